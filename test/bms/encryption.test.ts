@@ -242,12 +242,9 @@ it('refuses what it lacks by name, and survives any arguments', () => {
   fc.assert(property, { numRuns: 1000 });
 });
 
-it('fills a short rc4 key with zeros unless its length is stated', () => {
-  const stream = (algorithm, key, keyLengthGiven = false) => {
-    const given = { algorithm, key: latin1Bytes(key), keyLengthGiven, ivec: new Uint8Array(), mode: 0 };
-    return hex(startEncryption(given, undefined).apply(latin1Bytes('Plaintext')));
-  };
-  expect(stream('rc4', 'Key', true)).toBe('bbf316e8d940af0ad3');
-  expect(stream('arcfour', 'Key')).toBe('bbf316e8d940af0ad3');
-  expect(stream('rc4', 'Key')).toBe(stream('arcfour', 'Key'.padEnd(16, '\0')));
+it.each(['rc4', 'arc4', 'arcfour'])('runs standard RC4 under the name %s, however short the key', async (algorithm) => {
+  await loadEncryption(algorithm);
+  const given = { algorithm, key: latin1Bytes('Key'), ivec: new Uint8Array(), mode: 0 };
+  const stream = startEncryption(given, undefined).apply(latin1Bytes('Plaintext'));
+  expect(Buffer.from(stream).toString('hex')).toBe('bbf316e8d940af0ad3');
 });

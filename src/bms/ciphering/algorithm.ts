@@ -6,7 +6,6 @@ export interface EncryptionArguments {
   algorithm: string;
   /** Already cut to KEYLEN. */
   key: Uint8Array;
-  keyLengthGiven?: boolean;
   ivec: Uint8Array;
   /** Other than 0, the script encrypts. Key derivation takes it as the count of iterations. */
   mode: number;

@@ -30,14 +30,6 @@ function teaSettings([delta, bigEndian = 1, cycles, inverted]: number[], sum?: n
   return { settings };
 }
 
-/**
- * Under the name rc4, QuickBMS as recorded fills a short key up to 16 bytes with zeros, which no game does.
- * A script that states KEYLEN, or says arcfour, gets the standard cipher.
- */
-const rc4 = plain(['rc4'], ({ key, keyLengthGiven }) => ({
-  key: keyLengthGiven || key.length >= 16 ? key : fitted(key, 16),
-}));
-
 function charset(inverted: boolean): Algorithm {
   return plain(['charset'], ({ key, mode }) => ({
     ...tableOf((byte) =>
@@ -77,8 +69,7 @@ const zipcrypto: Algorithm = {
 const NAMES: [RegExp, Algorithm][] = [
   [/^xor$/, plain(['xor'])],
   [/^rot(13)?$/, plain(['rot'])],
-  [/^a?rc4$/, rc4],
-  [/^(mcrypt_)?arcfour(_stream)?$/, plain(['rc4'])],
+  [/^(a?rc4|(mcrypt_)?arcfour(_stream)?)$/, plain(['rc4'])],
   [/^rc4_40$/, plain(['rc4'], ({ key }) => ({ key: fitted(key, 5) }))],
   [/^rc4_nokey$/, plain(['rc4'], ({ key }) => ({ key: NO_BYTES, iv: fitted(key.subarray(0, 256), 258) }))],
   [/^blowfish$/, plain(['bf_le_ecb'])],

@@ -59,7 +59,6 @@ function start(
   const given = {
     algorithm,
     key: cut(machine, key, keyLength),
-    keyLengthGiven: keyLength !== undefined,
     ivec: bytesOf(ivec),
     mode: machine.int(mode),
   };
