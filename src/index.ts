@@ -9,7 +9,13 @@ export type {
   Progress,
 } from './archive/index.js';
 export { ExpansionBudget, inStoredOrder, Meter, parseNameList } from './archive/index.js';
-export type { Converter, ConvertOptions, Resolver } from './assets/index.js';
+export {
+  type AssetKind,
+  type Converter,
+  type ConvertOptions,
+  outputExtensions,
+  type Resolver,
+} from './assets/index.js';
 export type { ScriptOptions, ScriptProblem, ScriptRead, ScriptTrace, TraceOptions } from './bms/index.js';
 export type { Content, Encoding, ErrorCode, Folder, Scratch } from './io/index.js';
 export {

@@ -2,10 +2,12 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Format } from '../../src/archive/index.js';
-import { FORMATS } from '../../src/formats/index.js';
+import { formats } from '../../src/catalogue/index.js';
 import { openArchiveFile } from '../../src/node/index.js';
 import { type Contest, execute, grafs, type Job } from '../harness.js';
 import { compressible } from '../inputs.js';
+
+const FORMATS = await formats.loadAll();
 
 /** 205 MB in all. The size is whole sectors, so that no format pads it. */
 const COUNT = 2000;

@@ -27,6 +27,13 @@ export interface Checksum {
   ofStored?: boolean;
 }
 
+/** What a container knows of an entry's content that the content does not say. It is posted to worker threads. */
+export interface ContentHint {
+  /** Such as `doom-flat`. */
+  type: string;
+  data?: unknown;
+}
+
 /** What a reader reports for one file. Shared code checks its bounds, so one bad entry does not fail the archive. */
 export interface RawEntry extends Extent {
   /** The stored name as text, with whichever separators it has. */
@@ -36,6 +43,7 @@ export interface RawEntry extends Extent {
   /** The content is these, decoded one by one and joined; the entry's own extent only says where it is stored. */
   parts?: Extent[];
   checksum?: Checksum;
+  hint?: ContentHint;
   /** Why the content cannot be read, where the reader already knows. */
   damage?: string;
   /** Finishes a recipe that needs a read next to the data, which listing avoids. Called before each use. */

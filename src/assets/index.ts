@@ -1,8 +1,6 @@
-import type { Converter } from './converter.js';
-import { imageConverters } from './images/index.js';
-import { modelConverter } from './model/index.js';
-
+export * from './context.js';
 export * from './converter.js';
-export { listedResolver } from './model/index.js';
-
-export const CONVERTERS: readonly Converter[] = [modelConverter, ...imageConverters];
+export * from './exchange.js';
+export * from './listed-resolver.js';
+export * from './media.js';
+export type * from './plain-file.js';

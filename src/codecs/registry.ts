@@ -11,13 +11,13 @@ export interface Registration<Algorithm> {
 
 /** Algorithms by name, each loaded on first use. */
 export class Registry<Algorithm> {
-  readonly registrations: readonly Registration<Algorithm>[];
+  readonly registrations: Registration<Algorithm>[];
   private readonly kind: string;
   private readonly loaded = new Map<string, Algorithm>();
 
   constructor(kind: string, registrations: readonly Registration<Algorithm>[]) {
     this.kind = kind;
-    this.registrations = registrations;
+    this.registrations = [...registrations];
   }
 
   find(name: string): Registration<Algorithm> | undefined {

@@ -1,5 +1,6 @@
+import { type AssetKind, outputExtensions } from '../assets/index.js';
+import { converters, formats } from '../catalogue/index.js';
 import { ciphers, codecs, type Registration } from '../codecs/index.js';
-import { FORMATS } from '../formats/index.js';
 
 export interface FormatInfo {
   id: string;
@@ -24,6 +25,8 @@ export interface ConverterInfo {
   id: string;
   title: string;
   extensions: readonly string[];
+  kind: AssetKind;
+  games: readonly string[];
   output: string;
   back: boolean;
 }
@@ -37,7 +40,6 @@ export interface Capabilities {
 
 /** What this version reads and writes. */
 export async function capabilities(): Promise<Capabilities> {
-  const { CONVERTERS } = await import('../assets/index.js');
   const describe = ({ names, writes }: Registration<unknown>): AlgorithmInfo => ({
     name: names[0],
     aliases: names.slice(1),
@@ -45,7 +47,7 @@ export async function capabilities(): Promise<Capabilities> {
     encode: writes,
   });
   return {
-    formats: FORMATS.map(({ id, title, games, extensions, versions, updates, create }) => ({
+    formats: (await formats.loadAll()).map(({ id, title, games, extensions, versions, updates, create }) => ({
       id,
       title,
       games,
@@ -56,12 +58,14 @@ export async function capabilities(): Promise<Capabilities> {
       create: create !== undefined,
       variants: create?.variants ?? [],
     })),
-    converters: CONVERTERS.map(({ id, title, extensions, output, convertBack }) => ({
+    converters: (await converters.loadAll()).map(({ id, title, kind, games = [], extensions, encode }) => ({
       id,
       title,
       extensions,
-      output,
-      back: convertBack !== undefined,
+      kind,
+      games,
+      output: outputExtensions(kind)[0] ?? 'plain file',
+      back: encode !== undefined,
     })),
     codecs: codecs.registrations.map(describe),
     ciphers: ciphers.registrations.map(describe),

@@ -10,8 +10,9 @@ import {
   type ReadContext,
   verifyPlan,
 } from '../archive/index.js';
+import { formatById } from '../catalogue/index.js';
 import { BlobSource, folderOf, GrafsError, MemorySource, type Source } from '../io/index.js';
-import { formatById, type OpenOptions, readContext } from './open.js';
+import { type OpenOptions, readContext } from './open.js';
 
 /** A verified new archive. Its sources copy from the old one as they are read, so that must stay open and unchanged. */
 export interface Edited extends ChangeSummary {
@@ -33,7 +34,7 @@ export async function updateArchive(archive: Archive, changes: Changes, options:
 
 /** A new, verified archive of the given files. */
 export async function createArchive(files: NonNullable<Changes['put']>, options: CreateOptions): Promise<Edited> {
-  const format = formatById(options.format);
+  const format = await formatById(options.format);
   const name = options.name ?? `archive${format.extensions[0]}`;
   return verified(await planCreation(format, files, await readContext(name, options), options), options);
 }

@@ -1,5 +1,5 @@
 import { Archive, type Format, type ReadContext } from '../archive/index.js';
-import { FORMATS } from '../formats/index.js';
+import { formatById, formats, MAGIC_BYTES } from '../catalogue/index.js';
 import {
   BlobSource,
   baseName,
@@ -60,20 +60,12 @@ export async function readContext(name: string, options: OpenOptions): Promise<R
   };
 }
 
-export function formatById(id: string): Format {
-  const format = FORMATS.find((candidate) => candidate.id === id.toLowerCase());
-  if (format) return format;
-  throw new GrafsError('usage', `unknown format "${id}"`, {
-    hint: `The formats are ${FORMATS.map(({ id }) => id).join(', ')}.`,
-  });
-}
-
 type Choice = Pick<OpenOptions, 'format' | 'findFormat'>;
 
 export async function openInContext(source: Source, context: ReadContext, choice: Choice = {}): Promise<Archive> {
   const { archive, error } = await recognise(source, context, choice);
   if (archive) return archive;
-  throw error ?? unknownFormat(source, context.fileName);
+  throw error ?? (await unknownFormat(source, context.fileName));
 }
 
 /** What became of trying to read a file. A format with an error is one that is sure of the file, but cannot read it. */
@@ -85,7 +77,7 @@ export interface Recognition {
 
 export async function recognise(source: Source, context: ReadContext, choice: Choice = {}): Promise<Recognition> {
   if (choice.format) {
-    const format = typeof choice.format === 'string' ? formatById(choice.format) : choice.format;
+    const format = typeof choice.format === 'string' ? await formatById(choice.format) : choice.format;
     const isForeign =
       typeof choice.format === 'string' && format.hasSignature !== false && format.detect(source, context) === 'no';
     if (!isForeign) return attempt(source, format, context);
@@ -93,7 +85,8 @@ export async function recognise(source: Source, context: ReadContext, choice: Ch
     return { error: new GrafsError('unknown-format', reason, { file: source.name }) };
   }
   const guesses: Format[] = [];
-  for (const format of FORMATS) {
+  for (const descriptor of formats.candidates({ head: source.head(MAGIC_BYTES), path: context.fileName })) {
+    const format = await formats.load(descriptor);
     const confidence = format.detect(source, context);
     if (confidence === 'certain') return attempt(source, format, context);
     if (confidence === 'likely') guesses.push(format);
@@ -117,10 +110,10 @@ async function attempt(source: Source, format: Format, context: ReadContext): Pr
   }
 }
 
-function unknownFormat(source: Source, fileName: string): GrafsError {
+async function unknownFormat(source: Source, fileName: string): Promise<GrafsError> {
   if (source.size === 0) return new GrafsError('unknown-format', 'the file is empty', { file: source.name });
   const extension = splitExtension(fileName)[1].toLowerCase();
-  const namesakes = FORMATS.filter((format) => format.extensions.includes(extension));
+  const namesakes = (await formats.loadAll()).filter((format) => format.extensions.includes(extension));
   const hint =
     namesakes.length === 1
       ? `If it is a damaged ${namesakes[0].title}, --format ${namesakes[0].id} says what is wrong. Otherwise try a BMS script with --script.`

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join, parse, resolve, sep } from 'node:path';
-import type { Converted, Resolver } from '../assets/index.js';
+import { outputExtensions, type Resolver } from '../assets/index.js';
 import { GrafsError, MemorySource, type Source, splitExtension } from '../io/index.js';
 import { convertAsset, convertBack, converterFor, encodeAsset } from '../library/convert.js';
 import { FileSource } from './file-source.js';
@@ -40,11 +40,16 @@ export async function convertFile(
   });
 }
 
-async function converted(asset: Source, output: string, options: ConvertFileOptions): Promise<Converted> {
+async function converted(
+  asset: Source,
+  output: string,
+  options: ConvertFileOptions,
+): Promise<{ bytes: Uint8Array; warnings: string[] }> {
   const extension = splitExtension(output)[1].toLowerCase();
   const isCommon = extension === '.png' || extension === '.glb';
   if (isCommon || !asset.startsWith(PNG_SIGNATURE)) {
-    const offered = (await converterFor(asset))?.output;
+    const converter = await converterFor(asset);
+    const offered = converter && outputExtensions(converter.kind)[0];
     if (offered && offered !== (isCommon ? extension : '.png')) {
       throw new GrafsError('usage', `it converts to ${offered}, not to "${extension}"`, { file: asset.name });
     }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { Archive, Format } from '../archive/index.js';
-import { FORMATS } from '../formats/index.js';
+import { formats } from '../catalogue/index.js';
 import { GrafsError } from '../io/index.js';
 import type { OpenOptions } from '../library/open.js';
 import { DiskFolder } from './disk-folder.js';
@@ -61,7 +61,7 @@ export async function* identifyFiles(paths: readonly string[], options: FileOpti
 }
 
 function describe(format: Format): Pick<Identity, 'format' | 'script'> {
-  return FORMATS.includes(format) ? { format: format.id } : { format: basename(format.title), script: format.title };
+  return formats.holds(format) ? { format: format.id } : { format: basename(format.title), script: format.title };
 }
 
 export type Visited<Result> = { input: InputFile } & ({ result: Result; error?: undefined } | { error: GrafsError });

@@ -49,7 +49,7 @@ describe.each([
     box.write({ [`out/${model}`]: 'edited' });
     expect(box.grafs('update', 'a.pak', 'out', ...flags)).toMatchObject({
       status: 1,
-      err: expect.stringMatching(/\.glb: there is no way back/),
+      err: expect.stringMatching(/\.glb: not a GLB/),
     });
   });
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { checksumOf, Meter } from '../../src/archive/index.js';
 import { store as storeContent } from '../../src/archive/store.js';
-import { FORMATS } from '../../src/formats/index.js';
+import { formats } from '../../src/catalogue/index.js';
 import {
   createArchive,
   folderOf,
@@ -14,6 +14,8 @@ import {
 } from '../../src/index.js';
 import { MEMORY_SCRATCH } from '../../src/io/index.js';
 import { noise } from '../support/bytes.js';
+
+const FORMATS = await formats.loadAll();
 
 const anyContent = fc.oneof(
   fc.uint8Array({ maxLength: 40 }),

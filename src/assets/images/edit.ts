@@ -8,13 +8,19 @@ export interface Original {
 }
 
 /** A picture on its way back into a game's format. */
-export interface Edit {
+export interface PictureEdit {
   /** The PNG as it was saved, with its palette if it has one. */
   saved: Picture;
   image: RgbaImage;
-  original?: Original;
+  /** The picture as it was exported. */
+  before?: Picture;
   /** 1 for each pixel that differs from the original's. Missing where there is none of the same size. */
   changed?: Uint8Array;
+}
+
+/** The same, for a format whose file is one picture. */
+export interface Edit extends PictureEdit {
+  original?: Original;
   warn: Warn;
   /** The new file's name, if it is known. */
   name: string;
@@ -22,19 +28,17 @@ export interface Edit {
 
 export type Encode = (edit: Edit) => Uint8Array;
 
-export function applyEdit(encode: Encode, given: Omit<Edit, 'image' | 'changed'>): Uint8Array {
-  const { saved, original, warn } = given;
+/** Compares a saved picture with the one that was exported. It gives nothing if they look the same. */
+export function pictureEdit(saved: Picture, original: Picture | undefined, warn: Warn): PictureEdit | undefined {
   const image = toRgba(saved);
-  if (original?.picture.width !== image.width || original.picture.height !== image.height) {
-    return encode({ ...given, image });
-  }
-  const before = toRgba(original.picture);
+  if (original?.width !== image.width || original.height !== image.height) return { saved, image, before: original };
+  const before = toRgba(original);
   const [oldPixels, newPixels] = [pixelsOf(before), pixelsOf(image)];
   restoreHiddenColours(oldPixels, newPixels);
-  if (sameBytes(before.data, image.data)) return original.bytes;
+  if (sameBytes(before.data, image.data)) return undefined;
   if (isOpaque(image) && !isOpaque(before)) warn('the original has an alpha channel, but the PNG is fully opaque');
   const changed = new Uint8Array(newPixels.length).map((_, at) => (newPixels[at] === oldPixels[at] ? 0 : 1));
-  return encode({ ...given, image, changed });
+  return { saved, image, before: original, changed };
 }
 
 /**

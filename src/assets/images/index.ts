@@ -1,14 +1,15 @@
-import { GrafsError, inFile } from '../../io/index.js';
+import { baseName, GrafsError, inFile } from '../../io/index.js';
 import { type Converter, HEAD_BYTES } from '../converter.js';
 import { isBmp, isDds, isPcx, isPng, isTga, isWvl } from './detect.js';
-import type { Encode } from './edit.js';
+import type { Encode, PictureEdit } from './edit.js';
 import { type Picture, type RgbaImage, toRgba, type Warn } from './picture.js';
 
 export type { RgbaImage } from './picture.js';
 
 type Decode = (bytes: Uint8Array, warn: Warn) => Picture;
 
-interface ImageKind extends Pick<Converter, 'id' | 'title' | 'detect'> {
+interface ImageKind extends Pick<Converter, 'id' | 'title'> {
+  detect(head: Uint8Array, size: number, name: string): boolean;
   decoder(): Promise<Decode>;
   encoder?(): Promise<Encode>;
 }
@@ -54,41 +55,26 @@ async function writePng(picture: Picture): Promise<Uint8Array> {
   return (await import('./png/encode.js')).encodePicture(picture);
 }
 
-function decodeAs(kind: ImageKind, decode: Decode, bytes: Uint8Array, warn: Warn): Picture {
-  if (kind.detect(bytes.subarray(0, HEAD_BYTES), bytes.length, `.${kind.id}`)) return decode(bytes, warn);
-  throw new GrafsError('unknown-format', `not a ${kind.id.toUpperCase()} picture`);
-}
-
-function converterFor(kind: ImageKind): Converter {
-  const { id, title, detect, decoder, encoder } = kind;
-  const converter: Converter = {
+function converterFor({ id, title, detect, decoder, encoder }: ImageKind): Converter<'picture'> {
+  return {
     id,
     title,
-    detect,
+    kind: 'picture',
     extensions: [`.${id}`],
-    output: '.png',
-    async convert(asset) {
-      try {
-        const warnings: string[] = [];
-        const picture = decodeAs(kind, await decoder(), asset.read(), (message) => warnings.push(message));
-        return { bytes: await writePng(picture), warnings };
-      } catch (error) {
-        throw inFile(error, asset.name);
-      }
-    },
-  };
-  if (!encoder) return converter;
-  return {
-    ...converter,
-    async convertBack(edited: Uint8Array, original?: Uint8Array, warn: Warn = ignore, name = '') {
-      const { applyEdit } = await import('./edit.js');
-      const before = original && { bytes: original, picture: decodeAs(kind, await decoder(), original, ignore) };
-      return applyEdit(await encoder(), { saved: await readPng(edited), original: before, warn, name });
-    },
+    detect: (head, { size, path }) => detect(head, size, path),
+    decode: async (bytes, { warn }) => [{ asset: (await decoder())(bytes, warn) }],
+    creates: encoder !== undefined,
+    encode:
+      encoder &&
+      (async (edits, bytes, { warn, path }) => {
+        const edit = edits.get('') as PictureEdit;
+        const original = bytes && edit.before && { bytes, picture: edit.before };
+        return (await encoder())({ ...edit, original, warn, name: baseName(path) });
+      }),
   };
 }
 
-export const imageConverters: Converter[] = KINDS.map(converterFor);
+export const [wvl, dds, pcx, bmp, tga]: Converter<'picture'>[] = KINDS.map(converterFor);
 
 /** Decodes a WVL, DDS, PCX, BMP, TGA or PNG. `name` labels errors, and its extension is what marks a TGA. */
 export async function decodeImage(bytes: Uint8Array, name: string): Promise<RgbaImage> {

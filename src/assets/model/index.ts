@@ -1,22 +1,21 @@
 import { isContainer } from '../../formats/crytek/container.js';
 import { ANIMATION_FILE, WideHeader } from '../../formats/crytek/structures.js';
 import { MemorySource, viewOf } from '../../io/index.js';
-import type { Converter } from '../converter.js';
-
-export { listedResolver } from './listed-resolver.js';
+import { defineConverter } from '../converter.js';
 
 /** Only Far Cry marks animations in the header. Later ones differ from models by name alone. */
 const ANIMATION_NAME = /\.(caf|i_caf|anm|dba|img)$/i;
 
-export const modelConverter: Converter = {
+export const modelConverter = defineConverter({
   id: 'crytek-model',
   title: 'CryEngine model',
   extensions: ['.cgf', '.cga', '.chr', '.skin'],
-  output: '.glb',
-  detect: (head, _size, name) =>
+  kind: 'model',
+  games: ['Far Cry', 'Crysis'],
+  detect: (head, { path }) =>
     head.length >= WideHeader.size &&
     isContainer(new MemorySource(head)) &&
     WideHeader.read(viewOf(head), 0).fileType !== ANIMATION_FILE &&
-    !ANIMATION_NAME.test(name),
-  convert: async (asset, options) => (await import('./convert.js')).convertModel(asset, options),
-};
+    !ANIMATION_NAME.test(path),
+  decode: async (bytes, context) => [{ asset: await (await import('./convert.js')).convertModel(bytes, context) }],
+});

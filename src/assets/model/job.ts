@@ -6,13 +6,8 @@ const BYTES_PER_INPUT_BYTE = 64;
 /** What one conversion has left out, and how much data it may still make. */
 export class Job {
   readonly warnings = new Set<string>();
-  private readonly name: string;
   private limit = ALLOWANCE_BYTES;
   private spent = 0;
-
-  constructor(name: string) {
-    this.name = name;
-  }
 
   warn(text: string): void {
     this.warnings.add(text);
@@ -27,7 +22,7 @@ export class Job {
   spend(bytes: number): void {
     this.spent += bytes;
     if (this.spent <= this.limit) return;
-    throw new GrafsError('limit', `the model expands to more than ${this.limit} bytes`, { file: this.name });
+    throw new GrafsError('limit', `the model expands to more than ${this.limit} bytes`);
   }
 
   /** Runs a step that the model can do without, such as reading a texture. Bad input becomes a warning. */

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Archive, type Entry, type Failure, globMatcher } from '../../archive/index.js';
-import { FORMATS } from '../../formats/index.js';
+import { formats } from '../../catalogue/index.js';
 import { GrafsError, inFile, UTF8 } from '../../io/index.js';
 import { converterFor } from '../../library/convert.js';
 import { FileSource } from '../file-source.js';
@@ -91,7 +91,7 @@ function describe(
 ): Extraction {
   const { format, context, source, directory } = archive;
   const options: RecordedOptions = {
-    format: FORMATS.includes(format) ? format.id : undefined,
+    format: formats.holds(format) ? format.id : undefined,
     variant: directory.variant,
     script: script && resolve(script),
     scripts: scripts && resolve(scripts),

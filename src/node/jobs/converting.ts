@@ -1,6 +1,6 @@
 import { crc32 } from '#platform/crc32';
 import type { Entry } from '../../archive/index.js';
-import { type Converter, HEAD_BYTES, listedResolver } from '../../assets/index.js';
+import { assetContext, type Converter, exportAsset, HEAD_BYTES, listedResolver } from '../../assets/index.js';
 import { concatBytes, copyOf, GrafsError, JoinedSource, LIMITS, MemorySource } from '../../io/index.js';
 import { converterFor } from '../../library/convert.js';
 import type { Remark, Surroundings, Task } from './batch.js';
@@ -35,14 +35,14 @@ export async function* converting(
   let result = raw.bytes;
   try {
     converter ??= await converterFor(raw);
-    const converted = await converter?.convert(raw, {
-      ...convert,
-      resolver: listedResolver(path, around.paths, around.read),
-    });
-    if (converter && converted) {
+    const warnings: string[] = [];
+    const resolver = listedResolver(path, around.paths, around.read);
+    const context = assetContext({ path, size }, { ...convert, resolver, warn: (text) => warnings.push(text) });
+    const [converted] = converter ? await exportAsset(converter, raw.bytes, context) : [];
+    if (converted) {
       result = converted.bytes;
-      remark.warnings = converted.warnings;
-      remark.converted = { extension: converter.output, from: [raw.size, crc32(raw.bytes)] };
+      remark.warnings = warnings;
+      remark.converted = { extension: converted.extension, from: [raw.size, crc32(raw.bytes)] };
     }
   } catch (error) {
     if (!(error instanceof GrafsError)) throw error;

@@ -1,4 +1,5 @@
 import { type Archive, type Entry, foldPath } from '../../archive/index.js';
+import { outputExtensions } from '../../assets/index.js';
 import { GrafsError, splitExtension } from '../../io/index.js';
 import { converterFor } from '../../library/convert.js';
 
@@ -21,8 +22,8 @@ export class AssetLookup {
     const sources: Entry[] = [];
     for (const entry of this.byStem.get(stem) ?? []) {
       if (this.files.has(entry.path) || this.archive.damage(entry)) continue;
-      if ((await converterFor(await this.archive.content(entry), entry.path))?.output === extension)
-        sources.push(entry);
+      const converter = await converterFor(await this.archive.content(entry), entry.path);
+      if (converter && outputExtensions(converter.kind).includes(extension)) sources.push(entry);
     }
     if (sources.length <= 1) return sources[0];
     const reason = `"${path}" could stand for "${sources[0].path}" or "${sources[1].path}"`;

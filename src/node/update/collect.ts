@@ -153,7 +153,7 @@ export class Collector {
   ): Promise<Source | undefined> {
     if (row && !row[3]?.packed && (await this.options.history?.isAsExtracted(row, file))) return undefined;
     const original = new MemorySource(await archive.read(entry), archive.nameOf(entry));
-    if (!row && !(await converterFor(original))?.convertBack) {
+    if (!row && !(await converterFor(original))?.encode) {
       const { bytes } = await convertEntry(archive, entry);
       if (await sameChunks([bytes], file.chunks())) return undefined;
     }

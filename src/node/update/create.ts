@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import { globMatcher, type JobOptions, Meter, totalSize } from '../../archive/index.js';
+import { formatById } from '../../catalogue/index.js';
 import { GrafsError, type Scratch, type Source } from '../../io/index.js';
 import { planCreation } from '../../library/edit.js';
-import { formatById, readContext } from '../../library/open.js';
+import { readContext } from '../../library/open.js';
 import type { PathSource } from '../file-source.js';
 import { isFolder } from '../inputs.js';
 import { type FileOptions, loadOptions } from '../open.js';
@@ -29,7 +30,7 @@ export interface CreateFileOptions extends JobOptions, Pick<FileOptions, 'names'
 /** Makes an archive of a folder's files. A file already at `path` is kept as a backup. */
 export function createArchiveFile(path: string, folder: string, options: CreateFileOptions): Promise<UpdateResult> {
   return reporting(undefined, async () => {
-    const format = formatById(options.format);
+    const format = await formatById(options.format);
     if (!isFolder(folder)) throw new GrafsError('not-found', 'no such folder', { file: folder });
     const output = await outputLocation(path);
     const [extraction] = finishedRecord(folder);

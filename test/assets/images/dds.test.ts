@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { decodeImage } from '../../../src/assets/images/index.js';
+import { convertAsset } from '../../../src/index.js';
 import { MemorySource } from '../../../src/io/index.js';
 import {
   BGR,
   BGRA,
   convertBack,
-  converter,
   dds,
   draw,
   join,
@@ -43,7 +43,7 @@ describe('reading DDS', () => {
     ['RXGB', 'RXGB', shorts(77, 0, 0, 0, 0xffff, 0, 0, 0), [77, 255, 255, 255]],
     ['signed BC5', 'BC5S', words(0x7f, 0, 0xff, 0), [255, 127, 128, 255]],
   ])('%s', async (_, format, body, expected) => {
-    const { bytes } = await converter('dds').convert(new MemorySource(dds(1, 1, format, body)), {});
+    const { bytes } = await convertAsset(new MemorySource(dds(1, 1, format, body)), {});
     expect([...(await decodeImage(bytes, 'a.png')).data]).toEqual(expected);
   });
 
@@ -55,7 +55,7 @@ describe('reading DDS', () => {
   it('names what it cannot read or leaves out', async () => {
     await expect(decode(dds(4, 4, 95, noise(16)))).rejects.toThrow('BC6H');
     const cube = new MemorySource(dds(4, 4, 'DXT1', noise(48), { caps2: 0xfe00 }));
-    expect((await converter('dds').convert(cube, {})).warnings).toEqual([expect.stringContaining('cube map')]);
+    expect((await convertAsset(cube, {})).warnings).toEqual([expect.stringContaining('cube map')]);
   });
 });
 

@@ -1,8 +1,11 @@
 import { crc32, deflateSync } from 'node:zlib';
-import { encodePng, imageConverters } from '../../../src/assets/images/index.js';
+import * as images from '../../../src/assets/images/index.js';
+import { encodePng } from '../../../src/assets/images/index.js';
+import { assetContext, importAsset } from '../../../src/assets/index.js';
 
 // Files are laid out here from the formats' descriptions, with none of the code under test.
 
+export const imageConverters = [images.wvl, images.dds, images.pcx, images.bmp, images.tga];
 export const converter = (id) => imageConverters.find((candidate) => candidate.id === id);
 export const join = (...parts) => new Uint8Array(Buffer.concat(parts.map((part) => Uint8Array.from(part))));
 export const words = (...values) => new Uint8Array(Uint32Array.from(values).buffer);
@@ -51,7 +54,9 @@ export const largestDifference = (left, right) =>
 export async function convertBack(id, edit, original?) {
   const warnings = [];
   const file = edit instanceof Uint8Array ? edit : await encodePng(edit);
-  return { bytes: await converter(id).convertBack(file, original, (message) => warnings.push(message)), warnings };
+  const context = assetContext({ path: '', size: 0 }, { warn: (message) => warnings.push(message) });
+  const edited = { name: 'a.png', part: '', extension: '.png', bytes: file };
+  return { bytes: await importAsset(converter(id), original, [edited], context), warnings };
 }
 
 export function png({ width, height, depth = 8, type, rows, chunks = {} }) {

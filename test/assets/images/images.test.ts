@@ -1,32 +1,35 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { decodeImage, imageConverters } from '../../../src/assets/images/index.js';
+import { decodeImage } from '../../../src/assets/images/index.js';
+import { convertAsset } from '../../../src/index.js';
 import { GrafsError, MemorySource } from '../../../src/io/index.js';
 import targets from '../../fuzz/targets/images.js';
 import { hasShared, samples, sha256 } from '../../support/samples.js';
-import { BGRA, bmp, converter, dds, join, noise, pcx, png, SEEDS, tga } from './fixtures.js';
+import { BGRA, bmp, convertBack, dds, imageConverters, join, noise, pcx, png, SEEDS, tga } from './fixtures.js';
 
 const claims = (bytes, name) =>
-  imageConverters.filter(({ detect }) => detect(bytes.subarray(0, 256), bytes.length, name)).map(({ id }) => id);
+  imageConverters
+    .filter(({ detect }) => detect(bytes.subarray(0, 256), { size: bytes.length, path: name }))
+    .map(({ id }) => id);
 
-describe.each(imageConverters)('$id', ({ id, convert, convertBack }) => {
+describe.each(imageConverters)('$id', ({ id }) => {
   it('alone claims its files', async () => {
     for (const file of await SEEDS[id]()) expect(claims(file, id === 'tga' ? 'A.TGA' : 'nameless')).toEqual([id]);
   });
 
   it('writes a PNG with the same pixels, which converts back to the original itself', async () => {
     for (const file of await SEEDS[id]()) {
-      const { bytes } = await convert(new MemorySource(file), {});
+      const { bytes } = await convertAsset(file, { name: `a.${id}` });
       expect(await decodeImage(bytes, 'a.png')).toEqual(await decodeImage(file, `a.${id}`));
-      if (convertBack) expect(await convertBack(bytes, file)).toBe(file);
+      expect((await convertBack(id, bytes, file)).bytes).toBe(file);
     }
   });
 
   it('names a file that is cut off', async () => {
     const [file] = await SEEDS[id]();
-    const cut = new MemorySource(file.subarray(0, { dds: 140, pcx: 140 }[id] ?? file.length - 8), 'cut');
-    await expect(convert(cut, {})).rejects.toMatchObject({ code: 'damaged', file: 'cut' });
+    const cut = new MemorySource(file.subarray(0, { dds: 140, pcx: 140 }[id] ?? file.length - 8), `cut.${id}`);
+    await expect(convertAsset(cut)).rejects.toMatchObject({ code: 'damaged', file: `cut.${id}` });
   });
 });
 
@@ -73,7 +76,7 @@ describe('bad input', () => {
   });
 
   it('says so when the edited file is no PNG', async () => {
-    await expect(converter('dds').convertBack(noise(99))).rejects.toThrow('not a PNG');
+    await expect(convertBack('dds', noise(99))).rejects.toThrow('not a PNG');
   });
 });
 

@@ -3,11 +3,11 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { decodeImage } from '../../../src/assets/images/index.js';
 import { padded, readCode, readStream } from '../../../src/assets/images/wvl/entropy.js';
+import { convertAsset } from '../../../src/index.js';
 import { MemorySource } from '../../../src/io/index.js';
 import { hasShared, sharedPath } from '../../support/samples.js';
 import {
   convertBack,
-  converter,
   draw,
   join,
   largestDifference,
@@ -64,7 +64,7 @@ function chainCode(runDepth) {
 describe.skipIf(!hasShared)('the WVL vectors', () => {
   it.each(['small-144x116', 'medium-288x232', 'unpadded-36x29', 'fullchroma-18x13'])('%s', async (name) => {
     const read = (extension) => readFileSync(sharedPath('samples/wvl', name + extension));
-    const { bytes } = await converter('wvl').convert(new MemorySource(read('.wvl')), {});
+    const { bytes } = await convertAsset(new MemorySource(read('.wvl')), {});
     expect(largestDifference((await decode(bytes)).data, (await decode(read('.png'))).data)).toBe(0);
   });
 });

@@ -13,7 +13,7 @@ import { kneeClip, laterFile, NO_TCB, simpleModel } from './fixtures.js';
 import { convert, names, round } from './support.js';
 
 it('claims models by content, but no animations', () => {
-  const claims = (bytes, name) => modelConverter.detect(bytes.subarray(0, 256), bytes.length, name);
+  const claims = (bytes, name) => modelConverter.detect(bytes.subarray(0, 256), { size: bytes.length, path: name });
   expect([claims(simpleModel(), '0001.dat'), claims(laterFile([node(1, 'a')]), 'a.skin')]).toEqual([true, true]);
   expect([claims(kneeClip(), '0001.dat'), claims(laterFile([node(1, 'a')]), 'a.ANM')]).toEqual([false, false]);
   expect(claims(simpleModel().subarray(0, 10), 'a.cgf')).toBe(false);

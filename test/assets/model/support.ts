@@ -1,14 +1,15 @@
 import { WebIO } from '@gltf-transform/core';
 import validator from 'gltf-validator';
 import { expect } from 'vitest';
-import { listedResolver, modelConverter } from '../../../src/assets/model/index.js';
+import { listedResolver } from '../../../src/assets/index.js';
+import { convertAsset } from '../../../src/index.js';
 import { MemorySource } from '../../../src/io/index.js';
 
 /** Converts a model among `files`, has Khronos's validator pass it, and reads it back. */
 export async function convert(model, { path = 'model.cgf', files = {}, ...options } = {}) {
   const read = async (name) => (typeof files[name] === 'string' ? new TextEncoder().encode(files[name]) : files[name]);
   const resolver = listedResolver(path, Object.keys(files), read);
-  const { bytes, warnings } = await modelConverter.convert(new MemorySource(model, path), { resolver, ...options });
+  const { bytes, warnings } = await convertAsset(new MemorySource(model, path), { resolver, ...options });
   const report = await validator.validateBytes(bytes, { maxIssues: 0 });
   expect(report.issues.messages.filter(({ severity }) => severity === 0)).toEqual([]);
   const root = (await new WebIO().readBinary(bytes)).getRoot();

@@ -7,7 +7,7 @@ export default Object.entries(SEEDS).map(([id, seeds]) => ({
   async run(input) {
     const image = await decodeImage(input, `input.${id}`);
     // The writers read the original too.
-    if (converter(id)?.convertBack && image.width * image.height <= 4096) {
+    if (converter(id)?.encode && image.width * image.height <= 4096) {
       await convertBack(id, painted(image, 2, pixelAt(image, image.width - 1, image.height - 1)), input);
     }
   },

@@ -1,5 +1,6 @@
 import { encode, farCryFile, text } from '../../../examples/model/chunks.js';
-import { listedResolver, modelConverter } from '../../../src/assets/model/index.js';
+import { listedResolver } from '../../../src/assets/index.js';
+import { convertAsset } from '../../../src/index.js';
 import { MemorySource } from '../../../src/io/index.js';
 import {
   animatedChunks,
@@ -18,7 +19,7 @@ const textFile = (content) => encode(text(content, content.length));
 
 function convert(model, files = {}) {
   const resolver = listedResolver('house.cgf', Object.keys(files), async (path) => files[path]);
-  return modelConverter.convert(new MemorySource(model, 'house.cgf'), { resolver });
+  return convertAsset(new MemorySource(model, 'house.cgf'), { resolver });
 }
 
 export default [

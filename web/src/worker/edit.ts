@@ -6,6 +6,7 @@ import {
   GrafsError,
   type JobOptions,
   Meter,
+  outputExtensions,
   type Source,
   splitExtension,
   toBlob,
@@ -90,7 +91,8 @@ function originalFinder(archive: Archive): (path: string) => Promise<Entry | und
 async function convertsTo(archive: Archive, item: Item): Promise<string | undefined> {
   // A damaged entry is no picture any more, and a good file repairs it.
   const head = await headOf(archive, item, 256).catch(() => new Uint8Array());
-  return (await converterOfHead(head, item))?.output;
+  const converter = await converterOfHead(head, item);
+  return converter && outputExtensions(converter.kind)[0];
 }
 
 /** A PNG in the format of the entry that it replaces. Any other file goes in as it is. */

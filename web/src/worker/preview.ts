@@ -8,6 +8,7 @@ import {
   GrafsError,
   type JobOptions,
   MemorySource,
+  outputExtensions,
   type Source,
   toBlob,
 } from 'grafs';
@@ -47,14 +48,18 @@ export async function preview({ place, item }: Target, job: JobOptions): Promise
   const entry = archive.find(item.path);
   const head = await headOf(archive, item, HEAD_BYTES);
   const converter = await converterOfHead(head, item);
-  const result: Preview = { details: entry ? archive.details(entry) : {}, warnings: [], convertsTo: converter?.output };
+  const result: Preview = {
+    details: entry ? archive.details(entry) : {},
+    warnings: [],
+    convertsTo: converter && outputExtensions(converter.kind)[0],
+  };
   if (head.length === 0 || !isCheapToOpen(archive, item)) return result;
   const unread = await openUnread(archive, item, job);
   result.format = await formatOf(unread);
   if (!converter) return { ...result, media: result.format ? undefined : plainMedia(head, unread.source) };
   try {
     const { bytes, warnings } = await convertItem(archive, item);
-    const kind = converter.output === '.png' ? 'image' : 'model';
+    const kind = converter.kind === 'picture' ? 'image' : 'model';
     const blob = blobOf(bytes, commonMedia(bytes)?.type);
     return { ...result, warnings, media: { kind, blob, title: converter.title } };
   } catch (error) {
@@ -75,7 +80,7 @@ export async function thumbnail({ place, item }: Target): Promise<Blob | undefin
   if (sizeOf(archive, item) > UNPACK_BYTES) return undefined;
   const head = await headOf(archive, item, HEAD_BYTES);
   const converter = await converterOfHead(head, item);
-  if (converter?.output === '.png') return shrink(blobOf((await convertItem(archive, item)).bytes, 'image/png'));
+  if (converter?.kind === 'picture') return shrink(blobOf((await convertItem(archive, item)).bytes, 'image/png'));
   const common = commonMedia(head);
   return common?.kind === 'image'
     ? shrink(item.content ?? blobOf(await archive.read(item.path), common.type))

@@ -1,6 +1,6 @@
 import type { Accessor, GLTF } from '@gltf-transform/core';
 import type { Job } from '../job.js';
-import { Document, Logger, WebIO } from './transform.js';
+import { Document, Logger } from './transform.js';
 
 type Values = Float32Array<ArrayBuffer> | Uint32Array<ArrayBuffer> | Uint16Array<ArrayBuffer> | Uint8Array<ArrayBuffer>;
 
@@ -33,9 +33,5 @@ export class Output {
     const accessor = this.shared.get(key) ?? this.accessor(type, values);
     this.shared.set(key, accessor);
     return accessor;
-  }
-
-  write(): Promise<Uint8Array> {
-    return new WebIO().setLogger(SILENT).writeBinary(this.document);
   }
 }

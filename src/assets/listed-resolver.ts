@@ -1,4 +1,4 @@
-import type { Resolver } from '../converter.js';
+import type { Resolver } from './converter.js';
 
 const indexes = new WeakMap<readonly string[], Map<string, string[]>>();
 

@@ -1,0 +1,84 @@
+import { latin1Text } from '../io/index.js';
+
+/**
+ * One line of the catalogue: when a format or converter is worth loading, and where it is. Any one of the conditions
+ * will do, and a line with none is loaded for every file that no other is sure of. Its `detect` then decides.
+ */
+export interface Descriptor {
+  id: string;
+  /** Bytes, as Latin-1 text, that the file starts with or has at an offset within its first MAGIC_BYTES. */
+  magic?: readonly (string | readonly [offset: number, bytes: string])[];
+  /** In lower case, with their dots. */
+  extensions?: readonly string[];
+  /** Types of content that containers give as an entry's hint. */
+  hints?: readonly string[];
+  /** The ids of formats in which any entry may be of this kind. */
+  containers?: readonly string[];
+  /** Also tried on files that meet no condition, as a format that may follow a program must be. */
+  fallback?: boolean;
+  /** A module that exports the definition with this `id`. */
+  load(): Promise<object>;
+}
+
+/** What descriptors are matched against. */
+export interface Clues {
+  head: Uint8Array;
+  path: string;
+  container?: string;
+  hint?: { type: string };
+}
+
+export const MAGIC_BYTES = 256;
+
+/** The descriptors of one kind of definition, in order of precedence. Code is loaded on first use. */
+export class Catalogue<Definition extends { id: string }, Line extends Descriptor = Descriptor> {
+  readonly descriptors: Line[];
+  private readonly loaded = new Map<Line, Definition>();
+
+  constructor(descriptors: readonly Line[]) {
+    this.descriptors = [...descriptors];
+  }
+
+  /** The descriptors with a condition that the file meets, those whose magic it has first. */
+  matching({ head, path, container, hint }: Clues): Line[] {
+    const start = latin1Text(head.subarray(0, MAGIC_BYTES));
+    const name = path.toLowerCase();
+    const hasMagic = ({ magic }: Line): boolean | undefined =>
+      magic?.some((sign) => (typeof sign === 'string' ? start.startsWith(sign) : start.startsWith(sign[1], sign[0])));
+    const isHinted = ({ hints }: Line): boolean | undefined => hint && hints?.includes(hint.type);
+    const fitsPlace = ({ extensions, containers }: Line): boolean | undefined =>
+      extensions?.some((extension) => name.endsWith(extension)) || containers?.includes(container ?? '');
+    return [...new Set([isHinted, hasMagic, fitsPlace].flatMap((meets) => this.descriptors.filter(meets)))];
+  }
+
+  /** Every descriptor that may read the file: the matching ones, then those that are tried on any file. */
+  candidates(clues: Clues): Line[] {
+    const isAlwaysTried = ({ fallback, magic, extensions, hints, containers }: Line): boolean =>
+      fallback ?? !(magic || extensions || hints || containers);
+    return [...new Set([...this.matching(clues), ...this.descriptors.filter(isAlwaysTried)])];
+  }
+
+  find(id: string): Line | undefined {
+    return this.descriptors.find((descriptor) => descriptor.id === id);
+  }
+
+  /** Whether this is the catalogue's own definition, which its id is enough to find again. */
+  holds(definition: Definition): boolean {
+    const descriptor = this.find(definition.id);
+    return descriptor !== undefined && this.loaded.get(descriptor) === definition;
+  }
+
+  async load(descriptor: Line): Promise<Definition> {
+    const known = this.loaded.get(descriptor);
+    if (known) return known;
+    const exported: (Definition | undefined)[] = Object.values(await descriptor.load());
+    const definition = exported.find((candidate) => candidate?.id === descriptor.id);
+    if (!definition) throw new Error(`The catalogue's module for "${descriptor.id}" does not export it`);
+    this.loaded.set(descriptor, definition);
+    return definition;
+  }
+
+  loadAll(): Promise<Definition[]> {
+    return Promise.all(this.descriptors.map((descriptor) => this.load(descriptor)));
+  }
+}

@@ -1,0 +1,23 @@
+import type { Descriptor } from './descriptor.js';
+
+// biome-ignore format: a line for each format
+export const ENGINE_FORMATS: readonly Descriptor[] = [
+  { id: 'crytek-cgf', magic: ['CryTek\0', 'CrCh'], load: () => import('../formats/crytek/index.js') },
+  { id: 'snowy-arf', magic: ['AR\0\0'], load: () => import('../formats/snowy-arf.js') },
+  { id: 'build-grp', magic: ['KenSilverman'], load: () => import('../formats/build-grp.js') },
+  { id: 'doom-wad', magic: ['PWAD', 'IWAD'], load: () => import('../formats/doom-wad/index.js') },
+  { id: 'quake-pak', magic: ['PACK', 'SPAK'], load: () => import('../formats/quake-pak.js') },
+  { id: 'ea-big', magic: ['BIG', '\xc0\xfb'], fallback: true, load: () => import('../formats/ea-big.js') },
+  { id: 'renpy-rpa', magic: ['RPA-', 'ALT-', 'ZiX-'], load: () => import('../formats/renpy-rpa/index.js') },
+  { id: 'rgssad', magic: ['RGSSAD\0'], load: () => import('../formats/rgssad/index.js') },
+  { id: 'xp3', magic: ['XP3\r\n', 'MZ'], load: () => import('../formats/xp3/index.js') },
+  { id: 'valve-vpk', magic: ['\x34\x12\xaa\x55'], load: () => import('../formats/valve-vpk/index.js') },
+  { id: 'bethesda-bsa', magic: ['BSA\0', '\0\x01\0\0'], load: () => import('../formats/bethesda-bsa/index.js') },
+  { id: 'bethesda-ba2', magic: ['BTDX'], load: () => import('../formats/bethesda-ba2/index.js') },
+  { id: 'unityfs', magic: ['Unity'], load: () => import('../formats/unityfs/index.js') },
+  { id: 'godot-pck', magic: ['GDPC'], fallback: true, load: () => import('../formats/godot-pck/index.js') },
+  { id: 'unreal-pak', load: () => import('../formats/unreal-pak/index.js') },
+  { id: 'gta-img', magic: ['VER2'], fallback: true, load: () => import('../formats/gta-img.js') },
+  { id: 'microprose-cat', load: () => import('../formats/microprose-cat/index.js') },
+  { id: 'zip', magic: ['PK'], fallback: true, load: () => import('../formats/zip/index.js') },
+];
