@@ -1,22 +1,18 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { dirname, join } from 'node:path';
+import { type Purpose, parseTemporaryName, temporaryNameFor } from '../files/helpers.js';
+import { renameWithRetry } from './retry.js';
 import { ifPossible } from './system-errors.js';
 import { syncFile, writePieces } from './write-file.js';
 
-export type Purpose = 'extract' | 'update' | 'file';
-
-const NAME = /^\.grafs-(extract|update|file)-(\d+)-([0-9a-z]+)-[0-9a-z]+\.tmp$/;
 const tidied = new Set<string>();
 
-/** With the process id, this tells our own work from that of an earlier process with the same id. */
-function birth(): string {
-  return Math.round(performance.timeOrigin).toString(36);
-}
+/** The start time tells our own work from that of an earlier process with the same id. */
+export const OWNER: string = `${process.pid}-${Math.round(performance.timeOrigin).toString(36)}`;
 
-/** A name for unfinished work that says which process owns it, so that a later run can clear what a killed one left. */
 export function temporaryName(purpose: Purpose): string {
-  return `.grafs-${purpose}-${process.pid}-${birth()}-${Math.random().toString(36).slice(2, 8)}0.tmp`;
+  return temporaryNameFor(OWNER, purpose);
 }
 
 export function createWorkspace(folder: string, purpose: Purpose): string {
@@ -32,15 +28,18 @@ export function removeTree(path: string): void {
 /** The unfinished work in a folder, and whether each owner still runs. */
 export function workspacesIn(folder: string): { path: string; purpose: Purpose; isLive: boolean }[] {
   return (ifPossible(() => readdirSync(folder)) ?? []).flatMap((name) => {
-    const match = NAME.exec(name);
-    if (!match) return [];
+    const parsed = parseTemporaryName(name);
+    if (!parsed) return [];
     const path = join(folder, name);
-    return { path, purpose: match[1] as Purpose, isLive: isRunning(Number(match[2]), match[3], path) };
+    return { path, purpose: parsed.purpose, isLive: isOwnerRunning(parsed.owner, path) ?? true };
   });
 }
 
-function isRunning(pid: number, born: string, path: string): boolean {
-  if (pid === process.pid) return born === birth();
+/** Undefined for the work of a browser. */
+export function isOwnerRunning(owner: string, path: string): boolean | undefined {
+  const pid = Number.parseInt(owner, 10);
+  if (pid === 0) return undefined;
+  if (pid === process.pid) return owner === OWNER;
   const modified = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const clockSlack = 60_000;
   if (modified < Date.now() - uptime() * 1000 - clockSlack) return false;
@@ -67,7 +66,7 @@ export function replaceFile(path: string, content: Iterable<string | Uint8Array>
   try {
     writePieces(temporary, content);
     syncFile(temporary);
-    renameSync(temporary, path);
+    renameWithRetry(temporary, path);
   } finally {
     rmSync(temporary, { force: true });
   }

@@ -1,6 +1,6 @@
 import { closeSync, fdatasync, fsyncSync, openSync, writeFileSync, writeSync } from 'node:fs';
-import type { Meter } from '../archive/index.js';
-import { CHUNK_BYTES, type Source } from '../io/index.js';
+import type { Chunks } from '../files/file-system.js';
+import { CHUNK_BYTES } from '../io/index.js';
 import { ifPossible } from './system-errors.js';
 
 /** The disk is set to work on what has been written each time this much more has gathered. */
@@ -16,7 +16,7 @@ export function writeFully(descriptor: number, bytes: Uint8Array, position?: num
  * Writes a new file. The caller gets on with reading it back while the disk catches up, and awaits `durable`
  * before relying on it.
  */
-export async function writeNewFile(path: string, content: Source, meter?: Meter): Promise<{ durable: Promise<void> }> {
+export async function writeNewFile(path: string, content: Chunks): Promise<{ durable: Promise<void> }> {
   const descriptor = openSync(path, 'wx');
   const flush = (): Promise<void> =>
     new Promise((resolve, reject) => fdatasync(descriptor, (error) => (error ? reject(error) : resolve())));
@@ -29,14 +29,13 @@ export async function writeNewFile(path: string, content: Source, meter?: Meter)
   };
   try {
     let unflushed = 0;
-    for (const chunk of content.chunks()) {
+    for await (const chunk of content) {
       writeFully(descriptor, chunk);
       unflushed += chunk.length;
       if (unflushed >= FLUSH_BYTES) {
         unflushed = 0;
         queueFlush();
       }
-      await meter?.add(chunk.length);
     }
   } catch (error) {
     await flushing.catch(() => {});

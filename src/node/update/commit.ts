@@ -1,6 +1,6 @@
 import { chmodSync, chownSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { type JobOptions, Meter, type Plan, sameChunks, totalSize, verifyPlan } from '../../archive/index.js';
+import { type JobOptions, type Plan, sameChunks, verifyPlan } from '../../archive/index.js';
 import { EMPTY_FOLDER, folderOf, GrafsError, type Source, splitExtension, stepsInside } from '../../io/index.js';
 import { DiskFolder } from '../disk-folder.js';
 import { changedWhileRead, FileSource, stampOf } from '../file-source.js';
@@ -47,14 +47,13 @@ export async function commitPlan(
   const outputs = isInPlace ? changedFiles(plan, inputs) : allFiles(plan, destination);
   const before = new Map([...outputs.keys()].map((target) => [target, requireReplaceable(folder, target)]));
 
-  const meter = new Meter('writing', totalSize(outputs.values()), options);
   const swaps = [...outputs.keys()].map((target, index) => ({ staged: String(index), target }));
   const staged = new Map<string, FileSource>();
   const flushes: Promise<void>[] = [];
   try {
     for (const swap of swaps) {
       const path = join(workspace, swap.staged);
-      flushes.push((await writeNewFile(path, outputs.get(swap.target) as Source, meter)).durable);
+      flushes.push((await writeNewFile(path, (outputs.get(swap.target) as Source).chunks())).durable);
       staged.set(swap.target, new FileSource(path, join(folder, swap.target)));
       inheritAccess(
         path,

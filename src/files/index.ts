@@ -1,0 +1,3 @@
+export type * from './file-system.js';
+export * from './helpers.js';
+export * from './memory.js';
