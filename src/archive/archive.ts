@@ -9,9 +9,9 @@ import {
   MemorySource,
   type Source,
 } from '../io/index.js';
-import { ContentReader, damageOf, overrunOf } from './content.js';
+import { ContentReader, damageOf, type OnWrongChecksum, overrunOf, type Problem, problemOf } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
-import type { Directory, Format, ReadContext } from './format.js';
+import { type Directory, type Format, type Limits, type Operation, operationsOf, type ReadContext } from './format.js';
 import { globMatcher } from './globs.js';
 import { foldPath, uniquePaths } from './paths.js';
 import { type JobOptions, Meter } from './progress.js';
@@ -25,6 +25,8 @@ const UNINDEXED_LOOK_UPS = 20;
 export interface Failure {
   path: string;
   reason: string;
+  /** Where it is left out, the entry is damaged. */
+  kind?: Problem['kind'];
 }
 
 /** An open archive: its directory has been read, and none of its content. */
@@ -65,6 +67,21 @@ export class Archive {
     this.notes = directory.notes ?? [];
     this.directory = directory;
     this.context = context;
+  }
+
+  /** Which version or kind of its format this archive is. */
+  get variant(): string | undefined {
+    return this.directory.variant;
+  }
+
+  /** The changes that this archive takes. */
+  get operations(): readonly Operation[] {
+    const { write, failure, operations } = this.directory;
+    return write && !failure ? (operations ?? operationsOf(this.format)) : [];
+  }
+
+  get limits(): Limits {
+    return { ...this.format.limits, ...this.directory.limits };
   }
 
   /** The entry that a path or stored name means, with either slash and in any letter case. */
@@ -122,6 +139,11 @@ export class Archive {
     return damageOf(entry);
   }
 
+  /** Like `damage`, but it tells a locked or unsupported entry from a damaged one. */
+  problem(entry: Entry): Problem | undefined {
+    return problemOf(entry);
+  }
+
   /** Whether an entry's bytes run past the end of the file. */
   isCutOff(entry: Entry): boolean {
     return overrunOf(entry) !== undefined;
@@ -137,12 +159,15 @@ export class Archive {
     }
   }
 
-  /** Like `stream` without the copying: a chunk is valid only until the next is asked for. */
-  async *chunks(entry: Entry): AsyncGenerator<Uint8Array> {
+  /**
+   * Like `stream` without the copying: a chunk is valid only until the next is asked for.
+   * `onWrongChecksum` is called only if the archive was opened with `ignoreChecksums`.
+   */
+  async *chunks(entry: Entry, onWrongChecksum: OnWrongChecksum = () => {}): AsyncGenerator<Uint8Array> {
     const reader = this.idleReader ?? new ContentReader();
     this.idleReader = undefined;
     try {
-      yield* reader.chunks(entry);
+      yield* reader.chunks(entry, this.context.ignoreChecksums ? onWrongChecksum : undefined);
     } catch (error) {
       throw inFile(error, this.nameOf(entry));
     } finally {

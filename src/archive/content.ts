@@ -24,6 +24,22 @@ export function damageOf(entry: RawEntry): string | undefined {
   return entry.damage ?? overrunOf(entry) ?? excessOf(entry);
 }
 
+/** An entry that cannot be read is `locked` if a key would open it, and `unsupported` if it is sound but beyond grafs. */
+export interface Problem {
+  kind: 'damaged' | 'locked' | 'unsupported';
+  reason: string;
+}
+
+export function problemOf(entry: RawEntry & { obstacle?: 'locked' | 'unsupported' }): Problem | undefined {
+  const reason = damageOf(entry);
+  return reason === undefined ? undefined : { kind: entry.obstacle ?? 'damaged', reason };
+}
+
+const CODES = { damaged: 'damaged', locked: 'refused', unsupported: 'unsupported' } as const;
+
+/** Told of a wrong checksum, which then does not fail the entry. */
+export type OnWrongChecksum = (reason: string) => void;
+
 function excessOf({ size, storedSize, parts }: RawEntry): string | undefined {
   if (size <= LIMITS.expansionAllowance) return undefined;
   const stored = parts?.reduce((total, part) => total + part.storedSize, 0) ?? storedSize;
@@ -50,12 +66,12 @@ export class ContentReader {
   private sharedBlock?: { extent: Extent; bytes: Uint8Array };
 
   /** The entry's content. A wrong checksum shows only after the last chunk. */
-  async *chunks(entry: RawEntry): AsyncGenerator<Uint8Array> {
+  async *chunks(entry: RawEntry, onWrongChecksum?: OnWrongChecksum): AsyncGenerator<Uint8Array> {
     entry.locate?.();
-    const damage = damageOf(entry);
-    if (damage) throw new GrafsError('damaged', damage);
+    const problem = problemOf(entry);
+    if (problem) throw new GrafsError(CODES[problem.kind], problem.reason);
     if (!hasAlgorithms(entry)) await loadAlgorithms(entry);
-    const check = startCheck(entry);
+    const check = startCheck(entry, onWrongChecksum);
     for (const extent of entry.parts ?? [entry]) {
       if (fitsWhole(extent)) {
         const bytes = this.decode(extent);
@@ -72,11 +88,11 @@ export class ContentReader {
   }
 
   /** The checked content of an entry that needs no waiting, which for a small one costs as much as the rest. */
-  whole(entry: RawEntry): Uint8Array | undefined {
+  whole(entry: RawEntry, onWrongChecksum?: OnWrongChecksum): Uint8Array | undefined {
     entry.locate?.();
     if (entry.parts || !hasAlgorithms(entry) || !fitsWhole(entry) || damageOf(entry)) return undefined;
     const bytes = this.decode(entry);
-    const check = startCheck(entry);
+    const check = startCheck(entry, onWrongChecksum);
     check?.add(bytes);
     check?.finish();
     return bytes;
@@ -126,7 +142,10 @@ export class ContentReader {
 }
 
 /** Compares an entry's content with its stored checksum, if it has one. */
-function startCheck(entry: RawEntry): { add(content: Uint8Array): void; finish(): void } | undefined {
+function startCheck(
+  entry: RawEntry,
+  onWrongChecksum?: OnWrongChecksum,
+): { add(content: Uint8Array): void; finish(): void } | undefined {
   const { checksum } = entry;
   if (!checksum) return undefined;
   const { algorithm, ofStored, value } = checksum;
@@ -137,8 +156,10 @@ function startCheck(entry: RawEntry): { add(content: Uint8Array): void; finish()
     },
     finish() {
       if (ofStored) for (const chunk of entry.source.chunks(entry.offset, entry.storedSize)) hasher.update(chunk);
-      if (!sameChecksum(hasher.digest(), value))
-        throw new GrafsError('damaged', `its stored ${algorithm.toUpperCase()} checksum does not match its content`);
+      if (sameChecksum(hasher.digest(), value)) return;
+      const reason = `its stored ${algorithm.toUpperCase()} checksum does not match its content`;
+      if (onWrongChecksum) onWrongChecksum(reason);
+      else throw new GrafsError('damaged', reason, { hint: '--ignore-checksums takes the content as it is.' });
     },
   };
 }

@@ -2,8 +2,39 @@ import type { ChecksumAlgorithm, ChecksumValue } from '../codecs/index.js';
 import type { Encoding, Folder, GrafsError, Scratch, Source } from '../io/index.js';
 import type { RawEntry, Recipe } from './entry.js';
 
-/** The most confident format reads a file. `likely` is for formats with a short signature or none. */
-export type Confidence = 'certain' | 'likely' | 'no';
+/** How sure a format is that a file is one of its own, and why. Formats are tried from the highest score down. */
+export interface Bid {
+  /** From 0, which is no bid, to 100. */
+  score: number;
+  /** What was seen, such as `it starts with "KenSilverman"`. */
+  reason: string;
+}
+
+/** Shorthand for a bid with a usual score and a general reason. */
+export type Confidence = 'certain' | 'likely' | 'possible' | 'no';
+
+export type Operation = 'replace' | 'add' | 'remove' | 'rename';
+
+/** Sizes in bytes and a count that an edit may not pass. An archive that is past one already may stay so. */
+export interface Bounds {
+  /** Of a whole stored name, in the archive's encoding. */
+  nameBytes?: number;
+  /** Of one entry's content. */
+  entryBytes?: number;
+  /** Of each file that the archive consists of. */
+  archiveBytes?: number;
+  entries?: number;
+}
+
+/** What an archive can hold. Shared code checks every edit against it. */
+export interface Limits extends Bounds {
+  /** Names have no folders. */
+  flatNames?: boolean;
+  /** The game tells `a.txt` from `A.TXT`. Otherwise a new name must differ from the others in more than case. */
+  caseSensitive?: boolean;
+  /** Lower bounds that the format could pass, but the engine called `name` cannot. `force` passes them. */
+  engine?: Bounds & { name: string };
+}
 
 export interface ReadContext {
   /** The archive's own name inside `folder`. */
@@ -14,6 +45,10 @@ export interface ReadContext {
   names: readonly string[];
   /** The user's own key, as typed. */
   key?: string;
+  /** Content whose stored checksum is wrong is given out all the same, with a warning. */
+  ignoreChecksums?: boolean;
+  /** The user named this format, so `read` should go on past a wrong or missing signature. */
+  isFormatGiven?: boolean;
   scratch: Scratch;
   signal?: AbortSignal;
   /** Releases the files behind the source, the folder and the scratch store. */
@@ -30,10 +65,15 @@ export interface Format<E extends RawEntry = RawEntry> {
   versions?: string;
   /** Whether its directories have `write`, for at least some versions. */
   updates: boolean;
+  /** The changes that `write` carries out. Without it, a format that `updates` takes replace, add and remove. */
+  operations?: readonly Operation[];
+  limits?: Limits;
+  /** It is one asset file with several pictures, sounds or tables inside, which conversion goes into. */
+  holdsAssets?: true;
   /** False where detection is a guess from structure, so that naming the format overrules it. */
   hasSignature?: boolean;
   /** By content. It must be quick and must not throw on short or foreign files. */
-  detect(source: Source, context: ReadContext): Confidence;
+  detect(source: Source, context: ReadContext): Bid | Confidence | undefined;
   read(source: Source, context: ReadContext): Directory<E> | Promise<Directory<E>>;
   /** Creating is adding to an empty archive. `variants` names the kinds on offer, the default first. */
   create?: {
@@ -51,8 +91,16 @@ export interface Directory<E extends RawEntry = RawEntry> {
   failure?: GrafsError;
   /** The format's own facts about an entry, for listings. */
   details?(entry: E): Record<string, string | number | boolean>;
-  /** Which of the format's `create.variants` this archive is. */
+  /** Which version or kind this archive is: one of the format's `create.variants`, where it can be created. */
   variant?: string;
+  /** Replaces the format's, where this archive takes fewer. */
+  operations?: readonly Operation[];
+  /** Laid over the format's, where they depend on the variant. */
+  limits?: Limits;
+  /** Why there is no `write`, to follow "it cannot be edited: ". */
+  readOnlyReason?: string;
+  /** Why the game would ignore or reject a change, and what to do instead. `force` passes it. It reads no content. */
+  objection?(change: Proposal<E>): Objection | undefined;
   /** Another file opens as this same archive and stands for it, so a walk through their folder passes this one over. */
   isSecondary?: boolean;
   /** For formats whose names are derived: what a name stands for, such as its hash. Verification compares these. */
@@ -65,14 +113,41 @@ export interface Directory<E extends RawEntry = RawEntry> {
   write?(edit: Edit<E>): Rewrite<E> | Promise<Rewrite<E>>;
 }
 
-/** An entry of the edited archive: kept (no `content`), replaced (both) or added (no `entry`). */
+/** One change, as far as it is known without its content. */
+export interface Proposal<E extends RawEntry = RawEntry> {
+  operation: Operation;
+  /** The entry that changes. An addition has none. */
+  entry?: E;
+  /** The name afterwards, or that of a removed entry. */
+  name: string;
+  /** The size of the new content, if there is any. */
+  size?: number;
+}
+
+export interface Objection {
+  reason: string;
+  hint?: string;
+}
+
+/**
+ * An entry of the edited archive. `name` is the stored name, or for `add` and `rename` a new one with `/` between
+ * folders. A renamed entry keeps every other field of its row, and has `content` if that is replaced as well.
+ */
 export type Item<E extends RawEntry = RawEntry> =
-  { name: string; entry: E; content?: Source } | { name: string; entry?: undefined; content: Source };
+  | { operation: 'keep' | 'replace' | 'rename'; name: string; entry: E; content?: Source }
+  | { operation: 'add'; name: string; entry?: undefined; content: Source };
+
+/** Whether a writer has to encode the item's name, instead of copying the stored one. */
+export function hasNewName({ operation }: Pick<Item, 'operation'>): boolean {
+  return operation === 'add' || operation === 'rename';
+}
 
 export interface Edit<E extends RawEntry = RawEntry> {
-  /** The remaining entries in their order, then the added ones, whose names have `/` between folders. */
+  /** The remaining entries in their order, then the added ones. */
   items: Item<E>[];
   removed: E[];
+  /** The user says to go on, although the game may not take the result. */
+  force?: boolean;
   /** Compresses, then encrypts. `original` is the stored form being replaced, whose settings the codec keeps. */
   store(content: Source, recipe: Recipe, original?: Source): Promise<Source>;
   checksum(content: Source, algorithm: 'crc32' | 'adler32'): Promise<number>;
@@ -92,7 +167,16 @@ export interface Rewrite<E extends RawEntry = RawEntry> {
   order?: Item<E>[];
 }
 
+/** `updates` may be left out where `operations` is given. */
+export type FormatDefinition<E extends RawEntry> = Omit<Format<E>, 'updates'> & { updates?: boolean };
+
 /** Infers the format's own entry type inside the definition, and hides it from the registry. */
-export function defineFormat<E extends RawEntry>(format: Format<E>): Format {
-  return format;
+export function defineFormat<E extends RawEntry>(format: FormatDefinition<E>): Format {
+  const defined: Format<E> = { ...format, updates: format.updates ?? (format.operations ?? []).length > 0 };
+  return defined;
+}
+
+/** The changes that a format takes, for at least some versions. */
+export function operationsOf({ operations, updates }: Format): readonly Operation[] {
+  return operations ?? (updates ? ['replace', 'add', 'remove'] : []);
 }

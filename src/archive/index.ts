@@ -1,7 +1,10 @@
 export * from './algorithms.js';
 export * from './archive.js';
+export * from './changes.js';
+export * from './check-change.js';
 export * from './compare.js';
 export * from './content.js';
+export * from './detection.js';
 export type * from './entry.js';
 export * from './expansion.js';
 export * from './format.js';

@@ -1,174 +1,105 @@
-import { type Content, GrafsError, inFile, type Source, stepsInside, toSource } from '../io/index.js';
+import { GrafsError, inFile, type Source } from '../io/index.js';
 import { checksumOf } from './algorithms.js';
 import type { Archive } from './archive.js';
-import { sameChunks } from './compare.js';
+import { type Change, type Changes, holds, type ResolvedChanges, resolveChanges } from './changes.js';
+import { type ForceOption, requireAllowed, requireDistinctNames, requireSize } from './check-change.js';
 import { overrunOf } from './content.js';
 import type { Entry } from './entry.js';
-import type { Edit, Item, Rewrite } from './format.js';
+import type { Edit, Item, Proposal, Rewrite } from './format.js';
 import { folderOfPath } from './paths.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
 import { store } from './store.js';
 
-export interface Changes {
-  /** Content by path. A path that the archive has is replaced if the content differs, and any other is added. */
-  put?: Iterable<readonly [string, Content]> | Record<string, Content>;
-  remove?: Iterable<Entry | string>;
-}
+export interface EditOptions extends JobOptions, ForceOption {}
 
-/** What an update does, by path. */
+/** What an update does, by path. An entry that is both renamed and replaced is under its old path in `replaced`. */
 export interface ChangeSummary {
   replaced: string[];
   added: string[];
   removed: string[];
+  renamed?: { from: string; to: string }[];
 }
 
 /** An edited archive that has been laid out, but neither written nor verified. */
-export interface Plan extends ChangeSummary {
+export interface Plan extends Required<ChangeSummary> {
   original: Archive;
   archive: Source;
   /** The other files that change, by their path in the archive's folder. */
   siblings: Map<string, Source>;
   /** What the new archive must list, in order. */
   expected: Item[];
+  /** What given content will read back as, where that differs: padded to sectors, or with a header made anew. */
+  readBack: ReadonlyMap<Source, Source>;
 }
 
-export function putEntries(put: NonNullable<Changes['put']>): Iterable<readonly [string, Content]> {
-  return Symbol.iterator in put ? put : Object.entries(put);
+export function isEmptyChange({ replaced, added, removed, renamed = [] }: ChangeSummary): boolean {
+  return replaced.length + added.length + removed.length + renamed.length === 0;
 }
 
-export function isEmptyChange({ replaced, added, removed }: ChangeSummary): boolean {
-  return replaced.length + added.length + removed.length === 0;
-}
-
-export async function planUpdate(archive: Archive, changes: Changes, options: JobOptions = {}): Promise<Plan> {
-  archive.requireComplete();
-  const removed = new Set([...(changes.remove ?? [])].map((target) => archive.get(target)));
-  return planSorted(archive, await sortChanges(archive, changes.put ?? [], removed, options), removed, options);
-}
-
-interface Sorted {
-  replacements: Map<Entry, Source>;
-  additions: Map<string, Source>;
-}
-
-async function planSorted(
+export async function planUpdate(
   archive: Archive,
-  { replacements, additions }: Sorted,
-  removed: Set<Entry>,
-  options: JobOptions,
+  changes: Changes | readonly Change[],
+  options: EditOptions = {},
 ): Promise<Plan> {
-  const kept = removed.size > 0 ? archive.entries.filter((entry) => !removed.has(entry)) : archive.entries;
-  const items: Item[] = kept.map((entry) => ({ name: entry.name, entry, content: replacements.get(entry) }));
-  const storedFolders = additions.size > 0 ? storedFolderNames(archive) : undefined;
-  for (const [path, content] of additions) {
-    const folder = folderOfPath(path);
-    items.push({ name: (storedFolders?.get(folder) ?? folder) + path.slice(folder.length), content });
-  }
-  const summary: ChangeSummary = {
+  archive.requireComplete();
+  return planResolved(archive, await resolveChanges(archive, changes, options), options);
+}
+
+async function planResolved(archive: Archive, changes: ResolvedChanges, options: EditOptions): Promise<Plan> {
+  const { replacements, additions, removed, renames } = changes;
+  const items = itemsOf(archive, changes);
+  const summary = {
     replaced: [...replacements.keys()].map((entry) => entry.path),
     added: [...additions.keys()],
     removed: [...removed].map((entry) => entry.path),
+    renamed: [...renames].map(([entry, to]) => ({ from: entry.path, to })),
   };
   const rewrite = isEmptyChange(summary) ? {} : await write(archive, items, [...removed], options);
-  if (rewrite.order) noteNormalised(items, rewrite.order);
+  const readBack = rewrite.order ? changedContents(items, rewrite.order) : new Map<Source, Source>();
+  for (const [given, stored] of readBack) normalised.set(given, stored);
   // A file that differs only in what the format does not store is no change after all.
   const before = replacements.size;
   for (const [entry, content] of replacements) {
-    if (asStored(content) !== content && (await holds(archive, entry, asStored(content)))) replacements.delete(entry);
+    const stored = readBack.get(content);
+    if (stored && (await holds(archive, entry, stored))) replacements.delete(entry);
   }
-  if (replacements.size < before) return planSorted(archive, { replacements, additions }, removed, options);
+  if (replacements.size < before) {
+    const plan = await planResolved(archive, changes, options);
+    return { ...plan, readBack: new Map([...readBack, ...plan.readBack]) };
+  }
   return {
     ...summary,
     original: archive,
     archive: rewrite.archive ?? archive.source,
     siblings: rewrite.siblings ?? new Map(),
     expected: rewrite.order ?? items,
+    readBack,
   };
 }
 
 const normalised = new WeakMap<Source, Source>();
 
-/** What content that has been through a plan reads back as: itself, unless the format stores only part of it. */
+/** @deprecated Use the plan's `readBack`. */
 export function asStored(content: Source): Source {
   return normalised.get(content) ?? content;
 }
 
-function noteNormalised(items: Item[], expected: Item[]): void {
-  const given = new Map(
-    items.flatMap(({ entry, name, content }) => (content ? [[entry ?? name, content] as const] : [])),
-  );
-  for (const { entry, name, content } of expected) {
-    const original = content && given.get(entry ?? name);
-    if (original && original !== content) normalised.set(original, content);
+function itemsOf(archive: Archive, { replacements, additions, removed, renames }: ResolvedChanges): Item[] {
+  const folders = additions.size + renames.size > 0 ? storedFolderNames(archive) : undefined;
+  const nameFor = (path: string): string => {
+    const folder = folderOfPath(path);
+    return (folders?.get(folder) ?? folder) + path.slice(folder.length);
+  };
+  const items: Item[] = [];
+  for (const entry of archive.entries) {
+    if (removed.has(entry)) continue;
+    const content = replacements.get(entry);
+    const path = renames.get(entry);
+    if (path !== undefined) items.push({ operation: 'rename', name: nameFor(path), entry, content });
+    else items.push({ operation: content ? 'replace' : 'keep', name: entry.name, entry, content });
   }
-}
-
-async function sortChanges(
-  archive: Archive,
-  put: NonNullable<Changes['put']>,
-  removed: Set<Entry>,
-  options: JobOptions,
-): Promise<Sorted> {
-  const given = [...putEntries(put)].map(([path, content]) => [path, toSource(content, path)] as const);
-  const meter = new Meter('comparing', totalSize(given.map(([, content]) => content)), options);
-  const claims = new Claims(archive);
-  const replacements = new Map<Entry, Source>();
-  const additions = new Map<string, Source>();
-  for (const [path, content] of given) {
-    const entry = archive.find(path);
-    if (entry && !removed.has(entry)) {
-      claims.claim(entry, path);
-      if (!(await holds(archive, entry, content, meter))) replacements.set(entry, content);
-      continue;
-    }
-    // A name that the archive lists under another guess is no collision while the content is the same.
-    const twin = entry ? undefined : archive.findAgain(path);
-    if (twin && !removed.has(twin) && (await holds(archive, twin, content, meter))) continue;
-    const clean = stepsInside(path)?.join('/');
-    if (!clean || additions.has(clean)) {
-      const reason = clean ? `"${clean}" is given twice` : `"${path}" is not a relative path inside the archive`;
-      throw new GrafsError('refused', reason, { file: archive.source.name });
-    }
-    additions.set(clean, content);
-  }
-  return { replacements, additions };
-}
-
-/** Refuses two files that stand for one entry, since either choice would lose the other. */
-export class Claims {
-  private readonly archive: Archive;
-  private readonly paths = new Map<Entry, string>();
-
-  constructor(archive: Archive) {
-    this.archive = archive;
-  }
-
-  claim(entry: Entry, path: string): void {
-    const other = this.paths.get(entry);
-    if (other !== undefined) {
-      const reason = `"${other}" and "${path}" both stand for the entry "${entry.path}"`;
-      throw new GrafsError('refused', reason, {
-        file: this.archive.source.name,
-        hint: 'Rename or remove one of them.',
-      });
-    }
-    this.paths.set(entry, path);
-  }
-}
-
-/** Whether an entry's content is `content`. A damaged entry holds nothing, so that a good file repairs it. */
-export async function holds(archive: Archive, entry: Entry, content: Source, meter?: Meter): Promise<boolean> {
-  if (entry.size !== content.size && !hasOpenSize(entry)) return false;
-  try {
-    return await sameChunks(archive.chunks(entry), content.chunks(), meter);
-  } catch (error) {
-    if (error instanceof GrafsError && error.code === 'damaged') return false;
-    throw error;
-  }
-}
-
-export function hasOpenSize(entry: Entry): boolean {
-  return entry.sizeIsHint === true || entry.parts?.some((part) => part.sizeIsHint) === true;
+  for (const [path, content] of additions) items.push({ operation: 'add', name: nameFor(path), content });
+  return items;
 }
 
 /** Folders whose stored names were changed to be safe, so that a file added to one joins its neighbours. */
@@ -181,27 +112,52 @@ function storedFolderNames(archive: Archive): Map<string, string> {
   return folders;
 }
 
-async function write(archive: Archive, items: Item[], removed: Entry[], options: JobOptions): Promise<Rewrite> {
+function changedContents(items: Item[], expected: Item[]): Map<Source, Source> {
+  const given = new Map(
+    items.flatMap(({ entry, name, content }) => (content ? [[entry ?? name, content] as const] : [])),
+  );
+  const changed = new Map<Source, Source>();
+  for (const { entry, name, content } of expected) {
+    const original = content && given.get(entry ?? name);
+    if (original && original !== content) changed.set(original, content);
+  }
+  return changed;
+}
+
+function proposalsOf(items: Item[], removed: Entry[]): Proposal[] {
+  const proposals: Proposal[] = removed.map((entry) => ({ operation: 'remove', entry, name: entry.name }));
+  for (const { operation, entry, name, content } of items) {
+    if (operation === 'keep') continue;
+    proposals.push({ operation, entry, name, size: content?.size });
+    if (operation === 'rename' && content) proposals.push({ operation: 'replace', entry, name, size: content.size });
+  }
+  return proposals;
+}
+
+async function write(archive: Archive, items: Item[], removed: Entry[], options: EditOptions): Promise<Rewrite> {
   const { directory, source, context } = archive;
-  if (!directory.write) {
-    throw new GrafsError('unsupported', `this kind of ${archive.format.title} archive is read-only`, {
-      file: source.name,
-    });
-  }
-  for (const { entry, content } of items) {
-    if (content || !entry || !overrunOf(entry)) continue;
-    const hint = 'Replace or remove that entry in the same update, or start from a whole copy of the archive.';
-    throw new GrafsError('damaged', overrunOf(entry) as string, { file: archive.nameOf(entry as Entry), hint });
-  }
-  const meter = new Meter('packing', totalSize(items.flatMap(({ content }) => content ?? [])), options);
-  const edit: Edit = {
-    items,
-    removed,
-    store: (content, recipe, original) => store(content, recipe, original, context.scratch, meter),
-    checksum: checksumOf as Edit['checksum'],
-  };
   try {
-    return await directory.write(edit);
+    requireAllowed(archive, proposalsOf(items, removed), options);
+    requireDistinctNames(archive, items);
+    for (const { entry, content } of items) {
+      if (content || !entry || !overrunOf(entry)) continue;
+      const hint = 'Replace or remove that entry in the same update, or start from a whole copy of the archive.';
+      throw new GrafsError('damaged', overrunOf(entry) as string, { file: archive.nameOf(entry as Entry), hint });
+    }
+    const meter = new Meter('packing', totalSize(items.flatMap(({ content }) => content ?? [])), options);
+    const edit: Edit = {
+      items,
+      removed,
+      force: options.force,
+      store: (content, recipe, original) => store(content, recipe, original, context.scratch, meter),
+      checksum: checksumOf as Edit['checksum'],
+    };
+    const rewrite = (await directory.write?.(edit)) ?? {};
+    if (rewrite.archive) requireSize(archive, source.size, rewrite.archive, options);
+    for (const [path, file] of rewrite.siblings ?? []) {
+      requireSize(archive, context.folder.open(path)?.size ?? 0, file, options);
+    }
+    return rewrite;
   } catch (error) {
     throw inFile(error, source.name);
   }

@@ -2,7 +2,7 @@ import { type Folder, GrafsError, inFile, type Source } from '../io/index.js';
 import { StoredComparer, sameChunks } from './compare.js';
 import { ContentReader } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
-import type { Directory, Item } from './format.js';
+import { type Directory, hasNewName, type Item } from './format.js';
 import { foldPath } from './paths.js';
 import type { Plan } from './plan.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
@@ -62,5 +62,5 @@ function sameName(directory: Directory, entry: RawEntry, item: Item): boolean {
   if (entry.name === item.name) return true;
   if (directory.identity) return directory.identity(entry.name) === directory.identity(item.name);
   // A format may store a new name in its own letter case and with its own separator.
-  return !item.entry && foldPath(entry.name.replaceAll('\\', '/')) === foldPath(item.name);
+  return hasNewName(item) && foldPath(entry.name.replaceAll('\\', '/')) === foldPath(item.name);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { checksumOf, Meter } from '../../src/archive/index.js';
+import { bidOf, checksumOf, Meter, operationsOf } from '../../src/archive/index.js';
 import { store as storeContent } from '../../src/archive/store.js';
 import { formats } from '../../src/catalogue/index.js';
 import {
@@ -34,7 +34,7 @@ const asBuffers = (model) =>
  *   of several files their bytes by name, the one to open first.
  * - `parse(bytes, files)`, optional: the contents in an archive, read without our reader, in any order.
  * - `name(index)`: a name that the format can hold. `content`: contents that it can hold, if not any.
- * - `edits`: which of `replace`, `add` and `remove` it takes. `variant`: what `create` should make, or false for nothing.
+ * - `edits`: the operations to try, by default all that the format declares. `variant`: what `create` should make, or false for nothing.
  * - `mayEndEarly`: the format stores no exact sizes, so it cannot tell that its last entry was cut.
  * - `options`: for opening, such as a key. `label`: tells several enrolments of one format apart.
  */
@@ -44,7 +44,7 @@ export function describeContract({
   parse = undefined,
   name = (index) => `file${index}.bin`,
   content = anyContent,
-  edits = format.updates ? ['replace', 'add', 'remove'] : [],
+  edits = operationsOf(format),
   variant = undefined,
   options = {},
   mayEndEarly = false,
@@ -98,8 +98,8 @@ export function describeContract({
           const files = filesOf(model);
           await expectHolds(files, model);
           const { source, context } = await open(files);
-          expect(format.detect(source, context)).not.toBe('no');
-          const rivals = FORMATS.filter((other) => other !== format && other.detect(source, context) !== 'no');
+          expect(bidOf(format, source, context).score).toBeGreaterThan(0);
+          const rivals = FORMATS.filter((other) => other.id !== format.id && bidOf(other, source, context).score > 0);
           expect(rivals.map(({ id }) => id)).toEqual([]);
         }),
       ));
@@ -133,14 +133,20 @@ export function describeContract({
                 const untouched = [...model.keys()];
                 const put = new Map();
                 const remove = [];
+                const rename = new Map();
                 for (const { kind, index, content } of steps) {
                   const [target] = kind === 'add' ? [name(nextName++)] : untouched.splice(index % untouched.length, 1);
                   if (target === undefined) continue;
                   if (kind === 'remove') remove.push(target);
+                  else if (kind === 'rename') rename.set(target, name(nextName++));
                   else put.set(target, content);
                 }
-                files = withChanges(files, await updateArchive(await open(files), { put, remove }));
+                files = withChanges(files, await updateArchive(await open(files), { put, remove, rename }));
                 for (const target of remove) model.delete(target);
+                for (const [from, to] of rename) {
+                  model.set(to, model.get(from));
+                  model.delete(from);
+                }
                 for (const [target, content] of put) model.set(target, content);
                 await expectHolds(files, model);
               }
@@ -212,7 +218,7 @@ export function describeContract({
 
 /** Shared code skips the writer when nothing changed. This does not, so that a writer which loses a byte shows. */
 export function rewriteUnchanged(archive) {
-  const items = archive.entries.map((entry) => ({ name: entry.name, entry }));
+  const items = archive.entries.map((entry) => ({ operation: 'keep', name: entry.name, entry }));
   const store = (content, recipe, original) =>
     storeContent(content, recipe, original, MEMORY_SCRATCH, new Meter('', 0, {}));
   return archive.directory.write({ items, removed: [], store, checksum: checksumOf });

@@ -47,6 +47,8 @@ export interface FlatTable<E extends TableEntry> {
   maxSize?: number;
   /** The row of an added entry, apart from what `placeRow` fills in. */
   newRow(name: string, index: number): Uint8Array;
+  /** A copy of a row with another name and nothing else changed. Formats that declare `rename` have it. */
+  renameRow?(row: Uint8Array, name: string): Uint8Array;
   /** The stored form of new content. By default it is stored as it is. */
   store?(content: Source, row: DataView): Content | Promise<Content>;
   placeRow(row: DataView, spot: Spot, item: Item<E>, archiveSize: number): void;
@@ -109,10 +111,11 @@ function copyRows<E extends TableEntry>(
   const old = source.read(start, end - start, 'the file table');
   const rowEnds = new Map(file.entries.map((entry, index) => [entry, file.entries[index + 1]?.rowOffset ?? end]));
   const starts = [0];
-  const rows = items.map(({ entry, name }, index) => {
-    const row = entry
+  const rows = items.map(({ operation, entry, name }, index) => {
+    let row = entry
       ? old.subarray(entry.rowOffset - start, (rowEnds.get(entry) as number) - start)
       : file.newRow(name, index);
+    if (operation === 'rename') row = file.renameRow?.(row, name) ?? row;
     starts.push(starts[index] + row.length);
     return row;
   });

@@ -139,7 +139,7 @@ class LumpList<E extends RawEntry> {
   }
 
   private addMarker(name: string): number {
-    this.insert(this.items.length, { name, content: new MemorySource(NO_BYTES, name) });
+    this.insert(this.items.length, { operation: 'add', name, content: new MemorySource(NO_BYTES, name) });
     return this.items.length - 1;
   }
 }

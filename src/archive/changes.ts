@@ -1,0 +1,185 @@
+import { type Content, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
+import type { Archive } from './archive.js';
+import { sameChunks } from './compare.js';
+import { problemOf } from './content.js';
+import type { Entry } from './entry.js';
+import { foldPath } from './paths.js';
+import { type JobOptions, Meter, totalSize } from './progress.js';
+
+/**
+ * One change. All changes of an update happen at once, so `path` always means the archive as it is now, and two
+ * entries can swap names. A rename's `path` may be a folder.
+ */
+export type Change =
+  | { operation: 'replace' | 'add'; path: string; content: Content }
+  | { operation: 'remove'; path: string }
+  | { operation: 'rename'; path: string; to: string };
+
+type Pairs<Value> = Iterable<readonly [string, Value]> | Record<string, Value>;
+
+/** Changes by kind, for callers who do not mind whether a path is there already. */
+export interface Changes {
+  /** Content by the path that it has afterwards. An entry there is replaced if it differs, and any other is added. */
+  put?: Pairs<Content>;
+  remove?: Iterable<Entry | string>;
+  /** New paths by old paths, of entries or of folders. */
+  rename?: Pairs<string>;
+}
+
+/** Changes that have been matched with entries, without those that would change nothing. */
+export interface ResolvedChanges {
+  replacements: Map<Entry, Source>;
+  additions: Map<string, Source>;
+  removed: Set<Entry>;
+  /** New paths. */
+  renames: Map<Entry, string>;
+}
+
+export function putEntries<Value = Content>(pairs: Pairs<Value>): Iterable<readonly [string, Value]> {
+  return Symbol.iterator in pairs ? (pairs as Iterable<readonly [string, Value]>) : Object.entries(pairs);
+}
+
+export async function resolveChanges(
+  archive: Archive,
+  changes: Changes | readonly Change[],
+  options: JobOptions,
+): Promise<ResolvedChanges> {
+  const { puts, remove, rename } = byKind(changes);
+  const removed = new Set(remove.map((target) => archive.get(target)));
+  const renames = resolveRenames(archive, rename, removed);
+  const renamedTo = new Map([...renames].map(([entry, path]) => [foldPath(path), entry]));
+  const meter = new Meter('comparing', totalSize(puts.map(({ content }) => content)), options);
+  const claims = new Claims(archive);
+  const replacements = new Map<Entry, Source>();
+  const additions = new Map<string, Source>();
+  for (const { operation, path, content } of puts) {
+    const present = operation === 'replace' ? archive.get(path) : archive.find(path);
+    const staying = present && !removed.has(present) && !renames.has(present) ? present : undefined;
+    const entry = operation === 'replace' ? present : (renamedTo.get(foldPath(path.replaceAll('\\', '/'))) ?? staying);
+    if (entry) {
+      if (operation === 'add') throw refusal(archive, `"${path}" cannot be added: it has "${entry.path}" already`);
+      if (removed.has(entry)) throw refusal(archive, `"${path}" cannot be both replaced and removed`);
+      claims.claim(entry, path);
+      if (!(await holds(archive, entry, content, meter))) replacements.set(entry, content);
+      continue;
+    }
+    // A name that the archive lists under another guess is no collision while the content is the same.
+    const twin = present ? undefined : archive.findAgain(path);
+    if (twin && !removed.has(twin) && (await holds(archive, twin, content, meter))) continue;
+    const clean = cleanPath(archive, path);
+    if (additions.has(clean)) throw refusal(archive, `"${clean}" is given twice`);
+    additions.set(clean, content);
+  }
+  return { replacements, additions, removed, renames };
+}
+
+interface ChangesByKind {
+  puts: { operation?: 'replace' | 'add'; path: string; content: Source }[];
+  remove: (Entry | string)[];
+  rename: (readonly [string, string])[];
+}
+
+function byKind(changes: Changes | readonly Change[]): ChangesByKind {
+  if (!Array.isArray(changes)) {
+    const { put = [], remove = [], rename = [] } = changes as Changes;
+    return {
+      puts: [...putEntries(put)].map(([path, content]) => ({ path, content: toSource(content, path) })),
+      remove: typeof remove === 'string' ? [remove] : [...remove],
+      rename: [...putEntries(rename)],
+    };
+  }
+  const sorted: ChangesByKind = { puts: [], remove: [], rename: [] };
+  for (const change of changes as readonly Change[]) {
+    const { operation, path } = change;
+    if (operation === 'remove') sorted.remove.push(path);
+    else if (operation === 'rename') sorted.rename.push([path, change.to]);
+    else if (operation === 'replace' || operation === 'add') {
+      sorted.puts.push({ operation, path, content: toSource(change.content, path) });
+    } else throw new GrafsError('usage', `"${operation}" is none of replace, add, remove and rename`);
+  }
+  return sorted;
+}
+
+function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], removed: Set<Entry>): Map<Entry, string> {
+  const renames = new Map<Entry, string>();
+  for (const [from, to] of pairs) {
+    const moves = movesOf(archive, from, to);
+    for (const [entry, path] of moves) {
+      if (renames.has(entry)) throw refusal(archive, `"${entry.path}" is renamed twice`);
+      if (removed.has(entry)) {
+        if (archive.find(from) !== entry) continue;
+        throw refusal(archive, `"${entry.path}" cannot be both renamed and removed`);
+      }
+      if (path !== entry.name.replaceAll('\\', '/')) renames.set(entry, path);
+    }
+  }
+  return renames;
+}
+
+/** The new path of an entry, or of each entry below a folder. A `to` that ends in `/` takes the entry into that folder. */
+export function movesOf(archive: Archive, from: string, to: string): [entry: Entry, path: string][] {
+  if (typeof from !== 'string' || typeof to !== 'string') {
+    throw new GrafsError('usage', 'a rename takes an old and a new path, both strings');
+  }
+  const endsInSlash = /[\\/]$/;
+  const entry = endsInSlash.test(from) ? undefined : archive.find(from);
+  const storedSteps = ({ name, path }: Entry): string[] => {
+    const [stored, shown] = [name.split(/[\\/]/), path.split('/')];
+    return stored.length >= shown.length ? stored.slice(-shown.length) : shown;
+  };
+  if (entry) return [[entry, cleanPath(archive, endsInSlash.test(to) ? to + storedSteps(entry).at(-1) : to)]];
+  const folder = stepsInside(from) ?? [];
+  const prefix = `${foldPath(folder.join('/'))}/`;
+  const below = archive.entries.filter(({ path }) => foldPath(path).startsWith(prefix));
+  if (below.length === 0) {
+    throw new GrafsError('not-found', `has no entry or folder "${from}"`, { file: archive.source.name });
+  }
+  return below.map((each) => [
+    each,
+    cleanPath(archive, [to || '.', ...storedSteps(each).slice(folder.length)].join('/')),
+  ]);
+}
+
+export function cleanPath(archive: Archive, path: string): string {
+  const clean = stepsInside(path)?.join('/');
+  if (clean) return clean;
+  throw refusal(archive, `"${path}" is not a relative path inside the archive`);
+}
+
+function refusal(archive: Archive, reason: string, hint?: string): GrafsError {
+  return new GrafsError('refused', reason, { file: archive.source.name, hint });
+}
+
+/** Refuses two files that stand for one entry, since either choice would lose the other. */
+export class Claims {
+  private readonly archive: Archive;
+  private readonly paths = new Map<Entry, string>();
+
+  constructor(archive: Archive) {
+    this.archive = archive;
+  }
+
+  claim(entry: Entry, path: string): void {
+    const other = this.paths.get(entry);
+    if (other !== undefined) {
+      const reason = `"${other}" and "${path}" both stand for the entry "${entry.path}"`;
+      throw refusal(this.archive, reason, 'Rename or remove one of them.');
+    }
+    this.paths.set(entry, path);
+  }
+}
+
+/** Whether an entry's content is `content`. One that cannot be read holds nothing, so that a good file repairs it. */
+export async function holds(archive: Archive, entry: Entry, content: Source, meter?: Meter): Promise<boolean> {
+  if (entry.size !== content.size && !hasOpenSize(entry)) return false;
+  try {
+    return await sameChunks(archive.chunks(entry), content.chunks(), meter);
+  } catch (error) {
+    if (error instanceof GrafsError && (error.code === 'damaged' || problemOf(entry))) return false;
+    throw error;
+  }
+}
+
+export function hasOpenSize(entry: Entry): boolean {
+  return entry.sizeIsHint === true || entry.parts?.some((part) => part.sizeIsHint) === true;
+}
