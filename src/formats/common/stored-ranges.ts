@@ -7,7 +7,7 @@ type Placing<E extends RawEntry> = Pick<Edit<E>, 'items' | 'removed'>;
 export function withRanges<E extends RawEntry>(edit: Placing<E>, rangeOf: (entry: E) => Range): Placing<E> {
   const moved = (entry: E): E => ({ ...entry, ...rangeOf(entry) });
   return {
-    items: edit.items.map((item): Item<E> => (item.entry ? { ...item, entry: moved(item.entry) } : item)),
+    items: edit.items.map((item): Item<E> => (item.operation === 'add' ? item : { ...item, entry: moved(item.entry) })),
     removed: edit.removed.map(moved),
   };
 }

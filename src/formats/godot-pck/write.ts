@@ -95,7 +95,7 @@ function withRemovalMarks(all: PckEntry[], { items }: Edit<PckEntry>): Item<PckE
   const byEntry = new Map(items.map((item) => [item.entry, item]));
   const listed = all.flatMap((entry) => {
     const isMark = entry.flags & FileFlag.removal && !addedNames.has(entry.name);
-    return isMark ? { name: entry.name, entry } : (byEntry.get(entry) ?? []);
+    return isMark ? { operation: 'keep' as const, name: entry.name, entry } : (byEntry.get(entry) ?? []);
   });
   return [...listed, ...added];
 }

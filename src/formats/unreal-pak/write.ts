@@ -97,7 +97,7 @@ function withDeletionMarks(all: PakEntry[], planned: Planned[]): Planned[] {
   const listed = all.flatMap((entry): Planned | [] => {
     const { name, record } = entry;
     const isMark = record.flags & Flag.deleted && !addedNames.has(name.toLowerCase());
-    return isMark ? { item: { name, entry }, record } : (byEntry.get(entry) ?? []);
+    return isMark ? { item: { operation: 'keep', name, entry }, record } : (byEntry.get(entry) ?? []);
   });
   return [...listed, ...added];
 }
