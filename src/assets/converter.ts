@@ -19,6 +19,8 @@ export interface Kinds {
 
 export type { Warn };
 
+type Awaitable<Value> = Value | Promise<Value>;
+
 export type AssetKind = keyof Kinds;
 
 /** The files around an asset, as one tree: its archive, the archives around that, and the game's folder. */
@@ -26,7 +28,7 @@ export interface Resolver {
   /** The asset's own path from the root, with `/` between folders. */
   path: string;
   /** The names of the files and folders directly inside a folder, or none if it cannot be read. The root is `''`. */
-  list(folder: string): readonly string[];
+  list(folder: string): Awaitable<readonly string[]>;
   read(path: string): Promise<Uint8Array>;
 }
 
@@ -73,8 +75,6 @@ export interface Part<Asset> {
   /** Where the game's makers had the file, as a path in the container. The converted file goes there. */
   sourcePath?: string;
 }
-
-type Awaitable<Value> = Value | Promise<Value>;
 
 /** Describes one format of game asset. Reading and writing PNG, PO, WAV and GLB is the business of its kind's medium. */
 export interface Converter<Kind extends AssetKind = AssetKind> {

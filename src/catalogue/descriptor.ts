@@ -16,6 +16,8 @@ export interface Descriptor {
   containers?: readonly string[];
   /** Also tried on files that meet no condition, as a format that may follow a program must be. */
   fallback?: boolean;
+  /** A format of assets, such as a sound bank, which converting and searching open unasked. */
+  holdsAssets?: boolean;
   /** A module that exports the definition with this `id`. */
   load(): Promise<object>;
 }

@@ -2,7 +2,7 @@ import type { Format } from '../archive/index.js';
 import type { AssetFacts, AssetKind, Converter } from '../assets/index.js';
 import { GrafsError } from '../io/index.js';
 import { CLASSIC_FORMATS } from './classic-formats.js';
-import { Catalogue, type Descriptor } from './descriptor.js';
+import { Catalogue, type Clues, type Descriptor } from './descriptor.js';
 import { ENGINE_FORMATS } from './formats.js';
 import { MODEL_CONVERTERS } from './models.js';
 import { FILE_CONVERTERS, PICTURE_CONVERTERS, PICTURE_FORMATS } from './pictures.js';
@@ -23,8 +23,7 @@ function ofKind(kind: AssetKind, descriptors: readonly Descriptor[]): ConverterD
 export const formats: Catalogue<Format> = new Catalogue([
   ...ENGINE_FORMATS,
   ...CLASSIC_FORMATS,
-  ...PICTURE_FORMATS,
-  ...SOUND_FORMATS,
+  ...[...PICTURE_FORMATS, ...SOUND_FORMATS].map((descriptor) => ({ holdsAssets: true, ...descriptor })),
 ]);
 
 export const converters: Catalogue<Converter, ConverterDescriptor> = new Catalogue([
@@ -41,6 +40,11 @@ export async function formatById(id: string): Promise<Format> {
   throw new GrafsError('usage', `unknown format "${id}"`, {
     hint: `The formats are ${formats.descriptors.map(({ id }) => id).join(', ')}.`,
   });
+}
+
+/** Whether a file may be in a format of assets. No code is loaded to say. */
+export function mayHoldAssets(clues: Clues): boolean {
+  return formats.matching(clues).some(({ holdsAssets }) => holdsAssets);
 }
 
 /** The converter for a file that starts with `head`, which is its first HEAD_BYTES. */

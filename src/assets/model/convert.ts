@@ -1,8 +1,8 @@
 import { MemorySource } from '../../io/index.js';
 import type { AssetContext } from '../converter.js';
+import { Finder } from '../finder.js';
 import { ChunkFile } from './cry/chunk-file.js';
 import { findClips } from './cry/clip-list.js';
-import { Finder } from './finder.js';
 import { addClip, addOwnAnimation } from './gltf/animations.js';
 import { Output } from './gltf/output.js';
 import { SceneBuilder } from './gltf/scene.js';

@@ -1,5 +1,5 @@
 import { baseName, MemorySource, type Source, splitExtension } from '../../../io/index.js';
-import { type Finder, tidyPath } from '../finder.js';
+import { type Finder, tidyPath } from '../../finder.js';
 import type { Job } from '../job.js';
 
 export interface Clip {
@@ -36,7 +36,7 @@ export async function findClips(
   if (hasBones) {
     const missing = new Set<string>();
     for (const { name, written } of await readList(job, finder, `${finder.stem}.cal`, new Set())) {
-      const path = finder.find(written, ['.caf']);
+      const path = await finder.find(written, ['.caf']);
       if (path) add(name, path);
       else if (!isGiven(written)) missing.add(baseName(written));
     }
@@ -49,7 +49,8 @@ export async function findClips(
     const name = baseName(path).toLowerCase();
     return name.startsWith(prefix) && name.endsWith(hasBones ? '.caf' : '.anm');
   };
-  for (const path of finder.siblings().filter(isClip).sort()) add(baseName(path).slice(prefix.length, -4), path);
+  for (const path of (await finder.siblings()).filter(isClip).sort())
+    add(baseName(path).slice(prefix.length, -4), path);
   return clips;
 }
 
@@ -60,7 +61,7 @@ async function readList(
   wanted: string,
   seen: Set<string>,
 ): Promise<{ name: string; written: string }[]> {
-  const path = finder.find(wanted, ['.cal']);
+  const path = await finder.find(wanted, ['.cal']);
   if (!path || seen.has(path)) return [];
   seen.add(path);
   const bytes = await job.optional(`clip list ${baseName(path)}`, () => finder.read(path));

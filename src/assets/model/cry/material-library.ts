@@ -1,7 +1,7 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import type { Chunk } from '../../../formats/crytek/container.js';
 import { GrafsError, messageOf } from '../../../io/index.js';
-import { type Finder, folderOfPath, tidyPath } from '../finder.js';
+import { type Finder, folderOfPath, tidyPath } from '../../finder.js';
 import type { Vec3 } from '../space.js';
 import type { ChunkCursor } from './chunk-cursor.js';
 import type { ChunkFile } from './chunk-file.js';
@@ -60,7 +60,7 @@ function parseNames(cursor: ChunkCursor): MaterialName {
 
 async function readMtlFile(file: ChunkFile, name: string, finder: Finder): Promise<Surface[]> {
   const wanted = `${tidyPath(name).replace(/\.mtl$/i, '')}.mtl`;
-  const path = finder.find(wanted, ['.mtl']);
+  const path = await finder.find(wanted, ['.mtl']);
   if (!path) {
     file.warn(`material file not found: ${wanted}`);
     return [];

@@ -1,8 +1,8 @@
 import type { Material } from '@gltf-transform/core';
+import type { Finder } from '../../finder.js';
 import type { ChunkFile } from '../cry/chunk-file.js';
 import { readLibrary } from '../cry/material-library.js';
 import { readSurfaces, type Surface } from '../cry/materials.js';
-import type { Finder } from '../finder.js';
 import type { Output } from './output.js';
 import { Textures } from './textures.js';
 

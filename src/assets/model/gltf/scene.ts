@@ -1,11 +1,11 @@
 import type { Mesh, Node, Scene, Skin } from '@gltf-transform/core';
 import type { Chunk } from '../../../formats/crytek/container.js';
 import { GrafsError } from '../../../io/index.js';
+import type { Finder } from '../../finder.js';
 import type { ChunkFile } from '../cry/chunk-file.js';
 import { readGeometry } from '../cry/mesh.js';
 import { type CryNode, describeNode, readNodes } from '../cry/nodes.js';
 import { type Bone, readBones } from '../cry/skeleton.js';
-import type { Finder } from '../finder.js';
 import { bindGeometry, type Geometry, transformGeometry } from '../geometry.js';
 import { cornerNormals } from '../normals.js';
 import { decompose, IDENTITY, invert, type Matrix, multiply, type Pose, remainderOf } from '../space.js';

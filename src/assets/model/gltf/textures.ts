@@ -1,7 +1,7 @@
 import type { Texture } from '@gltf-transform/core';
 import { baseName, GrafsError, splitExtension } from '../../../io/index.js';
+import { type Finder, tidyPath } from '../../finder.js';
 import { decodeImage, encodePng } from '../../images/index.js';
-import { type Finder, tidyPath } from '../finder.js';
 import type { Output } from './output.js';
 import { ImageUtils } from './transform.js';
 
@@ -25,7 +25,7 @@ export class Textures {
     // Names such as `$CubeMap` are textures that the engine draws itself.
     if (wanted === '' || wanted.startsWith('$')) return undefined;
     const { job, document } = this.output;
-    const path = this.find(wanted, from);
+    const path = await this.find(wanted, from);
     if (!path) {
       job.warn(`texture not found: ${wanted}`);
       return undefined;
@@ -42,10 +42,10 @@ export class Textures {
   }
 
   /** The game takes a DDS whatever extension the model gives. */
-  private find(wanted: string, from?: string): string | undefined {
-    const texture = this.finder.find(wanted, ['.dds', '.tga'], from);
+  private async find(wanted: string, from?: string): Promise<string | undefined> {
+    const texture = await this.finder.find(wanted, ['.dds', '.tga'], from);
     if (texture) return texture;
-    const photo = this.finder.find(wanted, PHOTO_EXTENSIONS, from);
+    const photo = await this.finder.find(wanted, PHOTO_EXTENSIONS, from);
     // A stranger's model must not be able to pull a private picture from elsewhere on the disk into a file to be shared.
     const isNear = this.finder.folder === '' || photo?.startsWith(`${this.finder.folder}/`);
     return photo && (isNear || GAME_FOLDER.test(photo)) ? photo : undefined;
