@@ -1,7 +1,6 @@
 import { chmodSync } from 'node:fs';
-import { defineConfig, type RolldownOptions } from 'rolldown';
+import { defineConfig } from 'rolldown';
 import license from 'rollup-plugin-license';
-import { saveBytecode } from './dist/lib/node/launch/save.js';
 
 const CORE = /src.(io.|archive.(content|paths|progress)|node.(file-source|system-errors))/;
 const OPENING = /src.(library|node).open/;
@@ -16,24 +15,14 @@ export default defineConfig([
     resolve: { conditionNames: ['grafs-source', 'node', 'import', 'default'] },
     plugins: [
       license({ thirdParty: { output: 'dist/cli/THIRD-PARTY-LICENSES.txt' } }),
-      {
-        name: 'bytecode',
-        writeBundle(_, bundle) {
-          // Libraries load only for longer jobs, and would double the package's size.
-          for (const file of Object.values(bundle)) {
-            if (file.type === 'chunk' && !file.moduleIds.some((id) => id.includes('node_modules')))
-              saveBytecode(`dist/cli/chunks/${file.fileName}`);
-          }
-        },
-      },
+      { name: 'executable', writeBundle: () => chmodSync('dist/cli/grafs.cjs', 0o755) },
     ],
     output: {
-      dir: 'dist/cli/chunks',
+      dir: 'dist/cli',
       cleanDir: true,
       format: 'cjs',
       entryFileNames: '[name].cjs',
-      chunkFileNames: '[name]-[hash].cjs',
-      dynamicImportInCjs: false,
+      chunkFileNames: 'chunks/[name]-[hash].cjs',
       comments: false,
       // Less text to scan at each start. Names stay, for stack traces.
       minify: { compress: true, mangle: false },
@@ -46,14 +35,6 @@ export default defineConfig([
       },
     },
   },
-  ...['grafs', 'worker'].map(
-    (name): RolldownOptions => ({
-      input: 'src/node/launch/index.ts',
-      platform: 'node',
-      plugins: [{ name: 'executable', writeBundle: () => chmodSync(`dist/cli/${name}.cjs`, 0o755) }],
-      output: { file: `dist/cli/${name}.cjs`, format: 'cjs' },
-    }),
-  ),
   {
     input: `src/${GLTF}.ts`,
     external: /^node:/,

@@ -17,6 +17,7 @@ export {
   type Resolver,
 } from './assets/index.js';
 export type { ScriptOptions, ScriptProblem, ScriptRead, ScriptTrace, TraceOptions } from './bms/index.js';
+export { type Plugin, usePlugin } from './catalogue/plugins.js';
 export type { Content, Encoding, ErrorCode, Folder, Scratch } from './io/index.js';
 export {
   BlobSource,

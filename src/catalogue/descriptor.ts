@@ -18,6 +18,8 @@ export interface Descriptor {
   fallback?: boolean;
   /** A format of assets, such as a sound bank, which converting and searching open unasked. */
   holdsAssets?: boolean;
+  /** A user's own, which is tried on every file, before the others. */
+  isPlugin?: boolean;
   /** A module that exports the definition with this `id`. */
   load(): Promise<object>;
 }
@@ -53,11 +55,12 @@ export class Catalogue<Definition extends { id: string }, Line extends Descripto
     return [...new Set([isHinted, hasMagic, fitsPlace].flatMap((meets) => this.descriptors.filter(meets)))];
   }
 
-  /** Every descriptor that may read the file: the matching ones, then those that are tried on any file. */
+  /** Every descriptor that may read the file: plug-ins, the matching ones, then those that are tried on any file. */
   candidates(clues: Clues): Line[] {
     const isAlwaysTried = ({ fallback, magic, extensions, hints, containers }: Line): boolean =>
       fallback ?? !(magic || extensions || hints || containers);
-    return [...new Set([...this.matching(clues), ...this.descriptors.filter(isAlwaysTried)])];
+    const plugins = this.descriptors.filter(({ isPlugin }) => isPlugin);
+    return [...new Set([...plugins, ...this.matching(clues), ...this.descriptors.filter(isAlwaysTried)])];
   }
 
   find(id: string): Line | undefined {

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { GrafsError, messageOf } from '../io/index.js';
 import { fromSystem } from '../node/system-errors.js';
 import { type Command, columns, HelpRequest, helpText } from './command.js';

@@ -4,6 +4,7 @@ export { type ExtractFilesOptions, extractFiles } from './extract/many.js';
 export { type Identity, identifyFiles } from './inputs.js';
 export { grepArchive, type ScanOptions, verifyArchive } from './inspect.js';
 export { type FileOptions, openArchiveFile } from './open.js';
+export { loadPlugins } from './plugins.js';
 export { type CreateFileOptions, createArchiveFile } from './update/create.js';
 export { type UpdateOptions, type UpdateResult, updateArchiveFile } from './update/index.js';
 export { type Restored, restoreArchiveFile } from './update/restore.js';
