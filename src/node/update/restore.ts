@@ -1,67 +1,47 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import type { JobOptions } from '../../archive/index.js';
-import { GrafsError } from '../../io/index.js';
-import { DiskFolder } from '../disk-folder.js';
-import { recogniseFile } from '../open.js';
+import { type Backup, listBackups, type Restored, type RestoreOptions, restore } from '../../commit/index.js';
+import { NodeFileSystem, realLocation } from '../file-system.js';
 import { reporting } from '../system-errors.js';
-import { copyInto, Ledger, newestBackup, setAside } from './backups.js';
-import { realLocation } from './commit.js';
-import { swapIn, whileLocked } from './lock.js';
 
-const EDITED_SUFFIX = '.edited';
+export type { Backup, Restored, RestoreOptions };
 
-export interface Restored {
-  path: string;
-  backup: string;
-  /** Where the version that was replaced is kept. */
-  edited?: string;
+export interface RestoreFileOptions extends RestoreOptions {
+  /** Told of each archive in a game folder that is left as it is, since something else has changed it. */
+  onSkip?(path: string): void;
 }
 
-/** Puts back the newest backup of an archive and of each of its parts. The backups stay, and so do the edited versions. */
-export function restoreArchiveFile(path: string, options: JobOptions = {}): Promise<Restored[]> {
-  return reporting(path, () => {
-    const location = realLocation(path);
-    const folder = dirname(location);
-    return whileLocked(folder, options, async (workspace) => {
-      const ledger = new Ledger(folder);
-      const files = await backupsOf(location, ledger);
-      if (files.length === 0) throw new GrafsError('not-found', 'it has no backup', { file: path });
-      const swaps = files.map(({ target, backup }) => ({ staged: basename(copyInto(workspace, backup)), target }));
-      const restored = files.map(({ target, backup }): Restored => {
-        const file = join(folder, target);
-        return { path: file, backup, edited: existsSync(file) ? setAside(file, EDITED_SUFFIX, workspace) : undefined };
-      });
-      swapIn(folder, workspace, swaps);
-      return restored;
-    });
+function locate(path: string): [files: NodeFileSystem, archive: string] {
+  const location = realLocation(path);
+  return statSync(location, { throwIfNoEntry: false })?.isDirectory()
+    ? [new NodeFileSystem(location), '']
+    : [new NodeFileSystem(dirname(location)), basename(location)];
+}
+
+/** Puts back what grafs's edits replaced, in an archive or a game folder. The backups stay, and so do the edited versions. */
+export function restoreArchiveFile(path: string, options: RestoreFileOptions = {}): Promise<Restored[]> {
+  return reporting(path, async () => {
+    const [files, archive] = locate(path);
+    const backup = typeof options.backup === 'string' ? basename(options.backup) : options.backup;
+    const { restored, skipped } = await restore(files, archive, { ...options, backup });
+    for (const left of skipped) options.onSkip?.(files.nameOf(left));
+    return restored.map(({ path, backup, edited }) => ({
+      path: files.nameOf(path),
+      backup: backup && files.nameOf(backup),
+      edited: edited && files.nameOf(edited),
+    }));
   });
 }
 
-async function backupsOf(location: string, ledger: Ledger): Promise<{ target: string; backup: string }[]> {
-  const folder = dirname(location);
-  const name = basename(location);
-  const set = ledger.setOf([name]);
-  const members = set && set.length === 1 ? [name] : set ? [] : await partsOf(location);
-  const together = set && set.length > 1 ? set : ledger.setOf(members.filter((member) => member !== name));
-  if (!together)
-    return members.flatMap((target) => {
-      const backup = newestBackup(join(folder, target));
-      return backup ? { target, backup } : [];
-    });
-  return together.flatMap(({ path, backup }) => {
-    if (!backup) return [];
-    if (existsSync(join(folder, backup))) return { target: path, backup: join(folder, backup) };
-    throw new GrafsError('not-found', 'this backup is missing, and the others would not fit without it', {
-      file: join(folder, backup),
-    });
+/** The backups of an archive, or of everything in a game folder. */
+export function listBackupFiles(path: string, options: JobOptions = {}): Promise<Backup[]> {
+  return reporting(path, async () => {
+    const [files, archive] = locate(path);
+    return (await listBackups(files, archive, options)).map((backup) => ({
+      ...backup,
+      archive: files.nameOf(backup.archive),
+      files: backup.files.map((file) => files.nameOf(file)),
+    }));
   });
-}
-
-async function partsOf(location: string): Promise<string[]> {
-  const { archive } = existsSync(location) ? await recogniseFile(location, {}) : { archive: undefined };
-  archive?.close();
-  return archive?.context.folder instanceof DiskFolder
-    ? [...archive.context.folder.opened.keys()]
-    : [basename(location)];
 }

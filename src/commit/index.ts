@@ -1,0 +1,6 @@
+export { type Commit, type Committed, type CopyOf, commit } from './commit.js';
+export { JOURNAL_NAME } from './journal.js';
+export { removedEntries } from './ledger.js';
+export * from './restore.js';
+export { type Version, Versions, versionOfSource } from './version.js';
+export { finishInterrupted, type Workspace, withWorkspace } from './workspace.js';
