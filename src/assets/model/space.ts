@@ -19,6 +19,30 @@ export function yUp([x, y, z]: Vec3, unit = 1): Vec3 {
   return [x * unit, z * unit, -y * unit];
 }
 
+export function zUp([x, y, z]: Vec3, unit = 1): Vec3 {
+  return [x / unit, -z / unit, y / unit];
+}
+
+export function zUpMatrix(matrix: Matrix, unit: number): Matrix {
+  const [x, up, z, origin] = [0, 4, 8, 12].map((at) => matrix.slice(at, at + 3) as Vec3);
+  return [...zUp(x), 0, ...zUp(z, -1), 0, ...zUp(up), 0, ...zUp(origin, unit), 1];
+}
+
+export function transformPoint(matrix: Matrix, point: Vec3): Vec3 {
+  return vec3.transformMat4([], point, matrix) as Vec3;
+}
+
+/** Moves a difference between two points. */
+export function transformOffset(matrix: Matrix, offset: Vec3): Vec3 {
+  return vec3.transformMat3([], offset, linearPart(matrix)) as Vec3;
+}
+
+/** What moves normals along with `matrix`, keeping them of unit length. */
+export function normalTransform(matrix: Matrix): (normal: Vec3) => Vec3 {
+  const forNormals = mat3.transpose([], linearPart(invert(matrix)));
+  return (normal) => vec3.normalize([], vec3.transformMat3([], normal, forNormals)) as Vec3;
+}
+
 export function yUpRotation([x, y, z, w]: Quat): Quat {
   return unitRotation([x, z, -y, w]);
 }

@@ -13,7 +13,7 @@ export class ChunkFile {
   readonly job: Job;
   readonly isAnimation: boolean;
   private readonly name: string;
-  private readonly container: Container;
+  readonly container: Container;
   private readonly byId = new Map<number, Chunk>();
   private readonly byKind = new Map<string, Chunk[]>();
   private readonly label: string;
@@ -71,7 +71,7 @@ export class ChunkFile {
     }
   }
 
-  parseAll<Result>(kind: string, parsers: Parsers<Result>): Result[] {
+  parseAll<Result>(kind: string, parsers: Parsers<Result | undefined>): Result[] {
     return this.all(kind).flatMap((chunk) => {
       const result = this.parse(chunk, parsers);
       return result === undefined ? [] : [result];

@@ -6,6 +6,8 @@ import type { ChunkFile } from './chunk-file.js';
 /** A material of any version. */
 export interface Surface {
   name: string;
+  /** The Mtl chunk, in Far Cry's files. */
+  chunkId?: number;
   /** Linear, as is `tint`. It is shown where there is no diffuse map. */
   color: Vec3;
   /** Multiplies the diffuse map. */
@@ -41,7 +43,9 @@ export function plainSurface(name: string): Surface {
 }
 
 /** Where the fields of each Mtl version lie. The maps are offsets of texture slots. */
-interface Layout {
+export interface MtlLayout {
+  /** A multi-material's children follow. */
+  size: number;
   kind: number;
   pathBytes: number;
   diffuseMap: number;
@@ -52,8 +56,9 @@ interface Layout {
   flags?: number;
 }
 
-const MTL_744: Layout = { kind: 64, pathBytes: 32, diffuseMap: 80, normalMaps: [264] };
-const MTL_745: Layout = {
+const MTL_744: MtlLayout = { size: 368, kind: 64, pathBytes: 32, diffuseMap: 80, normalMaps: [264] };
+const MTL_745: MtlLayout = {
+  size: 1192,
   kind: 64,
   pathBytes: 32,
   diffuseMap: 204,
@@ -61,7 +66,8 @@ const MTL_745: Layout = {
   specularLevel: 80,
   flags: 1176,
 };
-const MTL_746: Layout = {
+const MTL_746: MtlLayout = {
+  size: 2536,
   kind: 128,
   pathBytes: 128,
   diffuseMap: 396,
@@ -71,22 +77,28 @@ const MTL_746: Layout = {
   flags: 2520,
 };
 
-const MULTI_KIND = 2;
-const TWO_SIDED_KIND = 3;
-const TWO_SIDED = 0x02;
+export const MTL_LAYOUTS: Record<number, MtlLayout> = { 1860: MTL_744, 1861: MTL_745, 1862: MTL_746 };
+
+export const MULTI_KIND = 2;
+export const TWO_SIDED_KIND = 3;
+export const TWO_SIDED = 0x02;
 const ADDITIVE = 0x110;
 
 /** Far Cry's materials in the order that faces count them: that of the whole file, without the multi-materials. */
 export function readSurfaces(file: ChunkFile): Surface[] {
-  const parsers = {
-    1860: (cursor: ChunkCursor) => parseMtl(cursor, MTL_744),
-    1861: (cursor: ChunkCursor) => parseMtl(cursor, MTL_745),
-    1862: (cursor: ChunkCursor) => parseMtl(cursor, MTL_746),
-  };
-  return file.all('Mtl').flatMap((chunk) => file.parse(chunk, parsers) ?? [plainSurface(`material ${chunk.id}`)]);
+  return file.all('Mtl').flatMap((chunk) => {
+    const layout = MTL_LAYOUTS[chunk.version];
+    const parsers = layout ? { [chunk.version]: (cursor: ChunkCursor) => parseMtl(cursor, layout) } : {};
+    // An editor would invent a name for a material that has none, and it would come back as a new one.
+    return (file.parse(chunk, parsers) ?? [plainSurface('')]).map((surface) => ({
+      ...surface,
+      name: surface.name || `material ${chunk.id}`,
+      chunkId: chunk.id,
+    }));
+  });
 }
 
-function parseMtl(cursor: ChunkCursor, layout: Layout): Surface[] {
+function parseMtl(cursor: ChunkCursor, layout: MtlLayout): Surface[] {
   const name = cursor.text(64);
   const kind = cursor.seek(layout.kind).u32();
   if (kind === MULTI_KIND) return [];

@@ -124,6 +124,11 @@ function addAnimation(output: Output, name: string, tracks: Track[], { secondsPe
       const isFlipped = path === 'rotation' && before && quat.dot(before, value) < 0;
       values[times.length - 1] = isFlipped ? value.map((part) => -part) : value;
     }
+    // Blender 3.4 fails to export a model whose nodes start moving at different times.
+    if (times[0] > 0) {
+      times.unshift(0);
+      values.unshift(values[0]);
+    }
     const type = path === 'rotation' ? 'VEC4' : 'VEC3';
     const flat = Float32Array.from(values.flat());
     const sampler = document

@@ -18,8 +18,10 @@ export class Materials {
   private readonly output: Output;
   private readonly file: ChunkFile;
   private readonly finder: Finder;
-  private readonly textures: Textures;
-  private readonly farCrySurfaces: Surface[];
+  readonly textures: Textures;
+  readonly farCrySurfaces: Surface[];
+  /** What each glTF material was made from. */
+  readonly surfaces: Map<Material, Surface> = new Map();
   private readonly libraries = new Map<number, Surface[]>();
   private readonly made = { mapped: new Map<Surface, Material>(), plain: new Map<Surface, Material>() };
 
@@ -46,6 +48,7 @@ export class Materials {
     const made = withMaps ? this.made.mapped : this.made.plain;
     const material = made.get(surface) ?? (await this.create(surface, withMaps));
     made.set(surface, material);
+    this.surfaces.set(material, surface);
     return material;
   }
 

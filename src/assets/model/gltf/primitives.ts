@@ -84,7 +84,7 @@ function gather<Values extends Float32Array | Uint8Array>(
 }
 
 /** At most four links to different bones, with weights that total 1. A vertex without any follows the first bone. */
-function heaviest(links: readonly Link[]): Link[] {
+export function heaviest(links: readonly Link[]): Link[] {
   const byBone = new Map<number, number>();
   for (const { bone, weight } of links) byBone.set(bone, (byBone.get(bone) ?? 0) + weight);
   const kept = [...byBone].sort((left, right) => right[1] - left[1]).slice(0, LINKS_PER_VERTEX);

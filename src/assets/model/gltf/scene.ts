@@ -10,7 +10,7 @@ import { bindGeometry, type Geometry, transformGeometry } from '../geometry.js';
 import { cornerNormals } from '../normals.js';
 import { decompose, IDENTITY, invert, type Matrix, multiply, type Pose, remainderOf } from '../space.js';
 import { parentsFirst } from '../tree.js';
-import { Materials } from './materials.js';
+import { Materials, type Palette } from './materials.js';
 import type { Output } from './output.js';
 import { createPrimitive } from './primitives.js';
 
@@ -20,8 +20,12 @@ export interface Rig {
   joints: Map<Bone, Node>;
 }
 
-interface Placement {
+/** What became of one of the model's nodes. */
+export interface ExportedNode {
   node: Node;
+  /** As it went into the GLB, collision faces included. */
+  geometry?: Geometry;
+  palette: Palette;
   world: Matrix;
   /** The part of the stored transform that the glTF node lacks, and that its mesh and children take on. */
   remainder: Matrix;
@@ -30,18 +34,19 @@ interface Placement {
 const MOST_BONES = 0xffff;
 const NODE_BYTES = 2048;
 /** Later exporters mark whole nodes as collision shapes by name. */
-const PROXY_NODE = /^\$(physics_proxy|collision|occlusion)/i;
+export const PROXY_NODE = /^\$(physics_proxy|collision|occlusion)/i;
 
 /** Builds the node tree, the skeleton and the meshes. */
 export class SceneBuilder {
+  readonly materials: Materials;
+  readonly bones: Bone[];
+  readonly nodes: Map<CryNode, ExportedNode> = new Map();
   private readonly output: Output;
   private readonly file: ChunkFile;
-  private readonly materials: Materials;
   private readonly keepsCollision: boolean;
   private readonly scene: Scene;
-  private readonly bones: Bone[];
   private readonly rig: Rig = { nodes: new Map(), joints: new Map() };
-  private readonly sharedMeshes = new Map<string, Mesh | undefined>();
+  private readonly sharedMeshes = new Map<string, { mesh?: Mesh; geometry?: Geometry }>();
   private skin?: Skin;
 
   constructor(output: Output, file: ChunkFile, finder: Finder, keepsCollision: boolean) {
@@ -57,14 +62,13 @@ export class SceneBuilder {
   async build(): Promise<Rig> {
     const nodes = readNodes(this.file);
     const byId = new Map(nodes.map((node) => [node.id, node]));
-    const placements = new Map<CryNode | undefined, Placement>();
     if (this.bones.length > 0) this.addSkeleton();
     for (const [stored, parent] of parentsFirst([...nodes, ...this.nodesForLooseMeshes(nodes)], (node) =>
       byId.get(node.parent),
     )) {
-      const placement = await this.addNode(stored, placements.get(parent));
-      placements.set(stored, placement);
-      if (!placement.node.getSkin()) this.rig.nodes.set(stored, placement.node);
+      const exported = await this.addNode(stored, parent && this.nodes.get(parent));
+      this.nodes.set(stored, exported);
+      if (!exported.node.getSkin()) this.rig.nodes.set(stored, exported.node);
     }
     // glTF forbids an empty scene.
     if (this.scene.listChildren().length === 0) this.createNode(this.scene.getName(), undefined);
@@ -104,15 +108,15 @@ export class SceneBuilder {
     for (const bone of bones) this.skin.addJoint(rig.joints.get(bone) as Node);
   }
 
-  private async addNode(stored: CryNode, parent: Placement | undefined): Promise<Placement> {
+  private async addNode(stored: CryNode, parent: ExportedNode | undefined): Promise<ExportedNode> {
     const world = multiply(parent?.world ?? IDENTITY, stored.matrix);
     const local = multiply(parent?.remainder ?? IDENTITY, stored.matrix);
     const pose = decompose(local);
     let remainder = remainderOf(local, pose);
     const chunk = this.meshChunkOf(stored);
     const sharingKey = remainder === IDENTITY ? `${stored.object} ${stored.material}` : undefined;
-    let mesh = sharingKey && chunk ? this.sharedMeshes.get(sharingKey) : undefined;
-    const geometry = chunk && !mesh ? readGeometry(this.file, chunk) : undefined;
+    const shared = sharingKey && chunk ? this.sharedMeshes.get(sharingKey) : undefined;
+    let { mesh, geometry } = shared ?? { geometry: chunk && readGeometry(this.file, chunk) };
 
     let node: Node;
     if (geometry?.links && this.skin) {
@@ -122,15 +126,16 @@ export class SceneBuilder {
       mesh = await this.createMesh(stored, geometry);
       node = this.createNode(stored.name, undefined).setSkin(mesh ? this.skin : null);
     } else {
-      if (geometry) {
+      if (geometry && !shared) {
+        geometry = { ...geometry, links: undefined };
         if (remainder !== IDENTITY) transformGeometry(geometry, remainder);
-        mesh = await this.createMesh(stored, { ...geometry, links: undefined });
-        if (sharingKey) this.sharedMeshes.set(sharingKey, mesh);
+        mesh = await this.createMesh(stored, geometry);
+        if (sharingKey) this.sharedMeshes.set(sharingKey, { mesh, geometry });
       }
       node = this.createNode(stored.name, parent?.node, pose);
     }
     node.setMesh(mesh ?? null).setExtras(describeNode(this.file, stored));
-    return { node, world, remainder };
+    return { node, geometry, palette: await this.materials.palette(stored.material), world, remainder };
   }
 
   private meshChunkOf({ name, object }: CryNode): Chunk | undefined {

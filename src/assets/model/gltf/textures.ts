@@ -2,15 +2,21 @@ import type { Texture } from '@gltf-transform/core';
 import { baseName, GrafsError, splitExtension } from '../../../io/index.js';
 import { type Finder, tidyPath } from '../../finder.js';
 import { decodeImage, encodePng } from '../../images/index.js';
+import { toGltfNormals } from './normal-maps.js';
 import type { Output } from './output.js';
+import { sealPng } from './seal.js';
 import { ImageUtils } from './transform.js';
 
-const JPEG = 'image/jpeg';
+export type MapRole = 'color' | 'normal';
+
+export const JPEG = 'image/jpeg';
 const PHOTO_EXTENSIONS = ['.png', '.jpg', '.jpeg', '.bmp'];
 const GAME_FOLDER = /(^|\/)(objects|textures|materials)\//i;
 
 /** Finds, converts and embeds each texture once. */
 export class Textures {
+  /** The file that each texture was made from. */
+  readonly paths: Map<Texture, string> = new Map();
   private readonly output: Output;
   private readonly finder: Finder;
   private readonly embedded = new Map<string, Texture | undefined>();
@@ -20,7 +26,7 @@ export class Textures {
     this.finder = finder;
   }
 
-  async get(written: string | undefined, role: 'color' | 'normal', from?: string): Promise<Texture | undefined> {
+  async get(written: string | undefined, role: MapRole, from?: string): Promise<Texture | undefined> {
     const wanted = tidyPath(written ?? '');
     // Names such as `$CubeMap` are textures that the engine draws itself.
     if (wanted === '' || wanted.startsWith('$')) return undefined;
@@ -36,7 +42,9 @@ export class Textures {
         prepare(await this.finder.read(path), path, role),
       );
       const name = splitExtension(baseName(path))[0];
-      this.embedded.set(key, image && document.createTexture(name).setImage(image.bytes).setMimeType(image.type));
+      const texture = image && document.createTexture(name).setImage(image.bytes).setMimeType(image.type);
+      this.embedded.set(key, texture);
+      if (texture) this.paths.set(texture, path);
     }
     return this.embedded.get(key);
   }
@@ -52,7 +60,7 @@ export class Textures {
   }
 }
 
-async function prepare(bytes: Uint8Array, path: string, role: string): Promise<{ bytes: Uint8Array; type: string }> {
+async function prepare(bytes: Uint8Array, path: string, role: MapRole): Promise<{ bytes: Uint8Array; type: string }> {
   if (ImageUtils.getMimeType(bytes) === JPEG) {
     if (role === 'normal') throw new GrafsError('unsupported', 'a JPEG cannot serve as a normal map');
     try {
@@ -64,18 +72,5 @@ async function prepare(bytes: Uint8Array, path: string, role: string): Promise<{
   }
   const image = await decodeImage(bytes, path);
   if (role === 'normal') toGltfNormals(image.data);
-  return { bytes: await encodePng(image), type: 'image/png' };
-}
-
-/** CryEngine's green points down the picture and glTF's up. Its two-channel maps also hold Y first, and no Z. */
-function toGltfNormals(rgba: Uint8Array): void {
-  const hasZ = rgba.some((value, at) => at % 4 === 2 && value > 128);
-  for (let at = 0; at < rgba.length; at += 4) {
-    const [x, y] = hasZ ? [rgba[at], rgba[at + 1]] : [rgba[at + 1], rgba[at]];
-    rgba[at] = x;
-    rgba[at + 1] = 255 - y;
-    // Also where Z is stored, since unused areas are black or grey, which is no direction at all.
-    rgba[at + 2] = Math.round(127.5 + Math.sqrt(Math.max(0, 127.5 ** 2 - (x - 127.5) ** 2 - (y - 127.5) ** 2)));
-    rgba[at + 3] = 255;
-  }
+  return { bytes: sealPng(await encodePng(image)), type: 'image/png' };
 }
