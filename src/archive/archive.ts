@@ -11,8 +11,18 @@ import {
 } from '../io/index.js';
 import { ContentReader, damageOf, type OnWrongChecksum, overrunOf, type Problem, problemOf } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
-import { type Directory, type Format, type Limits, type Operation, operationsOf, type ReadContext } from './format.js';
+import {
+  type Directory,
+  type Format,
+  type Frame,
+  type Limits,
+  type Operation,
+  operationsOf,
+  type ReadContext,
+} from './format.js';
+import { readFramed } from './frame.js';
 import { globMatcher } from './globs.js';
+import { encodingNotes } from './names.js';
 import { foldPath, uniquePaths } from './paths.js';
 import { type JobOptions, Meter } from './progress.js';
 
@@ -38,6 +48,8 @@ export class Archive {
   readonly notes: readonly string[];
   readonly directory: Directory;
   readonly context: ReadContext;
+  /** Set where the file has more to it than the archive. */
+  readonly frame?: Frame;
   private lookUps = 0;
   private byPath?: Map<string, Entry>;
   private byIdentity?: Map<unknown, Entry>;
@@ -45,16 +57,17 @@ export class Archive {
   /** Kept between reads, as it remembers the last block that entries share. */
   private idleReader?: ContentReader;
 
-  static async read(source: Source, format: Format, context: ReadContext): Promise<Archive> {
+  static async read(source: Source, format: Format, context: ReadContext, given?: Frame): Promise<Archive> {
     context.signal?.throwIfAborted();
     try {
-      return new Archive(source, format, await format.read(source, context), context);
+      const frame = given ?? format.findFrame?.(source, context);
+      return new Archive(source, format, await readFramed(source, format, context, frame), context, frame);
     } catch (error) {
       throw inFile(error, source.name);
     }
   }
 
-  private constructor(source: Source, format: Format, directory: Directory, context: ReadContext) {
+  private constructor(source: Source, format: Format, directory: Directory, context: ReadContext, frame?: Frame) {
     const entries = directory.entries as Entry[];
     if (entries.length > LIMITS.entries) {
       throw new GrafsError('limit', `it has ${entries.length} entries; the limit is ${LIMITS.entries}`);
@@ -64,7 +77,8 @@ export class Archive {
     this.source = source;
     this.format = format;
     this.entries = entries;
-    this.notes = directory.notes ?? [];
+    this.notes = [...(directory.notes ?? []), ...encodingNotes(entries, context.encoding)];
+    this.frame = frame;
     this.directory = directory;
     this.context = context;
   }
@@ -106,13 +120,18 @@ export class Archive {
   }
 
   /** Like `find`, for a path known to have meant an entry: it also reaches one whose guessed name has changed since. */
-  findAgain(path: string): Entry | undefined {
+  findByIdentity(path: string): Entry | undefined {
     const found = this.find(path);
     const { directory } = this;
     if (found || !directory.identity) return found;
     this.byIdentity ??= new Map(this.entries.map((entry) => [directory.identity?.(entry.name), entry]));
     const identity = directory.identity(path);
     return identity === undefined ? undefined : this.byIdentity.get(identity);
+  }
+
+  /** @deprecated Use `findByIdentity`. */
+  findAgain(path: string): Entry | undefined {
+    return this.findByIdentity(path);
   }
 
   /** Like `find`, but a missing entry is an error. */
@@ -126,7 +145,17 @@ export class Archive {
   async select(patterns: readonly string[] = []): Promise<readonly Entry[]> {
     if (patterns.length === 0) return this.entries;
     const matches = await globMatcher(patterns, this.entries);
-    return this.entries.filter((entry) => matches(entry.path));
+    const isAlias = (alias: string | undefined): boolean => alias !== undefined && matchesAlias(alias);
+    // A bare name would match the last step of every alias, and so take in all its repeats.
+    const withFolders = patterns.filter((pattern) => /[\\/]/.test(pattern));
+    const matchesAlias = await globMatcher(this.directory.aliasOf ? withFolders : []);
+    return this.entries.filter((entry) => matches(entry.path) || isAlias(this.directory.aliasOf?.(entry)));
+  }
+
+  /** These entries with all that the game needs beside them in an archive of their own, in this archive's order. */
+  withCompanions(entries: readonly Entry[]): Entry[] {
+    const wanted = new Set(this.directory.withCompanions?.(entries) ?? entries);
+    return this.entries.filter((entry) => wanted.has(entry));
   }
 
   /** The format's own facts about an entry, such as a CAT entry's hash. */
@@ -217,7 +246,7 @@ export class Archive {
 
   /** What errors call an entry. */
   nameOf(entry: Entry): string {
-    return `${this.source.name}: ${entry.path}`;
+    return this.directory.nameOf?.(entry) ?? `${this.source.name}: ${entry.path}`;
   }
 }
 

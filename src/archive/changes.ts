@@ -11,7 +11,9 @@ import { type JobOptions, Meter, totalSize } from './progress.js';
  * entries can swap names. A rename's `path` may be a folder.
  */
 export type Change =
-  | { operation: 'replace' | 'add'; path: string; content: Content }
+  | { operation: 'replace'; path: string; content: Content }
+  /** `storedName` is the exact name to store, as another archive had it. It may repeat. */
+  | { operation: 'add'; path: string; content: Content; storedName?: string }
   | { operation: 'remove'; path: string }
   | { operation: 'rename'; path: string; to: string };
 
@@ -30,9 +32,12 @@ export interface Changes {
 export interface ResolvedChanges {
   replacements: Map<Entry, Source>;
   additions: Map<string, Source>;
+  /** By path, for the additions that have one. */
+  storedNames: Map<string, string>;
   removed: Set<Entry>;
   /** New paths. */
   renames: Map<Entry, string>;
+  notes: string[];
 }
 
 export function putEntries<Value = Content>(pairs: Pairs<Value>): Iterable<readonly [string, Value]> {
@@ -52,7 +57,8 @@ export async function resolveChanges(
   const claims = new Claims(archive);
   const replacements = new Map<Entry, Source>();
   const additions = new Map<string, Source>();
-  for (const { operation, path, content } of puts) {
+  const storedNames = new Map<string, string>();
+  for (const { operation, path, content, storedName } of puts) {
     const present = operation === 'replace' ? archive.get(path) : archive.find(path);
     const staying = present && !removed.has(present) && !renames.has(present) ? present : undefined;
     const entry = operation === 'replace' ? present : (renamedTo.get(foldPath(path.replaceAll('\\', '/'))) ?? staying);
@@ -64,17 +70,45 @@ export async function resolveChanges(
       continue;
     }
     // A name that the archive lists under another guess is no collision while the content is the same.
-    const twin = present ? undefined : archive.findAgain(path);
+    const twin = present ? undefined : archive.findByIdentity(path);
     if (twin && !removed.has(twin) && (await holds(archive, twin, content, meter))) continue;
     const clean = cleanPath(archive, path);
     if (additions.has(clean)) throw refusal(archive, `"${clean}" is given twice`);
     additions.set(clean, content);
+    if (storedName !== undefined) storedNames.set(clean, storedName);
   }
-  return { replacements, additions, removed, renames };
+  const resolved = { replacements, additions, storedNames, removed, renames, notes: [] };
+  if (archive.directory.hides) unhide(archive, resolved);
+  return resolved;
+}
+
+/** Takes out what would make the game pass over new content, unless the same update changes that too. */
+function unhide(archive: Archive, changes: ResolvedChanges): void {
+  const { replacements, additions, storedNames, removed, renames, notes } = changes;
+  const isNew = (path: string): boolean => !storedNames.has(path);
+  const changed = new Set([...additions.keys()].filter(isNew));
+  for (const name of renames.values()) changed.add(name);
+  for (const entry of replacements.keys()) if (!renames.has(entry)) changed.add(entry.name);
+  const hiddenBy = (name: string): string | undefined => archive.directory.hides?.(name);
+  const note = (name: string): unknown =>
+    notes.push(`"${name}" is left out, as the game would not load "${hiddenBy(name)}" beside it`);
+  for (const entry of archive.entries) {
+    if (!changed.has(hiddenBy(entry.name) ?? '') || replacements.has(entry) || renames.has(entry) || removed.has(entry))
+      continue;
+    removed.add(entry);
+    note(entry.name);
+  }
+  for (const path of additions.keys()) {
+    const hidden = hiddenBy(path);
+    const present = hidden === undefined ? undefined : archive.find(hidden);
+    if (!changed.has(hidden ?? '') && !(present && !removed.has(present))) continue;
+    additions.delete(path);
+    note(path);
+  }
 }
 
 interface ChangesByKind {
-  puts: { operation?: 'replace' | 'add'; path: string; content: Source }[];
+  puts: { operation?: 'replace' | 'add'; path: string; content: Source; storedName?: string }[];
   remove: (Entry | string)[];
   rename: (readonly [string, string])[];
 }
@@ -94,7 +128,7 @@ function byKind(changes: Changes | readonly Change[]): ChangesByKind {
     if (operation === 'remove') sorted.remove.push(path);
     else if (operation === 'rename') sorted.rename.push([path, change.to]);
     else if (operation === 'replace' || operation === 'add') {
-      sorted.puts.push({ operation, path, content: toSource(change.content, path) });
+      sorted.puts.push({ ...change, operation, content: toSource(change.content, path) });
     } else throw new GrafsError('usage', `"${operation}" is none of replace, add, remove and rename`);
   }
   return sorted;
@@ -112,6 +146,13 @@ function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], remove
       }
       if (path !== entry.name.replaceAll('\\', '/')) renames.set(entry, path);
     }
+  }
+  for (const [entry, path] of renames) {
+    const other = archive.find(path);
+    if (!other || other === entry || renames.has(other) || removed.has(other)) continue;
+    if (archive.limits.caseSensitive && other.path !== path && other.name !== path) continue;
+    const reason = `"${entry.path}" cannot be renamed to "${path}": there is an entry "${other.path}" already`;
+    throw refusal(archive, reason, 'Rename or remove that one first.');
   }
   return renames;
 }

@@ -53,21 +53,27 @@ export function checkChange(
 export function requireAllowed(archive: Archive, proposals: readonly Proposal[], { force }: ForceOption): void {
   const { operations, limits, directory, format } = archive;
   let count = archive.entries.length;
+  let changed: Set<string> | undefined;
+  const alsoChanges = (name: string): boolean => {
+    changed ??= new Set(proposals.flatMap((each) => [each.name, each.entry?.name ?? each.name]).map(foldPath));
+    return changed.has(foldPath(name));
+  };
+  const boundsNames = (limits.nameBytes ?? limits.engine?.nameBytes) !== undefined;
   for (const proposal of proposals) {
-    const { operation, name, size } = proposal;
+    const { operation, name, size, isCopy } = proposal;
     if (!operations.includes(operation)) throw notOffered(archive, operation);
     count += Number(operation === 'add') - Number(operation === 'remove');
     if (operation === 'add' || operation === 'rename') {
-      if (limits.flatNames && name.includes('/')) {
+      if (limits.flatNames && !isCopy && name.includes('/')) {
         throw new GrafsError('refused', `"${name}" is in a folder, and ${format.title} archives have none`, {
           hint: 'The game finds a file by its bare name. Move it out of the folder.',
         });
       }
-      const { length } = archive.context.encoding.encode(name);
+      const length = boundsNames ? archive.context.encoding.encode(name).length : 0;
       requireBound(archive, limits, 'nameBytes', length, force, `the name "${name}" takes ${length} bytes`);
     }
     if (size !== undefined) requireBound(archive, limits, 'entryBytes', size, force, `"${name}" takes ${size} bytes`);
-    const objection = force ? undefined : directory.objection?.(proposal);
+    const objection = force || isCopy ? undefined : directory.objection?.(proposal, alsoChanges);
     if (objection) {
       throw new GrafsError('refused', objection.reason, { hint: `${objection.hint ?? ''} ${FORCE_HINT}`.trim() });
     }
@@ -115,7 +121,8 @@ function notOffered({ format, variant, directory, operations }: Archive, operati
 
 /** Throws where a new name is one that the game cannot tell from another. Repeats that the archive had may stay. */
 export function requireDistinctNames(archive: Archive, items: readonly Item[]): void {
-  const fresh = items.filter(hasNewName);
+  const isFresh = (item: Item): boolean => hasNewName(item) && item.storedName === undefined;
+  const fresh = items.filter(isFresh);
   if (fresh.length === 0) return;
   const { caseSensitive } = archive.limits;
   const keyOf = (name: string): string => (caseSensitive ? name : foldPath(name)).replaceAll('\\', '/');
@@ -126,7 +133,7 @@ export function requireDistinctNames(archive: Archive, items: readonly Item[]): 
     names.set(keyOf(name), name);
   }
   for (const item of items) {
-    const name = hasNewName(item) ? undefined : names.get(keyOf(item.name));
+    const name = isFresh(item) ? undefined : names.get(keyOf(item.name));
     if (name !== undefined) throw nameTaken(name, item.name);
   }
 }

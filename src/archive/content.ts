@@ -1,4 +1,4 @@
-import { type Codec, codecs } from '../codecs/index.js';
+import { type Codec, codecs, type Hasher } from '../codecs/index.js';
 import {
   allocate,
   CHUNK_BYTES,
@@ -10,7 +10,7 @@ import {
   type Source,
 } from '../io/index.js';
 import { cipherChunks, hasAlgorithms, loadAlgorithms, sameChecksum, startCipher, startHasher } from './algorithms.js';
-import type { Extent, RawEntry } from './entry.js';
+import type { Checksum, Extent, RawEntry } from './entry.js';
 
 /** Up to this size, decoding in one call is faster than streaming. */
 const WHOLE_BYTES = 16 * CHUNK_BYTES;
@@ -30,7 +30,7 @@ export interface Problem {
   reason: string;
 }
 
-export function problemOf(entry: RawEntry & { obstacle?: 'locked' | 'unsupported' }): Problem | undefined {
+export function problemOf(entry: RawEntry): Problem | undefined {
   const reason = damageOf(entry);
   return reason === undefined ? undefined : { kind: entry.obstacle ?? 'damaged', reason };
 }
@@ -71,20 +71,28 @@ export class ContentReader {
     const problem = problemOf(entry);
     if (problem) throw new GrafsError(CODES[problem.kind], problem.reason);
     if (!hasAlgorithms(entry)) await loadAlgorithms(entry);
-    const check = startCheck(entry, onWrongChecksum);
+    const { checksum } = entry;
+    const hasher = checksum && !checksum.ofStored ? startHasher(checksum.algorithm) : undefined;
+    yield* this.decoded(entry, hasher);
+    if (!checksum || (!hasher && storedBytesMatch(entry, checksum))) return;
+    const ofContent = hasher ?? startHasher(checksum.algorithm);
+    if (!hasher) for await (const _ of this.decoded(entry, ofContent));
+    requireMatch(ofContent, checksum, onWrongChecksum);
+  }
+
+  private async *decoded(entry: RawEntry, hasher: Hasher | undefined): AsyncGenerator<Uint8Array> {
     for (const extent of entry.parts ?? [entry]) {
       if (fitsWhole(extent)) {
         const bytes = this.decode(extent);
-        check?.add(bytes);
+        hasher?.update(bytes);
         yield bytes;
         continue;
       }
       for await (const chunk of stream(extent, this.borrow(extent.codec ? CHUNK_BYTES : COPY_BYTES))) {
-        check?.add(chunk);
+        hasher?.update(chunk);
         yield chunk;
       }
     }
-    check?.finish();
   }
 
   /** The checked content of an entry that needs no waiting, which for a small one costs as much as the rest. */
@@ -92,9 +100,11 @@ export class ContentReader {
     entry.locate?.();
     if (entry.parts || !hasAlgorithms(entry) || !fitsWhole(entry) || damageOf(entry)) return undefined;
     const bytes = this.decode(entry);
-    const check = startCheck(entry, onWrongChecksum);
-    check?.add(bytes);
-    check?.finish();
+    const { checksum } = entry;
+    if (!checksum || (checksum.ofStored && storedBytesMatch(entry, checksum))) return bytes;
+    const hasher = startHasher(checksum.algorithm);
+    hasher.update(bytes);
+    requireMatch(hasher, checksum, onWrongChecksum);
     return bytes;
   }
 
@@ -141,27 +151,17 @@ export class ContentReader {
   }
 }
 
-/** Compares an entry's content with its stored checksum, if it has one. */
-function startCheck(
-  entry: RawEntry,
-  onWrongChecksum?: OnWrongChecksum,
-): { add(content: Uint8Array): void; finish(): void } | undefined {
-  const { checksum } = entry;
-  if (!checksum) return undefined;
-  const { algorithm, ofStored, value } = checksum;
+function storedBytesMatch({ source, offset, storedSize }: RawEntry, { algorithm, value }: Checksum): boolean {
   const hasher = startHasher(algorithm);
-  return {
-    add(content) {
-      if (!ofStored) hasher.update(content);
-    },
-    finish() {
-      if (ofStored) for (const chunk of entry.source.chunks(entry.offset, entry.storedSize)) hasher.update(chunk);
-      if (sameChecksum(hasher.digest(), value)) return;
-      const reason = `its stored ${algorithm.toUpperCase()} checksum does not match its content`;
-      if (onWrongChecksum) onWrongChecksum(reason);
-      else throw new GrafsError('damaged', reason, { hint: '--ignore-checksums takes the content as it is.' });
-    },
-  };
+  for (const chunk of source.chunks(offset, storedSize)) hasher.update(chunk);
+  return sameChecksum(hasher.digest(), value);
+}
+
+function requireMatch(hasher: Hasher, { algorithm, value }: Checksum, onWrongChecksum?: OnWrongChecksum): void {
+  if (sameChecksum(hasher.digest(), value)) return;
+  const reason = `its stored ${algorithm.toUpperCase()} checksum does not match its content`;
+  if (onWrongChecksum) onWrongChecksum(reason);
+  else throw new GrafsError('damaged', reason, { hint: '--ignore-checksums takes the content as it is.' });
 }
 
 function fitsWhole({ codec, storedSize, size, window }: Extent): boolean {

@@ -23,7 +23,7 @@ export interface Extent extends Recipe {
 export interface Checksum {
   algorithm: ChecksumAlgorithm;
   value: ChecksumValue;
-  /** It covers the entry's stored bytes, not its content. */
+  /** It covers the entry's stored bytes. Some packers sum the content instead, which then passes too. */
   ofStored?: boolean;
 }
 
@@ -46,6 +46,8 @@ export interface RawEntry extends Extent {
   hint?: ContentHint;
   /** Why the content cannot be read, where the reader already knows. */
   damage?: string;
+  /** With `damage`, for an entry that is sound: a key would open it, or it is stored in a way that grafs cannot read. */
+  obstacle?: 'locked' | 'unsupported';
   /** Finishes a recipe that needs a read next to the data, which listing avoids. Called before each use. */
   locate?(): void;
 }

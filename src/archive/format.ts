@@ -15,6 +15,8 @@ export type Confidence = 'certain' | 'likely' | 'possible' | 'no';
 
 export type Operation = 'replace' | 'add' | 'remove' | 'rename';
 
+export const ALL_OPERATIONS: readonly Operation[] = ['replace', 'add', 'remove', 'rename'];
+
 /** Sizes in bytes and a count that an edit may not pass. An archive that is past one already may stay so. */
 export interface Bounds {
   /** Of a whole stored name, in the archive's encoding. */
@@ -36,6 +38,15 @@ export interface Limits extends Bounds {
   engine?: Bounds & { name: string };
 }
 
+/** How an archive lies in a file that has more to it. */
+export interface Frame {
+  /** The counts of other bytes before and after the archive. */
+  before: number;
+  after: number;
+  /** The usual signature, which the format is shown in place of the file's own. */
+  signature?: { offset: number; bytes: Uint8Array };
+}
+
 export interface ReadContext {
   /** The archive's own name inside `folder`. */
   fileName: string;
@@ -49,6 +60,8 @@ export interface ReadContext {
   ignoreChecksums?: boolean;
   /** The user named this format, so `read` should go on past a wrong or missing signature. */
   isFormatGiven?: boolean;
+  /** The variant that the user chose for a new archive, which its bytes may not show. */
+  variant?: string;
   scratch: Scratch;
   signal?: AbortSignal;
   /** Releases the files behind the source, the folder and the scratch store. */
@@ -74,13 +87,24 @@ export interface Format<E extends RawEntry = RawEntry> {
   hasSignature?: boolean;
   /** By content. It must be quick and must not throw on short or foreign files. */
   detect(source: Source, context: ReadContext): Bid | Confidence | undefined;
+  /** For a format that can tell where its archive lies among other bytes, and that would misread the whole file. */
+  findFrame?(source: Source, context: ReadContext): Frame | undefined;
+  /** Games often put junk before its header, so it is looked for there whatever the file is called. */
+  isOftenBehindJunk?: true;
+  /** For a file that nothing reads: what it is to this format, such as one part of an archive, and what to do. */
+  explain?(source: Source, context: ReadContext): Objection | undefined;
   read(source: Source, context: ReadContext): Directory<E> | Promise<Directory<E>>;
   /** Creating is adding to an empty archive. `variants` names the kinds on offer, the default first. */
   create?: {
     variants?: readonly string[];
     /** The files of an empty archive by name, the one to open first. `variant` is set only if the user chose one. */
-    blank(fileName: string, variant: string | undefined): Record<string, Uint8Array>;
+    blank(fileName: string, variant: string | undefined, options?: BlankOptions): Record<string, Uint8Array>;
   };
+}
+
+export interface BlankOptions {
+  /** The folder below which the game sees the entries, for formats that store one. */
+  mountPoint?: string;
 }
 
 export interface Directory<E extends RawEntry = RawEntry> {
@@ -100,7 +124,19 @@ export interface Directory<E extends RawEntry = RawEntry> {
   /** Why there is no `write`, to follow "it cannot be edited: ". */
   readOnlyReason?: string;
   /** Why the game would ignore or reject a change, and what to do instead. `force` passes it. It reads no content. */
-  objection?(change: Proposal<E>): Objection | undefined;
+  objection?(change: Proposal<E>, alsoChanges: (name: string) => boolean): Objection | undefined;
+  /** The name that an entry of this name hides from the game. A change to that name removes the entry. */
+  hides?(name: string): string | undefined;
+  /** The folder below which the game sees the entries, for formats that store one. */
+  mountPoint?: string;
+  /** The variant of an archive that the game lays over this one, where that is another. */
+  overlayVariant?: string;
+  /** These entries with all that the game needs beside them in an archive of their own, in the archive's order. */
+  withCompanions?(entries: readonly E[]): E[];
+  /** A second path that says more, such as `E1M2/THINGS`. Patterns match it too, and `match` must find it. */
+  aliasOf?(entry: E): string | undefined;
+  /** What errors call an entry, where that is not the archive's name and the entry's path. */
+  nameOf?(entry: E): string;
   /** Another file opens as this same archive and stands for it, so a walk through their folder passes this one over. */
   isSecondary?: boolean;
   /** For formats whose names are derived: what a name stands for, such as its hash. Verification compares these. */
@@ -122,6 +158,8 @@ export interface Proposal<E extends RawEntry = RawEntry> {
   name: string;
   /** The size of the new content, if there is any. */
   size?: number;
+  /** It is added under the name that another archive had for it, so the game is known to take that name. */
+  isCopy?: boolean;
 }
 
 export interface Objection {
@@ -132,14 +170,20 @@ export interface Objection {
 /**
  * An entry of the edited archive. `name` is the stored name, or for `add` and `rename` a new one with `/` between
  * folders. A renamed entry keeps every other field of its row, and has `content` if that is replaced as well.
+ * `storedName` is how another archive spelled an added name, which a writer keeps, slashes and capitals included.
  */
 export type Item<E extends RawEntry = RawEntry> =
-  | { operation: 'keep' | 'replace' | 'rename'; name: string; entry: E; content?: Source }
-  | { operation: 'add'; name: string; entry?: undefined; content: Source };
+  | { operation: 'keep' | 'replace' | 'rename'; name: string; entry: E; content?: Source; storedName?: undefined }
+  | { operation: 'add'; name: string; entry?: undefined; content: Source; storedName?: string };
 
 /** Whether a writer has to encode the item's name, instead of copying the stored one. */
 export function hasNewName({ operation }: Pick<Item, 'operation'>): boolean {
   return operation === 'add' || operation === 'rename';
+}
+
+/** A new name as it is to be stored in an archive whose names have this separator. */
+export function spelling({ name, storedName }: Pick<Item, 'name' | 'storedName'>, separator: '/' | '\\'): string {
+  return storedName ?? name.replaceAll('/', separator);
 }
 
 export interface Edit<E extends RawEntry = RawEntry> {

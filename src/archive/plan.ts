@@ -30,6 +30,8 @@ export interface Plan extends Required<ChangeSummary> {
   expected: Item[];
   /** What given content will read back as, where that differs: padded to sectors, or with a header made anew. */
   readBack: ReadonlyMap<Source, Source>;
+  /** What the user should know, such as why an entry was removed unasked. */
+  notes: string[];
 }
 
 export function isEmptyChange({ replaced, added, removed, renamed = [] }: ChangeSummary): boolean {
@@ -74,6 +76,7 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
     siblings: rewrite.siblings ?? new Map(),
     expected: rewrite.order ?? items,
     readBack,
+    notes: changes.notes,
   };
 }
 
@@ -84,7 +87,8 @@ export function asStored(content: Source): Source {
   return normalised.get(content) ?? content;
 }
 
-function itemsOf(archive: Archive, { replacements, additions, removed, renames }: ResolvedChanges): Item[] {
+function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {
+  const { replacements, additions, storedNames, removed, renames } = changes;
   const folders = additions.size + renames.size > 0 ? storedFolderNames(archive) : undefined;
   const nameFor = (path: string): string => {
     const folder = folderOfPath(path);
@@ -98,7 +102,10 @@ function itemsOf(archive: Archive, { replacements, additions, removed, renames }
     if (path !== undefined) items.push({ operation: 'rename', name: nameFor(path), entry, content });
     else items.push({ operation: content ? 'replace' : 'keep', name: entry.name, entry, content });
   }
-  for (const [path, content] of additions) items.push({ operation: 'add', name: nameFor(path), content });
+  for (const [path, content] of additions) {
+    const storedName = storedNames.get(path);
+    items.push({ operation: 'add', name: storedName?.replaceAll('\\', '/') ?? nameFor(path), storedName, content });
+  }
   return items;
 }
 
@@ -126,9 +133,9 @@ function changedContents(items: Item[], expected: Item[]): Map<Source, Source> {
 
 function proposalsOf(items: Item[], removed: Entry[]): Proposal[] {
   const proposals: Proposal[] = removed.map((entry) => ({ operation: 'remove', entry, name: entry.name }));
-  for (const { operation, entry, name, content } of items) {
+  for (const { operation, entry, name, storedName, content } of items) {
     if (operation === 'keep') continue;
-    proposals.push({ operation, entry, name, size: content?.size });
+    proposals.push({ operation, entry, name, size: content?.size, isCopy: storedName !== undefined });
     if (operation === 'rename' && content) proposals.push({ operation: 'replace', entry, name, size: content.size });
   }
   return proposals;

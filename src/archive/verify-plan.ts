@@ -3,6 +3,7 @@ import { StoredComparer, sameChunks } from './compare.js';
 import { ContentReader } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
 import { type Directory, hasNewName, type Item } from './format.js';
+import { readFramed } from './frame.js';
 import { foldPath } from './paths.js';
 import type { Plan } from './plan.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
@@ -18,14 +19,10 @@ export interface Written {
 export async function verifyPlan(plan: Plan, written: Written, options: JobOptions = {}): Promise<void> {
   const { original, expected } = plan;
   const { fileName, folder } = written;
+  const context = { ...original.context, fileName, folder, signal: options.signal };
   try {
     // The entries' paths follow from their names, which are compared, so the directory alone is read.
-    const reread = await original.format.read(written.archive, {
-      ...original.context,
-      fileName,
-      folder,
-      signal: options.signal,
-    });
+    const reread = await readFramed(written.archive, original.format, context, original.frame);
     if (reread.failure) throw reread.failure;
     const reader = new ContentReader();
     if (reread.entries.length !== expected.length) {
@@ -62,5 +59,5 @@ function sameName(directory: Directory, entry: RawEntry, item: Item): boolean {
   if (entry.name === item.name) return true;
   if (directory.identity) return directory.identity(entry.name) === directory.identity(item.name);
   // A format may store a new name in its own letter case and with its own separator.
-  return hasNewName(item) && foldPath(entry.name.replaceAll('\\', '/')) === foldPath(item.name);
+  return hasNewName(item) && foldPath(entry.name.replaceAll('\\', '/')) === foldPath(item.name.replaceAll('\\', '/'));
 }

@@ -1,6 +1,6 @@
-import { defineFormat } from '../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, signatureBid } from '../archive/index.js';
 import { bytes, Cursor, latin1Bytes, record, u32 } from '../io/index.js';
-import { nameBytes, plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from './common/flat-table.js';
+import { plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from './common/flat-table.js';
 
 /** Build `.grp`, little-endian: the Header, a Row per file, then the files in the same order with no gaps. */
 const SIGNATURE = 'KenSilverman';
@@ -13,8 +13,9 @@ export const buildGrp = defineFormat<TableEntry>({
   title: 'Build GRP',
   games: ['Duke Nukem 3D', 'Shadow Warrior', 'Redneck Rampage'],
   extensions: ['.grp'],
-  updates: true,
-  detect: (source) => (source.startsWith(SIGNATURE) ? 'certain' : 'no'),
+  operations: ALL_OPERATIONS,
+  limits: { nameBytes: NAME_BYTES, flatNames: true, archiveBytes: SIGNED_OFFSET_LIMIT },
+  detect: (source) => signatureBid(source, SIGNATURE),
 
   read(source, { encoding }) {
     const cursor = new Cursor(source);
@@ -36,8 +37,8 @@ export const buildGrp = defineFormat<TableEntry>({
             headerSize: Header.size,
             table: { start: Header.size, end: dataStart },
             area: { start: dataStart, end: Math.min(dataEnd, source.size) },
-            maxSize: SIGNED_OFFSET_LIMIT,
-            newRow: (name) => Row.encode({ name: nameBytes(name, encoding, NAME_BYTES, 'GRP') }),
+            newRow: (name) => Row.encode({ name: encoding.encode(name) }),
+            renameRow: (row, name) => Row.encode({ name: encoding.encode(name) }, row),
             placeRow: (row, { length }) => Row.write(row, 0, { size: length }),
             placeHeader: (header, { spots }) => Header.write(header, 0, { count: spots.length }),
           },

@@ -1,4 +1,13 @@
-import { defineFormat, type Edit, observedAlignment, type Rewrite, usualSeparator } from '../archive/index.js';
+import {
+  ALL_OPERATIONS,
+  bid,
+  defineFormat,
+  type Edit,
+  observedAlignment,
+  type Rewrite,
+  signatureBid,
+  usualSeparator,
+} from '../archive/index.js';
 import {
   bytes,
   Cursor,
@@ -14,7 +23,7 @@ import {
   u16be,
   u32be,
 } from '../io/index.js';
-import { looksLikeName, nameBytes, type Placed, rewriteTable, type TableEntry } from './common/flat-table.js';
+import { looksLikeName, type Placed, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from './common/flat-table.js';
 
 /**
  * EA `.big` and `.viv`, big-endian: a header, then per file a Row and a name ending in NUL, then data. The header's
@@ -71,9 +80,16 @@ export const eaBig = defineFormat<TableEntry>({
   games: ['Command & Conquer: Generals', 'The Battle for Middle-earth', 'Need for Speed', 'FIFA'],
   extensions: ['.big', '.viv'],
   versions: 'BIGF, BIG4, BIGH, C0FB',
-  updates: true,
+  operations: ALL_OPERATIONS,
+  limits: {
+    nameBytes: NAME_BYTES,
+    engine: { name: 'the engine of Generals, whose offsets are signed,', archiveBytes: SIGNED_OFFSET_LIMIT },
+  },
   // The signatures are short, or ordinary letters.
-  detect: (source) => (variantOf(source) || unsupportedKind(source) ? 'likely' : 'no'),
+  detect: (source) =>
+    unsupportedKind(source)
+      ? bid('likely', 'it starts like a newer BIG')
+      : signatureBid(source, [...WIDE_SIGNATURES, NARROW_SIGNATURE], 'likely'),
 
   read(source, { encoding }) {
     const unsupported = unsupportedKind(source);
@@ -124,7 +140,8 @@ interface BigFile {
 async function write(file: BigFile, edit: Edit<TableEntry>): Promise<Rewrite<TableEntry>> {
   const { source, entries, encoding, kind, tableEnd, statedEnd } = file;
   const { Header, Row } = kind;
-  const separator = usualSeparator(entries, '\\');
+  const rowOf = (fields: Uint8Array, name: string): Uint8Array =>
+    concatBytes([fields.subarray(0, Row.size), encoding.encode(name), Uint8Array.of(0)]);
   const dataStart = firstOffset(entries.filter(({ size }) => size > 0)) ?? source.size;
   const { archive } = await rewriteTable(
     {
@@ -135,12 +152,9 @@ async function write(file: BigFile, edit: Edit<TableEntry>): Promise<Rewrite<Tab
       area: { start: Math.max(tableEnd, dataStart), end: source.size },
       alignment: observedAlignment(entries),
       maxSize: 2 ** (Row.size * 4) - 1,
-      newRow: (name) =>
-        concatBytes([
-          Row.encode({}),
-          nameBytes(name.replaceAll('/', separator), encoding, NAME_BYTES, 'BIG'),
-          Uint8Array.of(0),
-        ]),
+      separator: usualSeparator(entries, '\\'),
+      newRow: (name) => rowOf(Row.encode({}), name),
+      renameRow: rowOf,
       placeRow: (row, { offset, length }) => Row.write(row, 0, { offset, size: length }),
       placeHeader(header, placed) {
         const { spots, table } = placed;

@@ -1,10 +1,13 @@
 import {
+  ALL_OPERATIONS,
+  bid,
   type Directory,
   defineFormat,
   type Edit,
   type Item,
   type ReadContext,
   type Rewrite,
+  signatureBid,
 } from '../archive/index.js';
 import {
   alignUp,
@@ -22,7 +25,7 @@ import {
   u16,
   u32,
 } from '../io/index.js';
-import { nameBytes, plainEntry, rewriteTable, shareOfNames, type TableEntry } from './common/flat-table.js';
+import { plainEntry, rewriteTable, shareOfNames, type TableEntry } from './common/flat-table.js';
 
 /**
  * GTA `.img`, little-endian, with offsets and sizes in sectors. Version 1 is bare data, with its rows in a `.dir` file
@@ -55,13 +58,23 @@ export const gtaImg = defineFormat<TableEntry>({
   games: ['Grand Theft Auto III', 'GTA: Vice City', 'GTA: San Andreas', 'Bully'],
   extensions: ['.img', '.dir'],
   versions: '1 (with a .dir file), 2',
-  updates: true,
+  operations: ALL_OPERATIONS,
+  limits: { nameBytes: NAME_BYTES, flatNames: true },
   hasSignature: false,
   detect(source, context) {
-    if ([{ signature: SIGNATURE }, ...UNSUPPORTED].some(({ signature }) => source.startsWith(signature)))
-      return 'likely';
+    const signed = signatureBid(source, [SIGNATURE, ...UNSUPPORTED.map(({ signature }) => signature)], 'likely');
+    if (signed) return signed;
     const pair = /\.(img|dir)$/i.test(context.fileName) ? findPair(source, context) : undefined;
-    return pair && isIndexOf(pair.index, pair.data) ? 'likely' : 'no';
+    return pair && isIndexOf(pair.index, pair.data)
+      ? bid('likely', 'it has a .dir file that fits its data')
+      : undefined;
+  },
+  explain(source, { fileName, folder }) {
+    const isIndex = /\.dir$/i.test(fileName) && source.size % Row1.size === 0;
+    const isPart = isIndex || (/\.img$/i.test(fileName) && source.size % SECTOR === 0);
+    if (!isPart || folder.open(partnerOf(fileName))) return undefined;
+    const hint = `If it is half of a GTA IMG of version 1, it needs "${partnerOf(fileName)}" beside it.`;
+    return { reason: 'not an archive of any known format', hint };
   },
 
   read(source, context) {
@@ -69,7 +82,7 @@ export const gtaImg = defineFormat<TableEntry>({
     if (unsupported) throw new GrafsError('unsupported', `${unsupported.name} is not supported`);
     const file = source.startsWith(SIGNATURE) ? { data: source } : findPair(source, context);
     if (file) return readImg(file, source, context.encoding);
-    throw new GrafsError('not-found', `an IMG of version 1 needs "${partnerOf(context.fileName)}" beside it`);
+    throw new GrafsError('unknown-format', `an IMG of version 1 needs "${partnerOf(context.fileName)}" beside it`);
   },
 
   create: {
@@ -106,29 +119,32 @@ function readImg(file: ImgFile, opened: Source, encoding: Encoding): Directory<T
   const { data, index } = file;
   const cursor = new Cursor(index ?? data);
   const count = index ? Math.ceil(index.size / Row1.size) : cursor.record(Header, 'the header').count;
-  let cutOff = 0;
-  const entryOf = (sector: number, sectors: number, name: Uint8Array, rowOffset: number): TableEntry => {
-    const offset = sector * SECTOR;
-    const size = bytesPresent(offset, sectors, data.size);
-    if (size <= (sectors - 1) * SECTOR) cutOff++;
-    return plainEntry(data, encoding, { name, offset, size }, rowOffset);
-  };
+  const entryOf = (sector: number, sectors: number, name: Uint8Array, rowOffset: number): TableEntry =>
+    plainEntry(data, encoding, { name, offset: sector * SECTOR, size: sectors * SECTOR }, rowOffset);
   const what = 'the file table';
   const entries = index
     ? cursor.table(Row1, count, what, (row, at) => entryOf(row.sector, row.sectors, row.name, at))
     : cursor.table(Row2, count, what, (row, at) => entryOf(row.sector, row.sectors || row.storedSectors, row.name, at));
+  trimLastPadding(entries, data.size);
   return {
     entries,
     variant: index ? '1' : '2',
     isSecondary: opened === index,
-    notes: cutOff > 0 ? [`the file ends before the last sector of ${cutOff} of its entries; it may be cut off`] : [],
     write: (edit) => write(file, opened, entries, encoding, edit),
   };
 }
 
-/** Sizes are only known in sectors, and writers leave out the padding of the last one. */
-function bytesPresent(offset: number, sectors: number, fileSize: number): number {
-  return Math.min(sectors * SECTOR, Math.max(fileSize - offset, 0));
+/**
+ * Sizes are only known in sectors, and writers leave out the padding of the file's last one. Where more than that is
+ * missing the file is cut off, and every entry that runs past its end is damaged.
+ */
+function trimLastPadding(entries: TableEntry[], fileSize: number): void {
+  const short = entries.filter(({ offset, size }) => size > 0 && offset + size > fileSize);
+  const isOnlyPadding = ({ offset, size }: TableEntry): boolean => offset + size - fileSize < SECTOR;
+  // A row that points far beyond the others is wrong by itself, and says nothing about the file's end.
+  const followsEnd = ({ offset }: TableEntry): boolean => offset <= alignUp(fileSize, SECTOR);
+  if (!short.filter(followsEnd).every(isOnlyPadding)) return;
+  for (const entry of short.filter(isOnlyPadding)) entry.size = entry.storedSize = fileSize - entry.offset;
 }
 
 function padded(content: Source): Source {
@@ -154,14 +170,13 @@ async function write(
       area: { start: index ? 0 : tableEnd, end: data.size },
       alignment: SECTOR,
       padsEnd: true,
-      newRow: (name) => Row1.encode({ name: nameBytes(name, encoding, NAME_BYTES, 'IMG') }),
-      placeRow(row, { offset, length }, { name, content }, archiveSize) {
+      newRow: (name) => Row1.encode({ name: encoding.encode(name) }),
+      renameRow: (row, name) => Row1.encode({ name: encoding.encode(name) }, row),
+      placeRow(row, { offset, length }, { name, content }) {
         const old = Row2.read(row, 0);
-        const oldSectors = index ? Row1.read(row, 0).sectors : old.sectors || old.storedSectors;
         const sectors = Math.ceil(length / SECTOR);
         Row1.write(row, 0, { sector: Math.ceil(offset / SECTOR) });
-        // A size that runs past the end of the file stays, unless it would now take in other bytes.
-        if (!content && bytesPresent(offset, oldSectors, archiveSize) === length) return;
+        if (!content) return;
         if (index) Row1.write(row, 0, { sectors });
         else if (sectors > 0xffff) {
           throw new GrafsError('limit', `"${name}" takes ${length} bytes; IMG 2 allows ${0xffff * SECTOR} a file`);

@@ -1,4 +1,14 @@
-import { defineFormat, type Edit, Layout, type RawEntry, type Rewrite, usualSeparator } from '../archive/index.js';
+import {
+  ALL_OPERATIONS,
+  defineFormat,
+  type Edit,
+  Layout,
+  type RawEntry,
+  type Rewrite,
+  signatureBid,
+  spelling,
+  usualSeparator,
+} from '../archive/index.js';
 import type { CipherSpec } from '../codecs/index.js';
 import {
   bytes,
@@ -49,9 +59,10 @@ export const snowyArf = defineFormat<ArfEntry>({
   title: 'Snowy ARF',
   games: ['Snowy: Fish Frenzy', "Snowy: The Bear's Adventures", 'The Apprentice: Los Angeles'],
   extensions: ['.arf'],
-  updates: true,
+  operations: ALL_OPERATIONS,
+  limits: { nameBytes: NAME_BYTES },
   // The signature is short, so it takes a successful read to be sure.
-  detect: (source) => (source.startsWith(SIGNATURE) ? 'likely' : 'no'),
+  detect: (source) => signatureBid(source, SIGNATURE, 'likely'),
 
   read(source, { encoding }) {
     const header = new Cursor(source).record(Header, 'the header');
@@ -106,9 +117,7 @@ async function write(file: ArfFile, edit: Edit<ArfEntry>): Promise<Rewrite<ArfEn
   const oldTable = source.read(header.tableOffset, entries.length * Row.size);
   const oldRows = viewOf(oldTable);
   const separator = usualSeparator(entries, '\\');
-  const newNames = edit.items.flatMap(({ entry, name }) =>
-    entry ? [] : encodeName(name.replaceAll('/', separator), file),
-  );
+  const newNames = edit.items.flatMap((item) => (item.entry ? [] : encodeName(spelling(item, separator), file)));
 
   const newHeader = copyOf(source.read(0, Header.size));
   const table = new Uint8Array(edit.items.length * Row.size);
@@ -117,6 +126,11 @@ async function write(file: ArfFile, edit: Edit<ArfEntry>): Promise<Rewrite<ArfEn
   layout.replace(0, Header.size, newHeader);
   for (const { index } of edit.removed)
     layout.drop(Header.size + nameStarts[index], nameStarts[index + 1] - nameStarts[index]);
+  for (const item of edit.items) {
+    if (item.operation !== 'rename') continue;
+    const [start, end] = nameStarts.subarray(item.entry.index);
+    layout.replace(Header.size + start, end - start, encodeName(spelling(item, separator), file));
+  }
   layout.insert(Header.size + nameStarts[entries.length], concatBytes(newNames));
   const tableSpot = layout.replace(header.tableOffset, oldTable.length, table);
 
@@ -140,8 +154,5 @@ async function write(file: ArfFile, edit: Edit<ArfEntry>): Promise<Rewrite<ArfEn
 
 function encodeName(name: string, { encoding, header }: ArfFile): Uint8Array {
   const encoded = copyOf(encoding.encode(name));
-  if (encoded.length > NAME_BYTES) {
-    throw new GrafsError('limit', `the name "${name}" takes ${encoded.length} bytes; ARF allows ${NAME_BYTES}`);
-  }
   return concatBytes([Uint8Array.of(encoded.length), scrambleName(encoded, header.nameKey)]);
 }

@@ -1,10 +1,12 @@
 import {
   Archive,
+  type BlankOptions,
+  type Change,
   type ChangeSummary,
   type Changes,
+  type EditOptions,
   type Format,
   isEmptyChange,
-  type JobOptions,
   type Plan,
   planUpdate,
   type ReadContext,
@@ -15,25 +17,37 @@ import { BlobSource, folderOf, GrafsError, MemorySource, type Source } from '../
 import { type OpenOptions, readContext } from './open.js';
 
 /** A verified new archive. Its sources copy from the old one as they are read, so that must stay open and unchanged. */
-export interface Edited extends ChangeSummary {
+export interface Edited extends Required<ChangeSummary>, Pick<Plan, 'readBack' | 'notes'> {
   archive: Source;
+  /** Which variant of its format it is. */
+  variant?: string;
   /** The other files that change, by their path beside the archive. */
   siblings: Map<string, Source>;
 }
 
-export interface CreateOptions extends JobOptions, Omit<OpenOptions, 'format' | 'findFormat' | 'folder'> {
+export interface CreateOptions
+  extends EditOptions,
+    BlankOptions,
+    Omit<OpenOptions, 'format' | 'findFormat' | 'folder'> {
   format: string;
   /** One of the format's variants, such as `0x746`. */
   variant?: string;
 }
 
+/** Content by path, or additions. */
+export type Files = NonNullable<Changes['put']> | readonly Change[];
+
 /** Applies changes, reads the result back and compares every entry with what was asked for. It writes nothing. */
-export async function updateArchive(archive: Archive, changes: Changes, options: JobOptions = {}): Promise<Edited> {
+export async function updateArchive(
+  archive: Archive,
+  changes: Changes | readonly Change[],
+  options: EditOptions = {},
+): Promise<Edited> {
   return verified(await planUpdate(archive, changes, options), options);
 }
 
 /** A new, verified archive of the given files. */
-export async function createArchive(files: NonNullable<Changes['put']>, options: CreateOptions): Promise<Edited> {
+export async function createArchive(files: Files, options: CreateOptions): Promise<Edited> {
   const format = await formatById(options.format);
   const name = options.name ?? `archive${format.extensions[0]}`;
   return verified(await planCreation(format, files, await readContext(name, options), options), options);
@@ -42,9 +56,9 @@ export async function createArchive(files: NonNullable<Changes['put']>, options:
 /** Creating is adding to an empty archive. */
 export async function planCreation(
   format: Format,
-  files: NonNullable<Changes['put']>,
+  files: Files,
   context: ReadContext,
-  options: JobOptions & { variant?: string },
+  options: EditOptions & BlankOptions & { variant?: string },
 ): Promise<Plan> {
   if (!format.create) throw new GrafsError('unsupported', `${format.title} archives cannot be created`);
   const { variants = [] } = format.create;
@@ -53,18 +67,20 @@ export async function planCreation(
     const hint = variants.length > 0 ? `Its variants are ${variants.join(', ')}.` : undefined;
     throw new GrafsError('usage', `${format.title} has no variant "${options.variant}"`, { hint });
   }
-  const blanks = Object.entries(format.create.blank(context.fileName, variant)).map(
+  const blanks = Object.entries(format.create.blank(context.fileName, variant, options)).map(
     ([name, bytes]): [string, Source] => [name, new MemorySource(bytes, name)],
   );
   const [[fileName, source], ...others] = blanks;
-  const blank = await Archive.read(source, format, { ...context, fileName, folder: folderOf(blanks) });
-  const plan = await planUpdate(blank, { put: files }, options);
+  const blank = await Archive.read(source, format, { ...context, variant, fileName, folder: folderOf(blanks) });
+  const isExplicit = Array.isArray(files) && files.some((file) => !Array.isArray(file));
+  const plan = await planUpdate(blank, isExplicit ? (files as Change[]) : { put: files as Changes['put'] }, options);
   return { ...plan, siblings: new Map([...others, ...plan.siblings]) };
 }
 
-async function verified(plan: Plan, options: JobOptions): Promise<Edited> {
-  const { archive, siblings, replaced, added, removed } = plan;
-  const { fileName, folder } = plan.original.context;
+async function verified(plan: Plan, options: EditOptions): Promise<Edited> {
+  const { original, expected: _, ...edited } = plan;
+  const { archive, siblings } = plan;
+  const { fileName, folder } = original.context;
   if (!isEmptyChange(plan)) {
     await verifyPlan(
       plan,
@@ -72,7 +88,7 @@ async function verified(plan: Plan, options: JobOptions): Promise<Edited> {
       options,
     );
   }
-  return { archive, siblings, replaced, added, removed };
+  return { ...edited, variant: original.variant };
 }
 
 /** A source as a Blob. The parts that lie in other Blobs are referred to, not copied. */

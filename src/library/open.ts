@@ -1,4 +1,4 @@
-import { Archive, type Format, type ReadContext } from '../archive/index.js';
+import { Archive, type Bid, bidOf, type Format, type ReadContext, SCORE } from '../archive/index.js';
 import { formatById, formats, MAGIC_BYTES } from '../catalogue/index.js';
 import {
   BlobSource,
@@ -11,7 +11,6 @@ import {
   MEMORY_SCRATCH,
   type Scratch,
   type Source,
-  splitExtension,
   toSource,
   UTF8,
 } from '../io/index.js';
@@ -32,6 +31,8 @@ export interface OpenOptions {
   encoding?: string;
   /** The user's own key for an encrypted archive. */
   key?: string;
+  /** Gives out content whose stored checksum is wrong. */
+  ignoreChecksums?: boolean;
   /** The files beside the archive. */
   folder?: Folder;
   scratch?: Scratch;
@@ -55,17 +56,21 @@ export async function readContext(name: string, options: OpenOptions): Promise<R
     encoding: options.encoding ? await loadEncoding(options.encoding) : UTF8,
     names: options.names ?? [],
     key: options.key,
+    ignoreChecksums: options.ignoreChecksums,
     scratch: options.scratch ?? MEMORY_SCRATCH,
     signal: options.signal,
   };
 }
 
-type Choice = Pick<OpenOptions, 'format' | 'findFormat'>;
+interface Choice extends Pick<OpenOptions, 'format' | 'findFormat'> {
+  /** The user asked for this very file, so it is worth a longer search for a header. */
+  isThorough?: boolean;
+}
 
 export async function openInContext(source: Source, context: ReadContext, choice: Choice = {}): Promise<Archive> {
-  const { archive, error } = await recognise(source, context, choice);
+  const { archive, error } = await recognise(source, context, { ...choice, isThorough: true });
   if (archive) return archive;
-  throw error ?? (await unknownFormat(source, context.fileName));
+  throw error ?? (await (await import('./explain.js')).explainUnknown(source, context));
 }
 
 /** What became of trying to read a file. A format with an error is one that is sure of the file, but cannot read it. */
@@ -73,32 +78,62 @@ export interface Recognition {
   format?: Format;
   archive?: Archive;
   error?: GrafsError;
+  /** Why the format was tried, where the content decided. */
+  bid?: Bid;
 }
 
-export async function recognise(source: Source, context: ReadContext, choice: Choice = {}): Promise<Recognition> {
-  if (choice.format) {
-    const format = typeof choice.format === 'string' ? await formatById(choice.format) : choice.format;
-    const isForeign =
-      typeof choice.format === 'string' && format.hasSignature !== false && format.detect(source, context) === 'no';
-    if (!isForeign) return attempt(source, format, context);
-    const reason = source.size === 0 ? 'the file is empty' : `not a ${format.title} archive`;
-    return { error: new GrafsError('unknown-format', reason, { file: source.name }) };
-  }
-  const guesses: Format[] = [];
+export async function recognise(source: Source, outer: ReadContext, choice: Choice = {}): Promise<Recognition> {
+  // A nested archive's context is a copy of its container's, but these two hold for one file only.
+  const context = { ...outer, isFormatGiven: typeof choice.format === 'string', variant: undefined };
+  if (typeof choice.format === 'string') return readAs(await formatById(choice.format), source, context);
+  if (choice.format) return attempt(source, choice.format, context);
+  const best = await tryBidders(source, context);
+  if (best.format || source.size === 0) return best;
+  const found = await choice.findFormat?.(source, context);
+  if (found) return attempt(source, found, context);
+  const archive = await (await import('./salvage.js')).behindJunk(source, context, choice.isThorough ?? false);
+  if (!archive) return best;
+  const reason = `its header follows ${archive.frame?.before} other bytes`;
+  return { format: archive.format, archive, bid: { score: SCORE.likely, reason } };
+}
+
+/** Tries the formats from the highest bid down. One that is certain is tried at once, so that no other need load. */
+async function tryBidders(source: Source, context: ReadContext): Promise<Recognition> {
+  const guesses: { format: Format; bid: Bid }[] = [];
+  let failed: Recognition | undefined;
   for (const descriptor of formats.candidates({ head: source.head(MAGIC_BYTES), path: context.fileName })) {
     const format = await formats.load(descriptor);
-    const confidence = format.detect(source, context);
-    if (confidence === 'certain') return attempt(source, format, context);
-    if (confidence === 'likely') guesses.push(format);
+    const bid = bidOf(format, source, context);
+    if (bid.score >= SCORE.certain) {
+      const result = { ...(await attempt(source, format, context)), bid };
+      if (result.archive) return result;
+      failed ??= result;
+    } else if (bid.score > 0) guesses.push({ format, bid });
   }
-  let error: GrafsError | undefined;
-  for (const format of guesses) {
+  // A guess from structure alone must not turn a damaged or locked archive into one of another kind.
+  const least = failed ? SCORE.likely : 0;
+  for (const { format, bid } of guesses
+    .filter(({ bid }) => bid.score >= least)
+    .sort((a, b) => b.bid.score - a.bid.score)) {
     const result = await attempt(source, format, context);
-    if (result.archive) return result;
-    error ??= result.error;
+    if (result.archive) return { ...result, bid };
+    failed ??= { error: result.error };
   }
-  const found = source.size > 0 ? await choice.findFormat?.(source, context) : undefined;
-  return found ? attempt(source, found, context) : { error };
+  return failed ?? {};
+}
+
+/** Reads a file as the format that the user named, past junk and past a changed signature. */
+async function readAs(format: Format, source: Source, context: ReadContext): Promise<Recognition> {
+  const isClaimed = bidOf(format, source, context).score > 0;
+  const direct = isClaimed || format.hasSignature === false ? await attempt(source, format, context) : undefined;
+  const isFinal = direct?.archive || (direct?.error && !['damaged', 'unknown-format'].includes(direct.error.code));
+  if (direct && (isFinal || isClaimed)) return direct;
+  const archive = await (await import('./salvage.js')).salvageAs(format, source, context);
+  if (archive) return { format, archive };
+  const other = (await tryBidders(source, { ...context, isFormatGiven: false })).format;
+  return direct && !other
+    ? direct
+    : { error: (await import('./explain.js')).notOfFormat(source, context, format, other) };
 }
 
 async function attempt(source: Source, format: Format, context: ReadContext): Promise<Recognition> {
@@ -110,19 +145,10 @@ async function attempt(source: Source, format: Format, context: ReadContext): Pr
   }
 }
 
-async function unknownFormat(source: Source, fileName: string): Promise<GrafsError> {
-  if (source.size === 0) return new GrafsError('unknown-format', 'the file is empty', { file: source.name });
-  const extension = splitExtension(fileName)[1].toLowerCase();
-  const namesakes = (await formats.loadAll()).filter((format) => format.extensions.includes(extension));
-  const hint =
-    namesakes.length === 1
-      ? `If it is a damaged ${namesakes[0].title}, --format ${namesakes[0].id} says what is wrong. Otherwise try a BMS script with --script.`
-      : 'A BMS script may read it: try --script FILE or --scripts DIR.';
-  return new GrafsError('unknown-format', 'not an archive of any known format', { file: source.name, hint });
-}
-
 /** The format that reads a file, or undefined. */
 export async function identify(input: Input, options: OpenOptions = {}): Promise<Format | undefined> {
   const source = inputSource(input, options.name);
-  return (await recognise(source, await readContext(options.name ?? source.name, options), options)).format;
+  return (
+    await recognise(source, await readContext(options.name ?? source.name, options), { ...options, isThorough: true })
+  ).format;
 }

@@ -1,4 +1,4 @@
-import { defineFormat } from '../../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, signatureBid } from '../../archive/index.js';
 import type { Ba2Entry } from './read.js';
 
 export const bethesdaBa2 = defineFormat<Ba2Entry>({
@@ -7,8 +7,9 @@ export const bethesdaBa2 = defineFormat<Ba2Entry>({
   games: ['Fallout 4', 'Fallout 76', 'Starfield'],
   extensions: ['.ba2'],
   versions: '1, 2, 3, 7 and 8; general and texture archives; zlib and LZ4',
-  updates: true,
+  operations: ALL_OPERATIONS,
+  limits: { nameBytes: 0xffff },
   // The version is a small number, which sets the file apart from text.
-  detect: (source) => (source.startsWith('BTDX') && source.startsWith('\0\0', 6) ? 'certain' : 'no'),
+  detect: (source) => (source.startsWith('\0\0', 6) ? signatureBid(source, 'BTDX') : undefined),
   read: async (source, context) => (await import('./read.js')).readBa2(source, context),
 });

@@ -17,7 +17,7 @@ import {
   u64,
   untilNul,
 } from '../../io/index.js';
-import { hexName } from '../common/bethesda-names.js';
+import { hexName, objectToBareName } from '../common/bethesda-names.js';
 import { ddsHeaderOf, LINEAR, Texture } from './texture.js';
 
 /**
@@ -47,6 +47,7 @@ export interface Ba2Record {
   row: RowOf<typeof FileRow>;
   texture?: Texture;
   chunks: Chunk[];
+  isMalformed?: boolean;
 }
 
 export interface Ba2Entry extends RawEntry {
@@ -96,10 +97,14 @@ export function readBa2(source: Source, { encoding }: ReadContext): Directory<Ba
 
   cursor.expect(count, FileRow.size, 'the file table');
   const names = new Cursor(source, namesOffset);
+  let malformed = 0;
   const ddsHeaders = new Map<string, Extent>();
   for (let index = 0; index < count; index++) {
     const [recordOffset, nameOffset] = [cursor.position, names.position];
-    const { row, texture, chunks } = readRecord(cursor, file);
+    const { row, texture, chunks, isMalformed } = readRecord(cursor, file);
+    // After a wrong count of chunks every record is read from the wrong place.
+    if (isMalformed && ++malformed > 1)
+      throw new GrafsError('damaged', 'records of the file table are malformed', { offset: recordOffset });
     const name = namesOffset ? encoding.decode(names.bytes(names.u16('a name'), 'a name')) : hashedName(row);
     const parts = chunks.map((chunk) => extentOf(chunk, file));
     const { offset = 0, storedSize = 0, codec } = parts[0] ?? {};
@@ -108,13 +113,21 @@ export function readBa2(source: Source, { encoding }: ReadContext): Directory<Ba
     const entry: Ba2Entry = { name, source, offset, storedSize, size, codec, recordOffset, nameOffset };
     if (texture || parts.length > 1) entry.parts = parts;
     // Some packers leave the field zero.
-    if (texture && texture.tiling !== LINEAR && texture.tiling !== 0)
+    if (texture && texture.tiling !== LINEAR && texture.tiling !== 0) {
       entry.damage = `it is tiled for the Xbox (mode ${texture.tiling}), which is not supported`;
+      entry.obstacle = 'unsupported';
+    }
+    if (isMalformed) entry.damage = 'its record in the file table is malformed';
     file.entries.push(entry);
   }
   file.tableEnd = cursor.position;
   file.namesEnd = names.position;
-  return { entries: file.entries, write: async (edit) => (await import('./write.js')).writeBa2(file, edit) };
+  return {
+    entries: file.entries,
+    variant: `${isTextures ? 'textures' : 'general'}-${version}`,
+    objection: objectToBareName,
+    write: async (edit) => (await import('./write.js')).writeBa2(file, edit),
+  };
 }
 
 export function readRecord(cursor: Cursor, { isTextures, chunkLayout }: Ba2File): Ba2Record {
@@ -123,9 +136,7 @@ export function readRecord(cursor: Cursor, { isTextures, chunkLayout }: Ba2File)
   const texture = isTextures ? cursor.record(Texture, 'the file table') : undefined;
   const isSized = row.rowSize === cursor.position - offset;
   const chunks = cursor.table(chunkLayout, row.chunkCount, "a file's chunks", (chunk) => chunk);
-  if (!isSized || chunks.some(({ mark }) => mark !== CHUNK_MARK))
-    throw new GrafsError('damaged', 'a record of the file table is malformed', { offset });
-  return { row, texture, chunks };
+  return { row, texture, chunks, isMalformed: !isSized || chunks.some(({ mark }) => mark !== CHUNK_MARK) };
 }
 
 function extentOf({ offset, packedSize, size }: Chunk, { source, codec }: Ba2File): Extent {

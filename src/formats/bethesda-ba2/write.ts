@@ -1,4 +1,13 @@
-import { type Edit, type Item, Layout, type Rewrite, type Spot, usualSeparator } from '../../archive/index.js';
+import {
+  type Edit,
+  hasNewName,
+  type Item,
+  Layout,
+  type Rewrite,
+  type Spot,
+  spelling,
+  usualSeparator,
+} from '../../archive/index.js';
 import { Cursor, concatBytes, JoinedSource, NO_BYTES, record, type Source, toSource, u16 } from '../../io/index.js';
 import { cannotAddNameless, hashedForm, mayCompress, refuseSharedHashes } from '../common/bethesda-names.js';
 import {
@@ -40,14 +49,16 @@ export async function writeBa2(file: Ba2File, edit: Edit<Ba2Entry>): Promise<Rew
   const planned: Planned[] = [];
   for (const item of edit.items) {
     const { entry } = item;
-    if (entry) {
+    if (entry && !hasNewName(item)) {
       names.position = entry.nameOffset;
       planned.push({ ...recordOf(entry), item, name: namesOffset ? names.bytes(names.u16()) : NO_BYTES, spots: [] });
       continue;
     }
     if (!namesOffset) throw cannotAddNameless(item.name);
-    const name = file.encoding.encode(item.name.replaceAll('/', separator));
-    planned.push({ row: await newRow(name, file, edit), chunks: [], item, name, spots: [] });
+    const name = file.encoding.encode(spelling(item, separator));
+    const rowSize = FileRow.size + (file.isTextures ? Texture.size : 0);
+    const old = entry ? recordOf(entry) : { row: { unknown: 0, chunkCount: 0, rowSize }, chunks: [] };
+    planned.push({ ...old, row: { ...old.row, ...(await hashesOf(name, edit)) }, item, name, spots: [] });
   }
   refuseSharedHashes(planned, ({ row }) => `${row.folderHash} ${row.stemHash} ${row.extension}`);
 
@@ -120,20 +131,21 @@ function takeTexture(plan: Planned, dds: Source): Piece[] {
   return [...pieces, { content: pixels.slice(offset), first: pieces.length, last: texture.levels - 1 }];
 }
 
-async function newRow(name: Uint8Array, { isTextures }: Ba2File, edit: Edit<Ba2Entry>): Promise<Ba2Record['row']> {
+async function hashesOf(
+  name: Uint8Array,
+  edit: Edit<Ba2Entry>,
+): Promise<Pick<Ba2Record['row'], 'stemHash' | 'extension' | 'folderHash'>> {
   // A CRC-32 without its two inversions, which the CRC-32 of as many zeros cancels.
   const hashOf = async (text: Uint8Array): Promise<number> =>
     ((await edit.checksum(toSource(text), 'crc32')) ^ (await edit.checksum(toSource(text.map(() => 0)), 'crc32'))) >>>
     0;
-  const path = hashedForm(name);
+  // The games' hash passes over bytes that are not ASCII.
+  const path = hashedForm(name).filter((byte) => byte < 0x80);
   const start = path.lastIndexOf(BACKSLASH) + 1;
   const dot = path.includes(DOT, start) ? path.lastIndexOf(DOT) : path.length;
   return {
     stemHash: await hashOf(path.subarray(start, dot)),
     extension: concatBytes([path.subarray(dot + 1), new Uint8Array(4)]).subarray(0, 4),
     folderHash: await hashOf(path.subarray(0, Math.max(start - 1, 0))),
-    unknown: 0,
-    chunkCount: 0,
-    rowSize: FileRow.size + (isTextures ? Texture.size : 0),
   };
 }

@@ -1,13 +1,14 @@
 import {
   type Directory,
   type Edit,
+  hasNewName,
   Layout,
   type RawEntry,
   type ReadContext,
   type Rewrite,
 } from '../../archive/index.js';
 import { Cursor, concatBytes, type Encoding, type RowOf, record, type Source, u32, viewOf } from '../../io/index.js';
-import { refuseSharedHashes } from '../common/bethesda-names.js';
+import { hexName, lowered, refuseSharedHashes } from '../common/bethesda-names.js';
 import { type Hash, keyOf, morrowindHash } from './hashes.js';
 import { MorrowindHeader } from './structures.js';
 
@@ -40,8 +41,13 @@ export function readMorrowind(source: Source, { encoding }: ReadContext): Direct
   const names = new Cursor(cursor.bytes(hashStart - cursor.position, 'the list of names'));
   const entries = rows.map(({ size, offset }, index): MorrowindEntry => {
     const nameOffset = nameOffsets[index];
-    const name = encoding.decode(nameAt(names, nameOffset));
-    return { name, source, offset: dataStart + offset, storedSize: size, size, nameOffset, hash: hashes[index] };
+    const hash = hashes[index];
+    // The game goes by the hash, so a file whose name is lost is still sound.
+    const name =
+      nameOffset < names.source.size
+        ? encoding.decode(nameAt(names, nameOffset))
+        : hexName(hash.high, 8) + hexName(hash.low, 8);
+    return { name, source, offset: dataStart + offset, storedSize: size, size, nameOffset, hash };
   });
   return {
     entries,
@@ -53,17 +59,20 @@ export function readMorrowind(source: Source, { encoding }: ReadContext): Direct
 async function write(file: MorrowindFile, edit: Edit<MorrowindEntry>): Promise<Rewrite<MorrowindEntry>> {
   const { source, header, names, dataStart } = file;
   const rows = edit.items.map((item) => {
-    const { entry } = item;
-    const name = entry ? nameAt(names, entry.nameOffset) : file.encoding.encode(item.name.replaceAll('/', '\\'));
+    const entry = hasNewName(item) ? undefined : item.entry;
+    const isNamed = entry && entry.nameOffset < names.source.size;
+    const name = isNamed
+      ? nameAt(names, entry.nameOffset)
+      : file.encoding.encode((entry?.name ?? lowered(item)).replaceAll('/', '\\'));
     return { item, name, hash: entry?.hash ?? morrowindHash(name) };
   });
-  const isAdding = rows.some(({ item }) => !item.entry);
-  if (isAdding) {
+  const hasNewNames = edit.items.some(hasNewName);
+  if (hasNewNames) {
     refuseSharedHashes(rows, ({ hash }) => keyOf(hash));
     rows.sort((a, b) => a.hash.low - b.hash.low || a.hash.high - b.hash.high);
   }
   const nameTables =
-    isAdding || edit.removed.length > 0
+    hasNewNames || edit.removed.length > 0
       ? encodeNames(rows.map(({ name }) => name))
       : source.read(MorrowindHeader.size + rows.length * FileRow.size, header.hashOffset - rows.length * FileRow.size);
   const hashOffset = rows.length * FileRow.size + nameTables.length;

@@ -13,7 +13,8 @@ import {
   untilNul,
   viewOf,
 } from '../../io/index.js';
-import { hexName } from '../common/bethesda-names.js';
+import { hexName, objectToBareName } from '../common/bethesda-names.js';
+import { SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
 import { Flag, GAMES, Header, variantOf } from './structures.js';
 
 /** `offset` is that of the folder's name, plus the size of all the files' names. */
@@ -96,6 +97,8 @@ export function readBsa(source: Source, { encoding }: ReadContext): Directory<Bs
   return {
     entries,
     variant: variantOf(version, flags),
+    limits: { archiveBytes: SIGNED_OFFSET_LIMIT },
+    objection: objectToBareName,
     write: async (edit) => (await import('./write.js')).writeBsa(file, edit),
   };
 }

@@ -27,7 +27,9 @@ export const Flag = {
   folderNames: 0x1,
   fileNames: 0x2,
   compressed: 0x4,
+  retainFileNames: 0x10,
   xbox: 0x40,
+  retainStrings: 0x80,
   embeddedNames: 0x100,
   xmem: 0x200,
 } as const;

@@ -1,4 +1,4 @@
-import { type Edit, type Item, Layout, type Rewrite } from '../../archive/index.js';
+import { type Edit, hasNewName, type Item, Layout, type Rewrite } from '../../archive/index.js';
 import {
   baseName,
   Cursor,
@@ -13,10 +13,10 @@ import {
   u32,
   viewOf,
 } from '../../io/index.js';
-import { cannotAddNameless, mayCompress, refuseSharedHashes } from '../common/bethesda-names.js';
-import { requireWithin, SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
+import { cannotAddNameless, lowered, mayCompress, refuseSharedHashes } from '../common/bethesda-names.js';
 import { grouped } from '../common/grouped.js';
 import { withRanges } from '../common/stored-ranges.js';
+import { declaredFor } from './content-types.js';
 import { fileHash, folderHash, type Hash, keyOf } from './hashes.js';
 import {
   type BsaEntry,
@@ -33,18 +33,6 @@ import { Flag, Header } from './structures.js';
 const PathLength = record({ 'path length': u8 });
 const Size = record({ size: u32 });
 const NUL = new Uint8Array(1);
-/** By bit of the header's `contentTypes`. A game skips an archive that does not declare the kind of file it wants. */
-const CONTENT_TYPES = [
-  /^meshes\/|\.(nif|kf)$/i,
-  /^textures\/|\.dds$/i,
-  /^menus\/|\.xml$/i,
-  /\.(wav|xwm)$/i,
-  /^sound\/voice\/|\.(mp3|ogg|fuz|lip)$/i,
-  /^shaders\//i,
-  /\.spt$/i,
-  /\.(fnt|tex)$/i,
-];
-const OTHER_CONTENT = 0x100;
 
 interface Planned {
   item: Item<BsaEntry>;
@@ -62,18 +50,37 @@ export async function writeBsa(file: BsaFile, edit: Edit<BsaEntry>): Promise<Rew
   const { tables, rowOffsets } = encodeTables(file, folders, files);
   layout.replace(0, dataStart, tables);
   const spots = await layout.placeEntries(
-    withRanges({ items: order, removed: edit.removed }, storedRange),
+    withRanges({ items: order.map((item) => withOldData(file, item)), removed: edit.removed }, storedRange),
     { start: dataStart, end: source.size },
-    (content, _, index) => pack(file, files[index], content, edit),
+    (content, _, index) =>
+      order[index].content ? pack(file, files[index], content, edit) : relabel(file, files[index], content),
   );
   const archive = layout.settle();
-  requireWithin(SIGNED_OFFSET_LIMIT, source, archive);
   const view = viewOf(tables);
   files.forEach(({ row, item }, index) => {
     const flag = item.entry ? row.offset - storedRange(item.entry).offset : 0;
     FileRow.write(view, rowOffsets[index], { ...row, offset: spots[index].offset + flag });
   });
   return { archive, order };
+}
+
+/** Where a file's data starts with its path, a rename rewrites that too. Its content is then all that follows the path. */
+function withOldData({ source, embedsNames }: BsaFile, item: Item<BsaEntry>): Item<BsaEntry> {
+  if (item.operation !== 'rename' || item.content || !embedsNames || item.entry.damage) return item;
+  const { offset, storedSize } = storedRange(item.entry);
+  const pathSize = storedSize > 0 ? 1 + source.read(offset, 1)[0] : 0;
+  return storedSize > 0 ? { ...item, content: source.slice(offset + pathSize, storedSize - pathSize) } : item;
+}
+
+function relabel(file: BsaFile, { item, row }: Planned, data: Source): Source {
+  const stored = new JoinedSource(data.name, [embeddedPath(file, item), data]);
+  row.size += stored.size - (row.size % REVERSED);
+  return stored;
+}
+
+function embeddedPath({ embedsNames, encoding }: BsaFile, item: Item<BsaEntry>): Uint8Array {
+  const path = hasNewName(item) ? lowered(item) : item.name;
+  return embedsNames ? counted(encoding.encode(path.replaceAll('/', '\\'))) : NO_BYTES;
 }
 
 /** The folders and their files, in the order of the new tables. */
@@ -85,26 +92,30 @@ function planFolders(file: BsaFile, edit: Edit<BsaEntry>): Map<BsaFolder, Planne
   const names = new Cursor(file.fileNames.source);
   const files = edit.items.map((item): Planned => {
     const { entry } = item;
-    if (entry) {
+    if (entry && !hasNewName(item)) {
       names.position = entry.nameOffset;
       const name = header.flags & Flag.fileNames ? names.untilNul() : NO_BYTES;
       return { item, folder: entry.folder, row: { ...entry.row }, name };
     }
     if (!(header.flags & Flag.folderNames && header.flags & Flag.fileNames)) throw cannotAddNameless(item.name);
-    const leaf = baseName(item.name);
-    const path = encoding.encode(item.name.slice(0, -leaf.length - 1).replaceAll('/', '\\') || '.');
+    const leaf = baseName(lowered(item));
+    const path = encoding.encode(
+      lowered(item)
+        .slice(0, -leaf.length - 1)
+        .replaceAll('/', '\\') || '.',
+    );
     const hash = stored(folderHash(path));
     const folder = byHash.get(keyOf(hash)) ?? { row: { ...hash, count: 0, offset: 0 }, name: concatBytes([path, NUL]) };
     byHash.set(keyOf(hash), folder);
     const name = encoding.encode(leaf);
-    return { item, folder, row: { ...stored(fileHash(name)), size: 0, offset: 0 }, name };
+    return { item, folder, row: { size: 0, offset: 0, ...entry?.row, ...stored(fileHash(name)) }, name };
   });
 
   const filled = grouped(files, ({ folder }) => folder);
   const folders = [...new Set([...file.folders, ...filled.keys()])].filter(
     (folder) => filled.has(folder) || folder.row.count === 0,
   );
-  if (files.some(({ item }) => !item.entry)) {
+  if (edit.items.some(hasNewName)) {
     refuseSharedHashes(files, ({ folder, row }) => `${keyOf(folder.row)} ${keyOf(row)}`);
     // The Xbox reads the eight bytes as one big-endian number, except that the high half is stored swapped already.
     const inHashOrder = ({ row: a }: { row: Hash }, { row: b }: { row: Hash }): number =>
@@ -149,18 +160,12 @@ function encodeTables(
     fileCount: files.length,
     folderNamesSize: header.folderNamesSize + namesSize([...folders.keys()]) - namesSize(oldFolders),
     fileNamesSize,
-    contentTypes: files.reduce(
-      (types, { item }) => (item.entry ? types : (types | contentTypeOf(item.name)) >>> 0),
-      header.contentTypes,
+    ...declaredFor(
+      header,
+      files.flatMap(({ item }) => (hasNewName(item) ? item.name : [])),
     ),
   });
   return { tables: concatBytes([newHeader, ...folderRows, ...blocks, names]), rowOffsets };
-}
-
-function contentTypeOf(name: string): number {
-  return (
-    CONTENT_TYPES.reduce((types, pattern, bit) => (pattern.test(name) ? types | (1 << bit) : types), 0) || OTHER_CONTENT
-  );
 }
 
 function counted(path: Uint8Array): Uint8Array {
@@ -174,7 +179,7 @@ async function pack(file: BsaFile, { item, row }: Planned, content: Source, edit
   const compresses = entry ? isCompressed(file, entry) : isUsuallyCompressed && mayCompress(name);
   const original = entry?.codec && entry.source.slice(entry.offset, entry.storedSize);
   const stored = new JoinedSource(content.name, [
-    file.embedsNames ? counted(file.encoding.encode(name.replaceAll('/', '\\'))) : NO_BYTES,
+    embeddedPath(file, item),
     compresses ? Size.encode({ size: content.size }) : NO_BYTES,
     compresses ? await edit.store(content, { codec: file.codec }, original) : content,
   ]);

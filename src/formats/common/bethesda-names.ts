@@ -1,3 +1,4 @@
+import { hasNewName, type Item, type Objection, type Proposal } from '../../archive/index.js';
 import { GrafsError } from '../../io/index.js';
 import { grouped } from './grouped.js';
 
@@ -14,12 +15,9 @@ export function hashedForm(path: Uint8Array): Uint8Array {
 }
 
 /** The games find a file by its hash alone, so a new name must not share one. */
-export function refuseSharedHashes<Row extends { item: { name: string; entry?: unknown } }>(
-  rows: Row[],
-  hashOf: (row: Row) => unknown,
-): void {
+export function refuseSharedHashes<Row extends { item: Item }>(rows: Row[], hashOf: (row: Row) => unknown): void {
   for (const group of grouped(rows, hashOf).values()) {
-    if (group.length < 2 || group.every(({ item }) => item.entry)) continue;
+    if (group.length < 2 || !group.some(({ item }) => hasNewName(item))) continue;
     const names = `"${group[0].item.name}" and "${group[group.length - 1].item.name}"`;
     throw new GrafsError('refused', `${names} have the same hash, so the game would find only one`, {
       hint: 'Rename one of them.',
@@ -28,7 +26,20 @@ export function refuseSharedHashes<Row extends { item: { name: string; entry?: u
 }
 
 export function cannotAddNameless(name: string): GrafsError {
-  return new GrafsError('unsupported', `"${name}" cannot be added: this archive stores hashes, but no names`);
+  return new GrafsError('unsupported', `"${name}" cannot be stored: this archive stores hashes, but no names`);
+}
+
+/** Bethesda's own packers store names in lower case. A name that was copied from an archive stays as it was. */
+export function lowered({ name, storedName }: Item): string {
+  return storedName === undefined ? name.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase()) : name;
+}
+
+export function objectToBareName({ operation, name }: Proposal): Objection | undefined {
+  if ((operation !== 'add' && operation !== 'rename') || name.includes('/')) return undefined;
+  return {
+    reason: `"${name}" is in no folder, and the games look in an archive only for paths that have one`,
+    hint: 'Put it in a folder such as meshes or textures: pack the folder that holds those, not one of them.',
+  };
 }
 
 export function hexName(hash: number | bigint, digits: number): string {

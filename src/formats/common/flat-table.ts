@@ -1,4 +1,12 @@
-import { type DataArea, type Edit, type Item, Layout, type RawEntry, type Spot } from '../../archive/index.js';
+import {
+  type DataArea,
+  type Edit,
+  type Item,
+  Layout,
+  type RawEntry,
+  type Spot,
+  spelling,
+} from '../../archive/index.js';
 import {
   type Content,
   Cursor,
@@ -45,6 +53,8 @@ export interface FlatTable<E extends TableEntry> {
   /** The file's size stays a multiple of the alignment. */
   padsEnd?: boolean;
   maxSize?: number;
+  /** What new names get between folders. The default is `/`. */
+  separator?: '/' | '\\';
   /** The row of an added entry, apart from what `placeRow` fills in. */
   newRow(name: string, index: number): Uint8Array;
   /** A copy of a row with another name and nothing else changed. Formats that declare `rename` have it. */
@@ -111,7 +121,9 @@ function copyRows<E extends TableEntry>(
   const old = source.read(start, end - start, 'the file table');
   const rowEnds = new Map(file.entries.map((entry, index) => [entry, file.entries[index + 1]?.rowOffset ?? end]));
   const starts = [0];
-  const rows = items.map(({ operation, entry, name }, index) => {
+  const rows = items.map((item, index) => {
+    const { operation, entry } = item;
+    const name = operation === 'keep' ? item.name : spelling(item, file.separator ?? '/');
     let row = entry
       ? old.subarray(entry.rowOffset - start, (rowEnds.get(entry) as number) - start)
       : file.newRow(name, index);

@@ -1,4 +1,4 @@
-import { defineFormat, type RawEntry } from '../../archive/index.js';
+import { bid, defineFormat, type RawEntry } from '../../archive/index.js';
 import { concatBytes, latin1Bytes } from '../../io/index.js';
 import { type Chunk, isContainer, readContainer } from './container.js';
 import { chunkName, keyText, parseChunkName } from './names.js';
@@ -27,10 +27,12 @@ export const crytekCgf = defineFormat<ChunkEntry>({
   games: ['Far Cry', 'Crysis', 'other CryEngine games'],
   extensions: ['.cgf', '.cga', '.caf', '.anm', '.chr', '.skin'],
   versions: '0x744, 0x745, 0x746',
-  updates: true,
+  // Chunks have ids, not names.
+  operations: ['replace', 'add', 'remove'],
   detect(source) {
-    if (!isContainer(source)) return 'no';
-    return source.startsWith(WIDE_SIGNATURE) || source.startsWith('\x46\x07\0\0', 4) ? 'certain' : 'likely';
+    if (!isContainer(source)) return undefined;
+    const isCertain = source.startsWith(WIDE_SIGNATURE) || source.startsWith('\x46\x07\0\0', 4);
+    return bid(isCertain ? 'certain' : 'likely', "it has a chunk file's signature");
   },
 
   read(source, { encoding }) {

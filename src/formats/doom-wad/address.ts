@@ -6,7 +6,7 @@ export const MAP_LUMPS: readonly string[] = (
   'BEHAVIOR SCRIPTS DIALOGUE ZNODES ENDMAP'
 ).split(' ');
 /** Lumps of these kinds count only between the markers `S_START` and `S_END`, and so on. */
-const RANGE_LETTERS = new Map([
+export const RANGE_LETTERS: ReadonlyMap<string, string> = new Map([
   ['SPRITES', 'S'],
   ['FLATS', 'F'],
   ['PATCHES', 'P'],

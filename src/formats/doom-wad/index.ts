@@ -1,8 +1,9 @@
-import { defineFormat, observedAlignment } from '../../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, observedAlignment, signatureBid } from '../../archive/index.js';
 import { bytes, Cursor, GrafsError, latin1Bytes, record, type Source, u32 } from '../../io/index.js';
 import { nameBytes, plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from '../common/flat-table.js';
 import { lumpFinder } from './address.js';
-import { arrangeLumps } from './order.js';
+import { arrangeLumps, withLumpName } from './order.js';
+import { aliasOf, hintLumps, placesOf, withCompanions } from './places.js';
 
 /** Doom `.wad`, little-endian: the Header, then lumps and a table of Rows, usually in that order. */
 const SIGNATURES = ['PWAD', 'IWAD'];
@@ -18,9 +19,14 @@ export const doomWad = defineFormat<TableEntry>({
   games: ['Doom', 'Doom II', 'Heretic', 'Hexen', 'Strife'],
   extensions: ['.wad'],
   versions: 'IWAD, PWAD',
-  updates: true,
+  operations: ALL_OPERATIONS,
+  limits: { archiveBytes: SIGNED_OFFSET_LIMIT },
   // A text may start with these letters too.
-  detect: (source) => (signatureOf(source) ? 'likely' : 'no'),
+  detect: (source) => signatureBid(source, SIGNATURES, 'likely'),
+  explain(source) {
+    const kind = ['WAD2', 'WAD3'].find((signature) => source.startsWith(signature));
+    return kind ? { reason: `it is a ${kind} texture archive of Quake or Half-Life, not a Doom WAD` } : undefined;
+  },
 
   read(source, { encoding }) {
     const variant = signatureOf(source);
@@ -28,12 +34,20 @@ export const doomWad = defineFormat<TableEntry>({
     const entries = new Cursor(source, tableOffset).table(Row, count, 'the lump table', (row, at) =>
       plainEntry(source, encoding, row, at),
     );
+    const places = placesOf(entries);
+    hintLumps(places);
     return {
       entries,
       variant,
+      overlayVariant: 'PWAD',
+      aliasOf: (entry) => aliasOf(places, entry),
+      withCompanions: (wanted) => withCompanions(places, wanted),
       match: lumpFinder(entries),
       async write({ items, removed }) {
-        const order = arrangeLumps(items, variant === 'IWAD');
+        const order = arrangeLumps(
+          items.map((item) => withLumpName(item, places)),
+          variant === 'IWAD',
+        );
         const { archive } = await rewriteTable(
           {
             source,
@@ -41,8 +55,8 @@ export const doomWad = defineFormat<TableEntry>({
             headerSize: Header.size,
             table: { start: tableOffset, end: tableOffset + count * Row.size },
             alignment: observedAlignment(entries),
-            maxSize: SIGNED_OFFSET_LIMIT,
             newRow: (name) => Row.encode({ name: nameBytes(name, encoding, NAME_BYTES, 'WAD') }),
+            renameRow: (row, name) => Row.encode({ name: nameBytes(name, encoding, NAME_BYTES, 'WAD') }, row),
             placeRow: (row, { offset, length }) => Row.write(row, 0, { offset, size: length }),
             placeHeader: (header, { tableOffset }) => Header.write(header, 0, { count: order.length, tableOffset }),
           },

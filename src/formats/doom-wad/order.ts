@@ -1,6 +1,7 @@
 import type { Item, RawEntry } from '../../archive/index.js';
 import { GrafsError, MemorySource, NO_BYTES } from '../../io/index.js';
-import { type Address, addressOf, findRange, lastMarker, MAP_LUMPS, mapEnd, upper } from './address.js';
+import { type Address, addressOf, findRange, lastMarker, MAP_LUMPS, mapEnd, RANGE_LETTERS, upper } from './address.js';
+import type { Place } from './places.js';
 
 const MAP_MARKER = /^(E\dM\d+|MAP\d\d)$/;
 /** A sprite's four letters, then a frame and an angle, once or twice. */
@@ -11,10 +12,26 @@ type Addition<E extends RawEntry> = Address & { item: Item<E> };
 
 const isMapLump = ({ lump, range }: Address): boolean => !range && MAP_LUMPS.includes(lump);
 
+/** A renamed lump stays in its map or range, so its new path may name that, but no other. */
+export function withLumpName<E extends RawEntry>(item: Item<E>, places: Map<E, Place<E>>): Item<E> {
+  if (item.operation !== 'rename') return item;
+  const { lump, map, range } = addressOf(item.name);
+  const place = places.get(item.entry);
+  const folder = upper(place?.folder ?? '');
+  if ((map && map !== folder) || (range && range !== RANGE_LETTERS.get(folder))) {
+    throw new GrafsError('refused', `"${item.entry.name}" cannot move to "${item.name}" by a rename`, {
+      hint: 'To rename a map, rename its marker, such as MAP01. To move a lump, remove it and add it under the new path.',
+    });
+  }
+  return { ...item, name: lump };
+}
+
 /** The items in the order of the new table: each added lump where the game looks for it, with any markers it needs. */
 export function arrangeLumps<E extends RawEntry>(items: readonly Item<E>[], isIwad: boolean): Item<E>[] {
-  const kept = items.filter(({ entry }) => entry);
-  const added = items.filter(({ entry }) => !entry).map((item) => ({ item, ...addressOf(item.name) }));
+  // Lumps copied from another WAD come in that WAD's order, with their markers.
+  const isPlaced = ({ entry, storedName }: Item<E>): boolean => entry !== undefined || storedName !== undefined;
+  const kept = items.filter(isPlaced);
+  const added = items.filter((item) => !isPlaced(item)).map((item) => ({ item, ...addressOf(item.name) }));
   const list = new LumpList(kept, isIwad);
   requireMarkersInOrder(added.map(({ lump }) => lump));
   const keepsGivenOrder = listsWholeMaps(added);

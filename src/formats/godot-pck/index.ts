@@ -1,4 +1,4 @@
-import { defineFormat } from '../../archive/index.js';
+import { ALL_OPERATIONS, bid, defineFormat } from '../../archive/index.js';
 import { latin1Bytes, viewOf } from '../../io/index.js';
 import { findPack } from './embedded.js';
 import type { PckEntry } from './read.js';
@@ -15,11 +15,16 @@ export const godotPck = defineFormat<PckEntry>({
   games: ['Brotato', 'Dome Keeper', 'Cassette Beasts', 'other Godot games'],
   extensions: ['.pck', '.exe', '.x86_64'],
   versions: 'Godot 2 to 4.5, also inside an executable or encrypted',
-  updates: true,
-  detect: (source) => (findPack(source) ? 'certain' : 'no'),
+  operations: ALL_OPERATIONS,
+  limits: { caseSensitive: true },
+  isOftenBehindJunk: true,
+  detect(source) {
+    const place = findPack(source);
+    return place && bid('certain', place.start === 0 ? 'it starts with "GDPC"' : 'the program holds a Godot pack');
+  },
   async read(source, context) {
     const { directory, format } = await (await import('./read.js')).readPck(source, context);
-    return { ...directory, variant: ENGINES[format] };
+    return { ...directory, variant: ENGINES[Math.min(format, ENGINES.length - 1)] };
   },
   create: {
     variants: ['4', '4.5', '3', '2'],

@@ -9,8 +9,9 @@ import {
   toSource,
   untilNul,
 } from '../../io/index.js';
-import { AES_BLOCK, decrypted, missingKey, NEEDS_KEY, parseAesKey, wrongKey } from '../common/aes-key.js';
+import { AES_BLOCK, decrypted, LOCKED, missingKey, parseAesKey, wrongKey } from '../common/aes-key.js';
 import { findPack, type Place } from './embedded.js';
+import { redirects } from './redirects.js';
 import {
   CIPHER,
   Envelope,
@@ -95,6 +96,7 @@ export async function readPck(
   if (key && !isEncrypted) await checkKey(entries, key);
   const directory: Directory<PckEntry> = {
     entries,
+    ...redirects(entries),
     match: (path) => (path.startsWith(ROOT) ? entries.find(({ name }) => name === path.slice(ROOT.length)) : undefined),
     write: async (edit) => (await import('./write.js')).writePck(file, edit),
   };
@@ -128,7 +130,7 @@ function readRecords(file: PckFile, count: number): number {
     if (flags & FileFlag.encrypted) {
       entry.storedSize = Envelope.size + alignUp(size, AES_BLOCK);
       if (key) entry.locate = () => unwrap(entry, key);
-      else entry.damage = NEEDS_KEY;
+      else Object.assign(entry, LOCKED);
     }
     file.all.push(entry);
   }

@@ -1,4 +1,4 @@
-import { type Edit, type Item, Layout, observedAlignment, type Rewrite } from '../../archive/index.js';
+import { type Edit, hasNewName, type Item, Layout, observedAlignment, type Rewrite } from '../../archive/index.js';
 import {
   alignUp,
   Cursor,
@@ -91,7 +91,7 @@ export async function writePck(file: PckFile, edit: Edit<PckEntry>): Promise<Rew
 /** The records to write. A patch's mark that a file is removed stays, unless that file is being added. */
 function withRemovalMarks(all: PckEntry[], { items }: Edit<PckEntry>): Item<PckEntry>[] {
   const added = items.filter(({ entry }) => !entry);
-  const addedNames = new Set(added.map(({ name }) => name));
+  const addedNames = new Set(items.filter(hasNewName).map(({ name }) => name));
   const byEntry = new Map(items.map((item) => [item.entry, item]));
   const listed = all.flatMap((entry) => {
     const isMark = entry.flags & FileFlag.removal && !addedNames.has(entry.name);
@@ -105,17 +105,18 @@ function flagsOf({ entry, content }: Item<PckEntry>): number {
   return (entry?.flags ?? 0) & (content ? ~FileFlag.delta : ~0);
 }
 
-function recordOf(file: PckFile, { name, entry }: Item<PckEntry>): Uint8Array {
+function recordOf(file: PckFile, item: Item<PckEntry>): Uint8Array {
+  const { name, entry } = item;
   const fixedSize = Word.size + Row.size + (file.header.format >= 2 ? Word.size : 0);
-  if (entry) {
-    const pathLength = new Cursor(file.records.read(entry.recordOffset, Word.size)).u32();
-    return file.records.read(entry.recordOffset, fixedSize + pathLength);
-  }
+  const oldPathLength = entry ? new Cursor(file.records.read(entry.recordOffset, Word.size)).u32() : 0;
+  const old = entry && file.records.read(entry.recordOffset, fixedSize + oldPathLength);
+  if (old && !hasNewName(item)) return old;
   const path = file.context.encoding.encode(file.isRooted ? ROOT + name : name);
   const pathLength = file.header.format > 0 ? alignUp(path.length, Word.size) : path.length;
   const record = new Uint8Array(fixedSize + pathLength);
   record.set(Word.encode({ value: pathLength }));
   record.set(path, Word.size);
+  if (old) record.set(old.subarray(Word.size + oldPathLength), Word.size + pathLength);
   return record;
 }
 

@@ -1,4 +1,13 @@
-import { defineFormat, type Edit, Layout, type RawEntry, type Rewrite } from '../../archive/index.js';
+import {
+  ALL_OPERATIONS,
+  bid,
+  defineFormat,
+  type Edit,
+  hasNewName,
+  Layout,
+  type RawEntry,
+  type Rewrite,
+} from '../../archive/index.js';
 import { GrafsError, type Source, u32, viewOf } from '../../io/index.js';
 import { looksLikeCat } from './detect.js';
 import { hashName, spelledHash } from './hash.js';
@@ -14,9 +23,10 @@ export const microproseCat = defineFormat<CatEntry>({
   title: 'MicroProse CAT',
   games: ['Magic: The Gathering (1997)', 'Gunship!'],
   extensions: ['.cat'],
-  updates: true,
+  operations: ALL_OPERATIONS,
   hasSignature: false,
-  detect: (source, { fileName }) => (looksLikeCat(source, fileName) ? 'likely' : 'no'),
+  detect: (source, { fileName }) =>
+    looksLikeCat(source, fileName) ? bid('likely', 'its sorted hashes lead to entries that fill the file') : undefined,
 
   read(source, { names, encoding }) {
     const entries = readRows(source).map(
@@ -60,12 +70,12 @@ async function write(
   edit: Edit<CatEntry>,
   hashOf: (name: string) => number,
 ): Promise<Rewrite<CatEntry>> {
-  const hashes = edit.items.map(({ entry, name }) => entry?.hash ?? hashOf(name));
+  const hashes = edit.items.map((item) => (item.entry && !hasNewName(item) ? item.entry.hash : hashOf(item.name)));
   // The game's binary search compares hashes as signed numbers.
   const order = [...hashes.keys()].sort((a, b) => (hashes[a] | 0) - (hashes[b] | 0));
   order.forEach((index, place) => {
     const previous = order[place - 1];
-    if (hashes[previous] !== hashes[index] || edit.items[index].entry) return;
+    if (hashes[previous] !== hashes[index] || ![previous, index].some((at) => hasNewName(edit.items[at]))) return;
     const reason = `"${edit.items[previous].name}" and "${edit.items[index].name}" have the same hash`;
     throw new GrafsError('refused', reason, { hint: 'The game could find only one of them. Rename one.' });
   });

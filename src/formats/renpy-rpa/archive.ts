@@ -1,5 +1,18 @@
-import type { Directory, Edit, Extent, RawEntry, Rewrite, Spot } from '../../archive/index.js';
+import {
+  type Directory,
+  type Edit,
+  type Extent,
+  hasNewName,
+  type Item,
+  type Objection,
+  type Proposal,
+  type RawEntry,
+  type Rewrite,
+  type Spot,
+  spelling,
+} from '../../archive/index.js';
 import { type Encoding, latin1Bytes, MemorySource, NO_BYTES, type Source, UTF8 } from '../../io/index.js';
+import { refuseKeepingDamaged } from '../common/damaged-rows.js';
 import { rewriteIndexed } from '../common/trailing-index.js';
 import { type Header, POINTER_DIGITS, readHeader, xorKey } from './header.js';
 import { type IndexRow, pickleIndex } from './pickle.js';
@@ -31,7 +44,21 @@ export async function readRpa(source: Source, encoding: Encoding): Promise<Direc
   return {
     entries,
     variant: header.version === 'RPA-2.0' ? '2.0' : '3.0',
+    objection,
     write: (edit) => write({ source, header, index, entries }, edit),
+  };
+}
+
+/** From an archive the engine loads only compiled scripts. */
+function objection(
+  { operation, name }: Proposal<RpaEntry>,
+  alsoChanges: (name: string) => boolean,
+): Objection | undefined {
+  const isScript = /\.rpym?$/i.test(name) && (operation === 'replace' || operation === 'add');
+  if (!isScript || alsoChanges(`${name}c`)) return undefined;
+  return {
+    reason: `the game would ignore "${name}": from an archive, Ren'Py loads only "${name}c"`,
+    hint: `Put the script in the game folder beside the archive, where Ren'Py compiles it, or change "${name}c" too (extract --convert gives its text).`,
   };
 }
 
@@ -52,14 +79,16 @@ function entryOf(row: IndexRow, source: Source, key: number, encoding: Encoding)
     parts.push(storedPart(segment, source, key));
   }
   const { offset = 0, storedSize = 0 } = parts.find((part) => part.source === source) ?? {};
+  const damage = row.isMalformed ? 'its row in the index gives no offset and length' : undefined;
   const size = parts.reduce((total, part) => total + part.size, 0);
-  return { name, source, offset, storedSize, size, parts: parts.length > 1 ? parts : undefined, index: 0 };
+  return { name, source, offset, storedSize, size, parts: parts.length > 1 ? parts : undefined, index: 0, damage };
 }
 
 async function write(file: RpaFile, edit: Edit<RpaEntry>): Promise<Rewrite<RpaEntry>> {
   const { source, header, entries } = file;
   const { key } = file.index;
   const { pointerStart, indexOffset } = header;
+  refuseKeepingDamaged(edit);
   const oldRows = file.index.rows();
   const indexEnd = entries.reduce(
     (end, { offset, storedSize }) => (storedSize > 0 && offset > indexOffset ? Math.min(end, offset) : end),
@@ -67,13 +96,15 @@ async function write(file: RpaFile, edit: Edit<RpaEntry>): Promise<Rewrite<RpaEn
   );
   // Ren'Py 8 fails on the empty prefix of Python 2 in a version 2.0 archive, and other tools expect one in the rest.
   const prefix = header.version === 'RPA-2.0' ? undefined : NO_BYTES;
-  const rowOf = ({ name, entry, content }: Edit<RpaEntry>['items'][number], spots: Spot[]): IndexRow => ({
-    name: (entry && oldRows[entry.index].name) ?? { bytes: new TextEncoder().encode(name), unicode: true },
-    segments: spots.map((spot, index) => ({
+  const nameOf = (item: Item<RpaEntry>): IndexRow['name'] =>
+    item.entry && !hasNewName(item)
+      ? oldRows[item.entry.index].name
+      : { bytes: new TextEncoder().encode(spelling(item, '/')), unicode: true };
+  const segmentsOf = ({ entry, content }: Item<RpaEntry>, spots: Spot[]): IndexRow['segments'] =>
+    spots.map((spot, index) => ({
       ...(content ? { length: xorKey(spot.length, key), prefix } : oldRows[(entry as RpaEntry).index].segments[index]),
       offset: xorKey(spot.offset, key),
-    })),
-  });
+    }));
   const archive = await rewriteIndexed(
     {
       source,
@@ -89,8 +120,14 @@ async function write(file: RpaFile, edit: Edit<RpaEntry>): Promise<Rewrite<RpaEn
       segmentsOf: ({ index }) => oldRows[index].segments.map((segment) => storedPart(segment, source, key)),
       async encodeIndex(spots) {
         const protocol = file.index.protocol > 2 ? 3 : 2;
-        const rows = edit.items.map((item, index) => rowOf(item, spots[index]));
-        const isSame = edit.removed.length === 0 && rows.every((row, at) => samePlaces(row, oldRows[at]));
+        const rows = edit.items.map((item, index) => ({
+          name: nameOf(item),
+          segments: segmentsOf(item, spots[index]),
+        }));
+        const isSame =
+          edit.removed.length === 0 &&
+          !edit.items.some(hasNewName) &&
+          rows.every((row, at) => samePlaces(row, oldRows[at]));
         return isSame ? undefined : edit.store(new MemorySource(pickleIndex(rows, protocol)), { codec: ZLIB });
       },
     },

@@ -15,7 +15,7 @@ const ALT_KEY = 0xdabe8df0;
 
 export function readHeader(source: Source): Header {
   const line = latin1Text(source.head(80));
-  const version = line.slice(0, 7);
+  const version = line.slice(0, Math.max(line.indexOf(' '), 0));
   const number = (start: number, digits: number): number => {
     const text = line.slice(start, start + digits);
     if (text.length === digits && /^[0-9a-f]+$/i.test(text)) return Number.parseInt(text, 16);
@@ -27,6 +27,7 @@ export function readHeader(source: Source): Header {
     indexOffset: number(pointerStart, POINTER_DIGITS),
     keys,
   });
+  const pointerEnd = version.length + 1 + POINTER_DIGITS;
   switch (version) {
     case 'RPA-2.0':
       return header(8, [0]);
@@ -37,7 +38,11 @@ export function readHeader(source: Source): Header {
     case 'ALT-1.0':
       return header(17, [number(8, 8) ^ ALT_KEY]);
     default:
-      throw new GrafsError('unsupported', `the version ${version} is not supported`);
+      if (/^ZiX-/.test(version) || !/^[0-9a-f]{16}/i.test(line.slice(version.length + 1))) {
+        throw new GrafsError('unsupported', `the version ${version} is not supported`);
+      }
+      // Only the word is the game's own. Version 2.0 has no key after the offset.
+      return header(version.length + 1, line[pointerEnd] === ' ' ? keysOf(line.slice(pointerEnd)) : [0]);
   }
 }
 

@@ -5,6 +5,8 @@ import type { Text } from './unpickle.js';
 export interface IndexRow {
   name: Text;
   segments: { offset: number; length: number; prefix?: Uint8Array }[];
+  /** The name is all that could be read of it. */
+  isMalformed?: boolean;
 }
 
 const Length = record({ value: u32 });

@@ -77,12 +77,10 @@ export class Index {
 }
 
 function rowOf(name: Value, list: Value, spend: (cost: number) => void): IndexRow {
-  const malformed = (): GrafsError => new GrafsError('damaged', 'its index is not a dictionary of files');
-  if (!isText(name) || !Array.isArray(list)) throw malformed();
-  spend(name.bytes.length + list.length);
-  const segments = list.map((tuple) => {
-    const [offset, length, prefix = null] = Array.isArray(tuple) ? tuple : [];
-    if (!isSize(offset) || !isSize(length) || !(prefix === null || isText(prefix))) throw malformed();
+  if (!isText(name)) throw new GrafsError('damaged', 'its index is not a dictionary of files');
+  spend(name.bytes.length + (Array.isArray(list) ? list.length : 0));
+  if (!Array.isArray(list) || !list.every(isSegment)) return { name, segments: [], isMalformed: true };
+  const segments = list.map(([offset, length, prefix]) => {
     if (!prefix?.unicode) return { offset, length, prefix: prefix?.bytes };
     spend(prefix.bytes.length);
     // Ren'Py takes a prefix of text as Latin-1.
@@ -105,6 +103,11 @@ function countPrefixes(rows: readonly IndexRow[], key: number): void {
   for (const segment of rows.flatMap((row) => row.segments)) {
     segment.length = xorKey(xorKey(segment.length, key) + (segment.prefix?.length ?? 0), key);
   }
+}
+
+function isSegment(tuple: Value): tuple is [number, number, IndexRow['name'] | null] {
+  const [offset, length, prefix = null] = Array.isArray(tuple) ? tuple : [];
+  return isSize(offset) && isSize(length) && (prefix === null || isText(prefix));
 }
 
 function isSize(value: Value | undefined): value is number {

@@ -1,6 +1,7 @@
-import { defineFormat, type RawEntry } from '../../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, type RawEntry, signatureBid } from '../../archive/index.js';
 import { Cursor, GrafsError, latin1Bytes } from '../../io/index.js';
-import { SIGNATURE } from './keys.js';
+import { SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
+import { NAME_BYTES, SIGNATURE } from './keys.js';
 import { readVersion1 } from './version1.js';
 import { blankVersion3, readVersion3 } from './version3.js';
 
@@ -10,8 +11,9 @@ export const rgssad = defineFormat<RawEntry>({
   games: ['RPG Maker XP', 'RPG Maker VX', 'RPG Maker VX Ace'],
   extensions: ['.rgssad', '.rgss2a', '.rgss3a'],
   versions: '1 (XP, VX), 3 (VX Ace)',
-  updates: true,
-  detect: (source) => (source.startsWith(SIGNATURE) ? 'certain' : 'no'),
+  operations: ALL_OPERATIONS,
+  limits: { nameBytes: NAME_BYTES, archiveBytes: SIGNED_OFFSET_LIMIT, engine: { name: 'mkxp', nameBytes: 511 } },
+  detect: (source) => signatureBid(source, SIGNATURE),
 
   read(source, { encoding }) {
     const version = new Cursor(source, SIGNATURE.length).u8('the version');

@@ -1,4 +1,12 @@
-import { type Directory, type Edit, type RawEntry, type Rewrite, usualSeparator } from '../../archive/index.js';
+import {
+  type Directory,
+  type Edit,
+  hasNewName,
+  type RawEntry,
+  type Rewrite,
+  spelling,
+  usualSeparator,
+} from '../../archive/index.js';
 import { nextRgssKey } from '../../codecs/ciphers/rgss-key.js';
 import {
   type Content,
@@ -13,7 +21,6 @@ import {
   type Source,
   u32,
 } from '../../io/index.js';
-import { nameBytes, requireWithin, SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
 import { contentCipher, HEADER_BYTES, NAME_BYTES } from './keys.js';
 
 /**
@@ -92,25 +99,25 @@ async function write(
   const cursor = new Cursor(source);
   const chain = new KeyChain(FIRST_KEY);
   const pieces: Content[] = [source.slice(0, HEADER_BYTES)];
-  for (const { name, entry, content } of edit.items) {
+  for (const item of edit.items) {
+    const { entry, content } = item;
     const startKey = chain.key;
     cursor.position = entry?.start ?? 0;
-    const plainName = entry
-      ? readName(cursor, new KeyChain(entry.startKey))
-      : nameBytes(name.replaceAll('/', separator), encoding, NAME_BYTES, 'RGSSAD');
+    const plainName =
+      entry && !hasNewName(item)
+        ? readName(cursor, new KeyChain(entry.startKey))
+        : encoding.encode(spelling(item, separator));
     const size = content?.size ?? (entry as ChainedEntry).size;
     const word = (value: number): Uint8Array => Word.encode({ value: chain.word(value) });
     const head = concatBytes([word(plainName.length), chain.name(plainName), word(size)]);
-    if (!content && entry?.startKey === startKey) {
+    if (item.operation === 'keep' && entry?.startKey === startKey) {
       pieces.push(source.slice(entry.start, head.length + size));
       continue;
     }
-    // Removing a file changes the key of each one after it. Enciphering with the old key deciphers.
+    // Removing or renaming a file changes the key of each one after it. Enciphering with the old key deciphers.
     const { offset, cipher } = entry ?? {};
     const plain = content ?? (await edit.store(source.slice(offset as number, size), { cipher }));
     pieces.push(head, await edit.store(plain, { cipher: contentCipher(chain.key) }));
   }
-  const archive = new JoinedSource(source.name, pieces);
-  requireWithin(SIGNED_OFFSET_LIMIT, source, archive);
-  return { archive };
+  return { archive: new JoinedSource(source.name, pieces) };
 }

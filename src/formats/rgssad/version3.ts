@@ -12,7 +12,7 @@ import {
   type Source,
   u32,
 } from '../../io/index.js';
-import { nameBytes, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from '../common/flat-table.js';
+import { rewriteTable, type TableEntry } from '../common/flat-table.js';
 import { contentCipher, HEADER_BYTES, NAME_BYTES, SIGNATURE } from './keys.js';
 
 /**
@@ -62,7 +62,10 @@ export function readVersion3(source: Source, encoding: Encoding): Directory<Tabl
   return {
     entries,
     write(edit) {
-      const separator = usualSeparator(entries, '\\');
+      const renameRow = (row: Uint8Array, name: string): Uint8Array => {
+        const encoded = encoding.encode(name);
+        return concatBytes([Row.encode({ nameLength: xor(encoded.length) }, row), xorName(encoded, key)]);
+      };
       return rewriteTable(
         {
           source,
@@ -70,12 +73,9 @@ export function readVersion3(source: Source, encoding: Encoding): Directory<Tabl
           headerSize: Header.size,
           table: { start: Header.size, end: tableEnd },
           area: { start: tableEnd + Row.size, end: source.size },
-          maxSize: SIGNED_OFFSET_LIMIT,
-          newRow(name, index) {
-            const encoded = nameBytes(name.replaceAll('/', separator), encoding, NAME_BYTES, 'RGSS3A');
-            const row = Row.encode({ key: xor(newKey(index)), nameLength: xor(encoded.length) });
-            return concatBytes([row, xorName(encoded, key)]);
-          },
+          separator: usualSeparator(entries, '\\'),
+          newRow: (name, index) => renameRow(Row.encode({ key: xor(newKey(index)) }), name),
+          renameRow,
           store: (content, row) => edit.store(content, { cipher: contentCipher(xor(Row.read(row, 0).key)) }),
           placeRow: (row, { offset, length }) => Row.write(row, 0, { offset: xor(offset), size: xor(length) }),
         },

@@ -1,4 +1,5 @@
-import { defineFormat } from '../../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, signatureBid } from '../../archive/index.js';
+import { findFrame } from './frame.js';
 import type { BundleEntry } from './read.js';
 
 /** With the first bytes of the version. The older three are recognised only to be refused by name. */
@@ -10,8 +11,9 @@ export const unityFs = defineFormat<BundleEntry>({
   games: ['Games made with Unity 5.3 and later'],
   extensions: ['.unity3d', '.bundle', '.assetbundle', '.ab'],
   versions: '6, 7 and 8; stored, LZ4 and LZMA',
-  updates: true,
-  detect: (source) =>
-    source.startsWith('Unity') && SIGNATURES.some((signature) => source.startsWith(signature)) ? 'certain' : 'no',
+  operations: ALL_OPERATIONS,
+  isOftenBehindJunk: true,
+  detect: (source) => signatureBid(source, SIGNATURES),
+  findFrame,
   read: async (source, context) => (await import('./read.js')).readBundle(source, context),
 });

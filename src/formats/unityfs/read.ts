@@ -1,4 +1,12 @@
-import { ContentReader, type Directory, loadAlgorithms, type RawEntry, type ReadContext } from '../../archive/index.js';
+import {
+  ContentReader,
+  type Directory,
+  loadAlgorithms,
+  type Objection,
+  type Proposal,
+  type RawEntry,
+  type ReadContext,
+} from '../../archive/index.js';
 import {
   alignUp,
   Cursor,
@@ -20,6 +28,9 @@ import { BlockRow, BlockStream, codecOf } from './blocks.js';
 export const Header = record({ size: u64be, storedDirectorySize: u32be, directorySize: u32be, flags: u32be });
 export const NodeRow = record({ offset: u64be, size: u64be, flags: u32be });
 export const Flag = { directoryLast: 0x80, paddedBlocks: 0x200, encrypted: 0x1400 } as const;
+/** The flag of a file of objects, as opposed to their textures and sounds. */
+export const SERIALIZED = 4;
+export const RESOURCE_NAME = /\.(ress|resource)$/i;
 export const HASH_BYTES = 16;
 export const ALIGNMENT = 16;
 /** By year: the first release in which 0x200 means padding. Before it, Unity's China edition meant encryption by it. */
@@ -47,7 +58,7 @@ export interface Bundle {
 }
 
 export async function readBundle(source: Source, { encoding }: ReadContext): Promise<Directory<BundleEntry>> {
-  const { header, headerOffset, bodyStart } = readHeader(source);
+  const { version, header, headerOffset, bodyStart } = readHeader(source);
   const { flags, storedDirectorySize: storedSize, directorySize: size } = header;
   const isLast = flags & Flag.directoryLast;
   const offset = isLast ? header.size - storedSize : bodyStart;
@@ -80,7 +91,20 @@ export async function readBundle(source: Source, { encoding }: ReadContext): Pro
     stream,
     entries,
   };
-  return { entries, write: async (edit) => (await import('./write.js')).writeBundle(bundle, edit) };
+  return {
+    entries,
+    variant: String(version),
+    objection: (change) => objection(entries, change),
+    write: async (edit) => (await import('./write.js')).writeBundle(bundle, edit),
+  };
+}
+
+function objection(entries: BundleEntry[], { operation, entry }: Proposal<BundleEntry>): Objection | undefined {
+  const isResource = operation === 'rename' && entry && RESOURCE_NAME.test(entry.name);
+  if (!isResource || !entries.some(({ node }) => node.flags & SERIALIZED)) return undefined;
+  return {
+    reason: `the bundle's objects refer to "${entry.name}" by that name, and would lose their textures or sounds`,
+  };
 }
 
 export function blocksStartOf(flags: number, bodyStart: number, storedDirectorySize: number): number {
@@ -88,7 +112,7 @@ export function blocksStartOf(flags: number, bodyStart: number, storedDirectoryS
   return flags & Flag.paddedBlocks ? alignUp(start, ALIGNMENT) : start;
 }
 
-function readHeader(source: Source): Pick<Bundle, 'header' | 'headerOffset' | 'bodyStart'> {
+function readHeader(source: Source): Pick<Bundle, 'header' | 'headerOffset' | 'bodyStart'> & { version: number } {
   const cursor = new Cursor(source, 0, false);
   const signature = latin1Text(cursor.untilNul('the signature'));
   if (signature !== 'UnityFS') throw new GrafsError('unsupported', `a ${signature} bundle is not supported`);
@@ -106,7 +130,7 @@ function readHeader(source: Source): Pick<Bundle, 'header' | 'headerOffset' | 'b
   // Late releases of 2019.4 pad as version 7 does, and still say 6.
   const padding = '\0'.repeat(alignUp(cursor.position, ALIGNMENT) - cursor.position);
   const isPadded = version >= 7 || (year === 2019 && release >= 4_015 && source.startsWith(padding, cursor.position));
-  return { header, headerOffset, bodyStart: cursor.position + (isPadded ? padding.length : 0) };
+  return { version, header, headerOffset, bodyStart: cursor.position + (isPadded ? padding.length : 0) };
 }
 
 /** Its own extent spans the blocks that it lies in. Its parts, one a block, are made only when they are needed. */

@@ -1,26 +1,26 @@
 import { type Edit, Layout, loadAlgorithms, observedAlignment, type Rewrite } from '../../archive/index.js';
-import {
-  concatBytes,
-  equalBytes,
-  GrafsError,
-  JoinedSource,
-  record,
-  type Source,
-  toSource,
-  u32be,
-} from '../../io/index.js';
+import { concatBytes, equalBytes, JoinedSource, record, type Source, toSource, u32be } from '../../io/index.js';
+import { refuseKeepingDamaged } from '../common/damaged-rows.js';
 import { withRanges } from '../common/stored-ranges.js';
 import { BlockRow, type BlockStream, codecOf, METHOD_MASK } from './blocks.js';
-import { ALIGNMENT, type Bundle, type BundleEntry, blocksStartOf, Flag, HASH_BYTES, Header, NodeRow } from './read.js';
+import {
+  ALIGNMENT,
+  type Bundle,
+  type BundleEntry,
+  blocksStartOf,
+  Flag,
+  HASH_BYTES,
+  Header,
+  NodeRow,
+  RESOURCE_NAME,
+  SERIALIZED,
+} from './read.js';
 
 const Count = record({ count: u32be });
 const LZ4_BLOCK_BYTES = 128 * 1024;
 const LARGEST_BLOCK_BYTES = 2 ** 32 - 1;
 /** A block that is read from its start, as the one block of an LZMA or uncompressed bundle is. */
 const STREAMED = 0x40;
-/** The flag of a file of objects, as opposed to their textures and sounds. */
-const SERIALIZED = 4;
-const RESOURCE_NAME = /\.(ress|resource)$/i;
 
 interface NewBlock {
   size: number;
@@ -30,8 +30,7 @@ interface NewBlock {
 
 export async function writeBundle(bundle: Bundle, edit: Edit<BundleEntry>): Promise<Rewrite<BundleEntry>> {
   const { source, header, stream, directory, bodyStart } = bundle;
-  const damaged = edit.items.find(({ entry, content }) => entry?.damage && !content);
-  if (damaged) throw new GrafsError('damaged', `"${damaged.name}" cannot be kept: ${damaged.entry?.damage}`);
+  refuseKeepingDamaged(edit);
   const rangeOf = ({ node }: BundleEntry): { offset: number; storedSize: number } => ({
     offset: node.offset,
     storedSize: node.size,
@@ -43,12 +42,12 @@ export async function writeBundle(bundle: Bundle, edit: Edit<BundleEntry>): Prom
   await loadAlgorithms({ name: '', source, offset: 0, storedSize: 0, size: 0, parts: stream.blocks });
   const blocks = await packBlocks(stream, layout.settle(), edit);
 
-  const nodes = edit.items.flatMap(({ entry, name }, index) => {
+  const nodes = edit.items.flatMap(({ operation, entry, name }, index) => {
     const flags = entry?.node.flags ?? (RESOURCE_NAME.test(name) ? 0 : SERIALIZED);
     const { offset, length: size } = spots[index];
     return [
       NodeRow.encode({ offset, size, flags }),
-      entry?.storedName ?? bundle.encoding.encode(name),
+      entry && operation !== 'rename' ? entry.storedName : bundle.encoding.encode(name),
       new Uint8Array(1),
     ];
   });
@@ -89,14 +88,20 @@ export async function writeBundle(bundle: Bundle, edit: Edit<BundleEntry>): Prom
   return { archive: new JoinedSource(source.name, [source.slice(0, bundle.headerOffset), newHeader, body, rest]) };
 }
 
-/** Cuts the edited stream into blocks. An old block that is wholly in it is copied, not compressed again. */
+/**
+ * Cuts the edited stream into blocks. AssetsTools.NET finds a block by division, so all but the last have one size.
+ * An old block that falls on such a place whole is copied, not compressed again.
+ */
 async function packBlocks(stream: BlockStream, edited: Source, edit: Edit<BundleEntry>): Promise<NewBlock[]> {
   const model = stream.blocks.find(({ codec }) => codec) ?? stream.blocks[0];
   const flags = model?.flags ?? STREAMED;
   const isSolid = stream.blocks.length < 2 && (flags & STREAMED || model.codec?.name === 'lzma');
   const blockSize = isSolid
     ? LARGEST_BLOCK_BYTES
-    : stream.blocks.reduce((largest, { size }) => Math.max(largest, size), LZ4_BLOCK_BYTES);
+    : stream.blocks.reduce(
+        (largest, { size }) => Math.max(largest, size),
+        stream.blocks.length < 2 ? LZ4_BLOCK_BYTES : 1,
+      );
   const original = model?.source.slice(model.offset, model.storedSize);
   const blocks: NewBlock[] = [];
   let packedEnd = 0;
@@ -113,12 +118,15 @@ async function packBlocks(stream: BlockStream, edited: Source, edit: Edit<Bundle
 
   let position = 0;
   for (const { source, offset, length } of edited.spans()) {
-    const mayReuse = source === stream && (!isSolid || length === edited.size);
+    const isUntouched = length === edited.size && length === stream.size;
+    const mayReuse = source === stream && (!isSolid || isUntouched);
     for (let index = stream.blockAt(offset); mayReuse && index < stream.blocks.length; index++) {
       const block = stream.blocks[index];
       const start = stream.starts[index] - offset;
       if (start + block.size > length) break;
-      if (start < 0) continue;
+      const isLast = position + start + block.size === edited.size;
+      const fitsGrid = (position + start) % blockSize === 0 && (block.size === blockSize || isLast);
+      if (start < 0 || !(fitsGrid || isUntouched)) continue;
       await packUpTo(position + start);
       blocks.push({ size: block.size, flags: block.flags, stored: block.source.slice(block.offset, block.storedSize) });
       packedEnd += block.size;

@@ -1,7 +1,6 @@
 import { type Edit, type Item, Layout, type Rewrite } from '../../archive/index.js';
 import { alignUp, Cursor, concatBytes, JoinedSource, NO_BYTES, type Source } from '../../io/index.js';
 import { AES_BLOCK, missingKey } from '../common/aes-key.js';
-import { refuseCaseTwins } from '../common/case-twins.js';
 import { withRanges } from '../common/stored-ranges.js';
 import type { PakEntry } from './entry.js';
 import { type IndexPointer, methodOf, type PakFile } from './file.js';
@@ -28,7 +27,6 @@ export async function writePak(file: PakFile, index: PakIndex, edit: Edit<PakEnt
   const indexParts = [index.primary, index.hashed?.hashes, index.hashed?.folders].flatMap((part) => part ?? []);
   const dataEnd = Math.min(...indexParts.map(({ pointer }) => pointer.offset));
   const indexEnd = Math.max(...indexParts.map(({ pointer }) => pointer.offset + pointer.size));
-  refuseCaseTwins(edit);
   const model = modelRecord(file, index.all);
   const planned = edit.items.map((item): Planned => ({ item, record: { ...(item.entry?.record ?? model) } }));
 

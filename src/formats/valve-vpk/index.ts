@@ -1,4 +1,4 @@
-import { defineFormat } from '../../archive/index.js';
+import { ALL_OPERATIONS, defineFormat, signatureBid } from '../../archive/index.js';
 import { concatBytes } from '../../io/index.js';
 import type { VpkEntry } from './read.js';
 import { Header, MAGIC, Sections, SIGNATURE } from './structures.js';
@@ -9,8 +9,19 @@ export const valveVpk = defineFormat<VpkEntry>({
   games: ['Half-Life 2', 'Portal 2', 'Left 4 Dead 2', 'Counter-Strike 2', 'Dota 2'],
   extensions: ['.vpk'],
   versions: '1 and 2, in one file or in parts',
-  updates: true,
-  detect: (source) => (source.startsWith(SIGNATURE) ? 'certain' : 'no'),
+  operations: ALL_OPERATIONS,
+  limits: { entryBytes: 2 ** 32 - 1, engine: { name: 'the engine, like ValvePak,', entryBytes: 2 ** 31 - 1 } },
+  detect: (source) => signatureBid(source, SIGNATURE),
+  explain(_, { fileName, folder }) {
+    const stem = /^(.*)_\d{3}\.vpk$/i.exec(fileName)?.[1];
+    if (stem === undefined) return undefined;
+    const names = [`${stem}_dir.vpk`, `${stem}.vpk`];
+    const present = names.find((name) => folder.open(name));
+    return {
+      reason: `it is a numbered part of a VPK, whose files are listed in ${present ?? names[0]}`,
+      hint: present ? `Open ${present} instead.` : `That file is missing. Put it beside the parts, and open it.`,
+    };
+  },
   read: async (source, context) => (await import('./read.js')).readVpk(source, context),
   create: {
     variants: ['2', '1'],

@@ -25,6 +25,7 @@ export function readVpk(source: Source, context: ReadContext): Directory<VpkEntr
     return text === NOTHING ? '' : before + text + after;
   };
   const entries: VpkEntry[] = [];
+  let badMarks = 0;
   for (let extension = cursor.untilNul(); extension.length > 0; extension = cursor.untilNul()) {
     const suffix = textOf(extension, '.');
     for (let folder = cursor.untilNul(); folder.length > 0; folder = cursor.untilNul()) {
@@ -35,7 +36,9 @@ export function readVpk(source: Source, context: ReadContext): Directory<VpkEntr
         const nameOffset = cursor.position - stem.length - 1;
         const row = cursor.record(Row, 'the directory tree');
         const preloadOffset = file.treeStart + cursor.position;
-        if (row.terminator !== TERMINATOR)
+        // A wrong length or a lost place in the tree spoils every mark after it. With only one bad
+        // mark, the entry's CRC says whether it is sound.
+        if (row.terminator !== TERMINATOR && ++badMarks > 1)
           throw new GrafsError('damaged', `the record of "${name}" has no end mark`, { offset: preloadOffset - 2 });
         cursor.skip(row.preload);
         const { crc: value, part, length: size } = row;

@@ -1,4 +1,4 @@
-import { type Edit, type Item, Layout, type Rewrite, type Spot, totalSize } from '../../archive/index.js';
+import { type Edit, hasNewName, type Item, Layout, type Rewrite, type Spot, totalSize } from '../../archive/index.js';
 import {
   baseName,
   Cursor,
@@ -14,7 +14,6 @@ import {
   splitExtension,
   toSource,
 } from '../../io/index.js';
-import { refuseCaseTwins } from '../common/case-twins.js';
 import { grouped } from '../common/grouped.js';
 import type { VpkFile } from './file.js';
 import type { Branch, VpkEntry } from './read.js';
@@ -25,6 +24,7 @@ import { hasSums, sumsOf, updatedChunkHashes } from './sums.js';
 const PART_BYTES = 200 * 2 ** 20;
 /** Newer files keep a signature's head even when unsigned: the magic, a type, and sizes that are then zero. */
 const SIGNATURE_HEAD = { size: 20, kept: 8 };
+const NEW_ROW = { crc: 0, preload: 0, part: EMBEDDED, offset: 0, length: 0, terminator: TERMINATOR };
 const NUL = new Uint8Array(1);
 
 interface Leaf {
@@ -46,7 +46,6 @@ export async function writeVpk(
   treeEnd: number,
   edit: Edit<VpkEntry>,
 ): Promise<Rewrite<VpkEntry>> {
-  refuseCaseTwins(edit);
   const cursor = new Cursor(file.tree);
   const leafOf = ({ branch, nameOffset }: VpkEntry): Leaf => {
     cursor.position = nameOffset;
@@ -54,9 +53,10 @@ export async function writeVpk(
     const row = cursor.record(Row);
     return { branch, stem, row, preload: cursor.bytes(row.preload) };
   };
-  const leaves = edit.items.map(
-    (item): Planned => ({ ...(item.entry ? leafOf(item.entry) : newLeaf(item.name, file.context.encoding)), item }),
-  );
+  const leaves = edit.items.map((item): Planned => {
+    const leaf = item.entry ? leafOf(item.entry) : { row: { ...NEW_ROW }, preload: NO_BYTES };
+    return { ...leaf, ...(hasNewName(item) && placeInTree(item, file.context.encoding)), item } as Planned;
+  });
 
   const parts = new Parts(file, entries, totalSize(edit.items.flatMap(({ content }) => content ?? [])));
   for (const { row } of edit.removed.map(leafOf)) parts.holding(row)?.drop(row.offset, row.length);
@@ -77,7 +77,7 @@ export async function writeVpk(
   const changed = new Map([...parts.layouts].map(([part, layout]) => [part, layout.settle()]));
   for (const { row, spot } of leaves) if (spot) row.offset = spot.offset;
 
-  const sorted = leaves.some(({ item }) => !item.entry) ? inTreeOrder(leaves) : leaves;
+  const sorted = edit.items.some(hasNewName) ? inTreeOrder(leaves) : leaves;
   const tree = concatBytes([...encodeTree(sorted), file.tree.read(treeEnd)]);
   const archive = await encodeDirectory(file, tree, changed);
   changed.delete(EMBEDDED);
@@ -124,16 +124,14 @@ class Parts {
 }
 
 /** The engine lowers a path before it looks it up, so it would never find a name with capitals. */
-function newLeaf(name: string, encoding: Encoding): Leaf {
-  const path = name.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
+function placeInTree({ name, storedName }: Item<VpkEntry>, encoding: Encoding): Pick<Leaf, 'branch' | 'stem'> {
+  const path = storedName ?? name.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
   const leafName = baseName(path);
   const [stem, dotted] = path.endsWith('.') ? [leafName, ''] : splitExtension(leafName);
   const encode = (text: string): Uint8Array => encoding.encode(text || NOTHING);
   return {
     branch: { extension: encode(dotted.slice(1)), folder: encode(path.slice(0, -leafName.length - 1)) },
     stem: encode(stem),
-    row: { crc: 0, preload: 0, part: EMBEDDED, offset: 0, length: 0, terminator: TERMINATOR },
-    preload: NO_BYTES,
   };
 }
 

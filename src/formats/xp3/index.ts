@@ -1,4 +1,4 @@
-import { defineFormat } from '../../archive/index.js';
+import { ALL_OPERATIONS, bid, defineFormat } from '../../archive/index.js';
 import { latin1Bytes } from '../../io/index.js';
 import { findArchive, SIGNATURE } from './locate.js';
 import type { Xp3Entry } from './read.js';
@@ -18,16 +18,16 @@ export const xp3 = defineFormat<Xp3Entry>({
   games: ['visual novels on Kirikiri 2 and Kirikiri Z'],
   extensions: ['.xp3'],
   versions: '1 and 2, also inside an executable; not encrypted',
-  updates: true,
+  operations: ALL_OPERATIONS,
   detect(source) {
     const base = findArchive(source);
-    if (base === undefined) return 'no';
-    return base === 0 ? 'certain' : 'likely';
+    if (base === undefined) return undefined;
+    return base === 0 ? bid('certain', 'it starts with "XP3"') : bid('likely', 'an XP3 header follows the program');
   },
 
-  async read(source) {
+  async read(source, { ignoreChecksums }) {
     const { readXp3 } = await import('./read.js');
-    const file = await readXp3(source, findArchive(source) ?? 0);
+    const file = await readXp3(source, findArchive(source) ?? 0, ignoreChecksums);
     const { entries, notes, variant } = file;
     return { entries, notes, variant, write: async (edit) => (await import('./write.js')).writeXp3(file, edit) };
   },

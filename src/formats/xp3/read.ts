@@ -1,18 +1,18 @@
 import type { Extent, RawEntry } from '../../archive/index.js';
 import { codecs } from '../../codecs/index.js';
 import { Cursor, concatBytes, GrafsError, LIMITS, type Source, viewOf } from '../../io/index.js';
-import { couldBeAdler, looksEncrypted } from './checksums.js';
+import { judgeEncryption, tryChecksum } from './encryption.js';
 import { SIGNATURE } from './locate.js';
 import {
   ADLER,
   type Chunk,
   chunksIn,
   FILE,
+  findChunk,
   INFO,
   Info,
   METHOD_MASK,
   METHOD_ZLIB,
-  requireChunk,
   SEGMENTS,
   Segment,
   ZLIB,
@@ -24,6 +24,11 @@ import {
  */
 const CONTINUES = 0x80;
 const PROTECTED = 0x80000000;
+const ADLER_MODULUS = 65521;
+/** Opening an archive decodes no larger file than this to try its checksum. */
+const PROBED_BYTES = 2 ** 20;
+/** Packers put a notice first to trip up tools. The game never opens it, and its sizes and sum may be nonsense. */
+const NOTICE = '$$$ This is a protected archive. $$$';
 const MAX_INDEXES = 16;
 const VERSION_2_INDEX = 0x17;
 const VERSION_2_POINTER = 0x20;
@@ -32,6 +37,8 @@ export interface Xp3Entry extends RawEntry {
   /** The body of its `File` chunk in the index. */
   chunkStart: number;
   isProtected: boolean;
+  /** Its chunk lacks a part that every file needs. */
+  isMalformed?: boolean;
 }
 
 export interface Xp3File {
@@ -45,6 +52,8 @@ export interface Xp3File {
   /** The last index as it is stored. */
   stored: StoredIndex;
   entries: Xp3Entry[];
+  /** Notices that are not listed. An edit keeps them. */
+  decoys: Xp3Entry[];
   notes: string[];
   isEncrypted: boolean;
 }
@@ -56,7 +65,7 @@ interface StoredIndex {
   bytes: Uint8Array;
 }
 
-export async function readXp3(source: Source, base: number): Promise<Xp3File> {
+export async function readXp3(source: Source, base: number, takesAsIs = false): Promise<Xp3File> {
   const isVersion2 = hasVersion2Header(source, base);
   const pointerStart = base + (isVersion2 ? VERSION_2_POINTER : SIGNATURE.length);
   const indexes: StoredIndex[] = [];
@@ -77,16 +86,32 @@ export async function readXp3(source: Source, base: number): Promise<Xp3File> {
   if (chunks.some(({ isCut }) => isCut)) {
     throw new GrafsError('damaged', 'its index is damaged, or encrypted by its game', { offset: stored.start });
   }
-  const entries = chunks.filter(({ tag }) => tag === FILE).map((chunk) => readEntry(source, base, view, chunk));
+  const all = chunks.filter(({ tag }) => tag === FILE).map((chunk) => readEntry(source, base, view, chunk));
+  const isNotice = ({ name }: Xp3Entry): boolean => name.startsWith(NOTICE);
+  const decoys: Xp3Entry[] = [];
+  for (const entry of all.filter(isNotice).slice(0, MAX_INDEXES)) {
+    if (entry.size > PROBED_BYTES || (await tryChecksum(entry)) !== 'met') decoys.push(entry);
+  }
+  const entries = decoys.length > 0 ? all.filter((entry) => !decoys.includes(entry)) : all;
 
-  const guarded = entries.filter(({ isProtected }) => isProtected);
-  const isEncrypted = await looksEncrypted(guarded, 2);
-  if (isEncrypted) {
-    for (const entry of guarded) entry.damage ??= "it is encrypted with its game's own cipher, which is not supported";
+  const files = entries.filter((entry) => !isNotice(entry));
+  const isEncrypted = (await judgeEncryption(files, PROBED_BYTES)) === 'encrypted';
+  const hasFlags = files.some(({ isProtected }) => isProtected);
+  for (const entry of isEncrypted && !takesAsIs ? files : []) {
+    if (entry.damage || entry.size === 0 || (hasFlags && !entry.isProtected)) continue;
+    entry.damage = "it is encrypted with its game's own cipher, which is not supported";
+    entry.obstacle = 'unsupported';
   }
   const unchecked = entries.filter(({ checksum, size }) => !checksum && size > 0).length;
   const notes = unchecked > 0 ? [`${unchecked} of its entries have no usable checksum, so they are not checked`] : [];
-  return { source, base, variant: isVersion2 ? '2' : '1', pointerStart, index, stored, entries, notes, isEncrypted };
+  if (isEncrypted && takesAsIs) notes.push("it is encrypted with its game's own cipher, and its files come out so");
+  const variant = isVersion2 ? '2' : '1';
+  return { source, base, variant, pointerStart, index, stored, entries, decoys, notes, isEncrypted };
+}
+
+/** The engine never checks the sum, so some writers fill in any number. One that no such content has is not a sum. */
+function couldBeAdler(value: number, size: number): boolean {
+  return value >>> 16 < ADLER_MODULUS && (value & 0xffff) < Math.min(ADLER_MODULUS, 2 + size * 255);
 }
 
 /** Some writers get the empty index of version 2 wrong, so it is known by the fields around it. */
@@ -118,13 +143,25 @@ const utf16 = new TextDecoder('utf-16le', { ignoreBOM: true });
 
 function readEntry(source: Source, base: number, view: DataView, file: Chunk): Xp3Entry {
   const chunks = chunksIn(view, file.start, file.end);
-  const info = requireChunk(chunks, INFO, Info.size);
+  const info = findChunk(chunks, INFO, Info.size);
+  const blank = {
+    source,
+    offset: 0,
+    storedSize: 0,
+    size: 0,
+    chunkStart: file.start,
+    isProtected: false,
+    isMalformed: true,
+  };
+  if (!info) return { ...blank, name: '', damage: 'its row in the index has no name' };
   const { flags, nameLength } = Info.read(view, info.start);
   const nameStart = info.start + Info.size;
   const nameSize = Math.min(nameLength * 2, file.end - nameStart);
   const name = utf16.decode(new Uint8Array(view.buffer, view.byteOffset + nameStart, nameSize));
 
-  const { start, end } = requireChunk(chunks, SEGMENTS, 0);
+  const segments = findChunk(chunks, SEGMENTS, 0);
+  if (!segments) return { ...blank, name, damage: 'its row in the index has no segments' };
+  const { start, end } = segments;
   const parts: Extent[] = [];
   let damage: string | undefined;
   let size = 0;
@@ -153,6 +190,7 @@ function readEntry(source: Source, base: number, view: DataView, file: Chunk): X
     parts: parts.length === 1 ? undefined : parts,
     checksum: value && couldBeAdler(value, size) ? { algorithm: 'adler32', value } : undefined,
     damage,
+    obstacle: damage ? 'unsupported' : undefined,
     chunkStart: file.start,
     isProtected: (flags & PROTECTED) !== 0,
   };

@@ -40,9 +40,14 @@ export function chunksIn(view: DataView, from: number, to: number): Chunk[] {
   return chunks;
 }
 
-export function requireChunk(chunks: readonly Chunk[], wanted: number, leastSize: number): Chunk {
+export function findChunk(chunks: readonly Chunk[], wanted: number, leastSize: number): Chunk | undefined {
   const chunk = chunks.find(({ tag }) => tag === wanted);
-  if (chunk && chunk.end - chunk.start >= leastSize) return chunk;
+  return chunk && chunk.end - chunk.start >= leastSize ? chunk : undefined;
+}
+
+export function requireChunk(chunks: readonly Chunk[], wanted: number, leastSize: number): Chunk {
+  const chunk = findChunk(chunks, wanted, leastSize);
+  if (chunk) return chunk;
   throw new GrafsError('damaged', 'a file in its index lacks its name or its segments');
 }
 

@@ -1,4 +1,4 @@
-import type { Edit, Item, Rewrite, Spot } from '../../archive/index.js';
+import { type Edit, type Item, type Rewrite, type Spot, spelling } from '../../archive/index.js';
 import {
   concatBytes,
   copyOf,
@@ -6,11 +6,12 @@ import {
   GrafsError,
   JoinedSource,
   MemorySource,
+  type RowOf,
   type Source,
   viewOf,
 } from '../../io/index.js';
 import { rewriteIndexed } from '../common/trailing-index.js';
-import { looksEncrypted } from './checksums.js';
+import { judgeEncryption } from './encryption.js';
 import type { Xp3Entry, Xp3File } from './read.js';
 import {
   ADLER,
@@ -35,8 +36,6 @@ import {
 const STORED_NAMES = /\.(avi|mpe?g|mp4|wmv|webm|wav|ogg|opus|mp3|png|jpe?g|webp|tlg)$/i;
 /** The engine reads a name's length as a signed 16-bit number. */
 const NAME_LIMIT = 0x7fff;
-/** So many entries that all miss their sums are not chance damage. */
-const ENCRYPTION_WITNESSES = 3;
 
 interface Packed {
   size: number;
@@ -45,11 +44,11 @@ interface Packed {
 }
 
 export async function writeXp3(file: Xp3File, edit: Edit<Xp3Entry>): Promise<Rewrite<Xp3Entry>> {
-  const { source, base, pointerStart, stored, entries } = file;
-  const hasNewContent = edit.items.some(({ content }) => content);
-  if (hasNewContent && (file.isEncrypted || (await looksEncrypted(entries, ENCRYPTION_WITNESSES)))) {
-    throw new GrafsError('unsupported', "it is encrypted with its game's own cipher, so new files would be unreadable");
-  }
+  const { source, base, pointerStart, stored } = file;
+  if (!edit.force) await requirePlain(file, edit);
+  const decoys = file.decoys.map((entry): Item<Xp3Entry> => ({ operation: 'keep', name: entry.name, entry }));
+  const rank = ({ entry }: Item<Xp3Entry>): number => entry?.chunkStart ?? file.index.length;
+  const items = [...decoys, ...edit.items].sort((a, b) => rank(a) - rank(b));
   const packed = new Map<Item<Xp3Entry>, Packed>();
   const archive = await rewriteIndexed(
     {
@@ -70,13 +69,25 @@ export async function writeXp3(file: Xp3File, edit: Edit<Xp3Entry>): Promise<Rew
         return isCompressed ? compressed : content;
       },
       async encodeIndex(spots) {
-        const index = encodeIndex(file, edit.items, spots, packed);
+        const index = encodeIndex(file, items, spots, packed);
         return equalBytes(index, stored.bytes) ? undefined : packIndex(index, stored.flags, edit);
       },
     },
-    edit,
+    { ...edit, items },
   );
   return { archive };
+}
+
+/** The engine runs its cipher over every file, so it would read a plain one as noise. Some ciphers use the name too. */
+async function requirePlain({ entries, isEncrypted }: Xp3File, { items }: Edit<Xp3Entry>): Promise<void> {
+  const changed = items.filter(({ operation }) => operation !== 'keep');
+  if (changed.length === 0) return;
+  const verdict = isEncrypted ? 'encrypted' : await judgeEncryption(entries, Number.POSITIVE_INFINITY);
+  // An only file that misses its checksum may just be damaged, and a good one repairs it.
+  const isRepair = verdict === 'unknown' && changed.every(({ entry }) => entry?.checksum && !entry.isProtected);
+  if (verdict === 'plain' || isRepair) return;
+  const reason = `it ${verdict === 'encrypted' ? 'is' : 'may be'} encrypted with its game's own cipher, so new files would be unreadable`;
+  throw new GrafsError('unsupported', reason, { hint: '--force goes on, for files that you have encrypted yourself.' });
 }
 
 /** Chunks of other kinds keep their places among the files. */
@@ -96,24 +107,29 @@ function encodeIndex(
     if (chunk.tag !== FILE) pieces.push(whole(chunk));
     if (items[next]?.entry?.chunkStart !== chunk.start) continue;
     const inner = chunksIn(view, chunk.start, chunk.end);
-    const replaced = packed.get(items[next]);
+    const item = items[next];
+    const replaced = packed.get(item);
     const places = spots[next++];
-    if (!replaced) {
-      const { start } = requireChunk(inner, SEGMENTS, 0);
-      for (const [at, { offset }] of places.entries()) {
-        Segment.write(view, start + at * Segment.size, { offset: offset - base });
-      }
+    if (item.operation === 'keep' && item.entry.isMalformed) {
       pieces.push(whole(chunk));
       continue;
     }
-    Info.write(view, requireChunk(inner, INFO, 0).start, { size: replaced.size, storedSize: places[0].length });
-    const renewed = contentChunks(replaced, places[0], base);
-    pieces.push(encodeChunk(FILE, ...inner.map((part) => renewed.get(part.tag) ?? whole(part))));
+    const info = requireChunk(inner, INFO, Info.size);
+    const segments = requireChunk(inner, SEGMENTS, 0);
+    if (replaced) Info.write(view, info.start, { size: replaced.size, storedSize: places[0].length });
+    for (const [at, { offset }] of replaced ? [] : places.entries()) {
+      Segment.write(view, segments.start + at * Segment.size, { offset: offset - base });
+    }
+    const renewed = replaced ? contentChunks(replaced, places[0], base) : new Map<number, Uint8Array>();
+    if (item.operation === 'rename') renewed.set(INFO, infoChunk(item.name, Info.read(view, info.start)));
+    pieces.push(
+      renewed.size > 0 ? encodeChunk(FILE, ...inner.map((part) => renewed.get(part.tag) ?? whole(part))) : whole(chunk),
+    );
   }
   for (; next < items.length; next++) {
     const added = packed.get(items[next]) as Packed;
     const [spot] = spots[next];
-    const info = infoChunk(items[next].name, added.size, spot.length);
+    const info = infoChunk(spelling(items[next], '/'), { size: added.size, storedSize: spot.length });
     pieces.push(encodeChunk(FILE, info, ...contentChunks(added, spot, base).values()));
   }
   pieces.push(index.subarray(chunks[chunks.length - 1]?.end ?? 0));
@@ -128,7 +144,7 @@ function contentChunks({ size, isCompressed, adler }: Packed, spot: Spot, base: 
   ]);
 }
 
-function infoChunk(name: string, size: number, storedSize: number): Uint8Array {
+function infoChunk(name: string, fields: Partial<RowOf<typeof Info>>): Uint8Array {
   if (name.length > NAME_LIMIT) {
     throw new GrafsError('limit', `the name "${name}" has ${name.length} characters; XP3 allows ${NAME_LIMIT}`);
   }
@@ -136,7 +152,7 @@ function infoChunk(name: string, size: number, storedSize: number): Uint8Array {
   const text = new Uint8Array(name.length * 2 + 2);
   const view = viewOf(text);
   for (let at = 0; at < name.length; at++) view.setUint16(at * 2, name.charCodeAt(at), true);
-  return encodeChunk(INFO, Info.encode({ size, storedSize, nameLength: name.length }), text);
+  return encodeChunk(INFO, Info.encode({ ...fields, nameLength: name.length }), text);
 }
 
 async function packIndex(index: Uint8Array, flags: number, edit: Edit<Xp3Entry>): Promise<Source> {

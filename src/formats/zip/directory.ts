@@ -28,12 +28,24 @@ import {
 } from './structures.js';
 
 export const CODECS: Record<number, CodecSpec | undefined> = {
+  1: { name: 'shrink' },
+  2: { name: 'reduce1' },
+  3: { name: 'reduce2' },
+  4: { name: 'reduce3' },
+  5: { name: 'reduce4' },
   [DEFLATED]: { name: 'deflate' },
   9: { name: 'deflate64' },
+  10: { name: 'explode' },
   12: { name: 'bzip2' },
   14: { name: 'lzmaefs' },
   93: { name: 'zstd' },
 };
+
+const IMPLODED = 6;
+
+function codecOf({ method, flags }: CentralRecord['header']): CodecSpec | undefined {
+  return method === IMPLODED ? { name: 'zip_implode', parameter: Uint8Array.of(flags) } : CODECS[method];
+}
 
 /** In the order that the ZIP64 field has them. */
 export const WIDE_KEYS = ['size', 'storedSize', 'offset'] as const;
@@ -49,12 +61,11 @@ export interface CentralRecord {
   wideKeys: readonly WideKey[];
 }
 
-export function readCentralRecord(cursor: Cursor): CentralRecord {
+export function readCentralRecord(cursor: Cursor, signature = CENTRAL_SIGNATURE): CentralRecord {
   const what = 'the central directory';
   const offset = cursor.position;
   const header = cursor.record(CentralHeader, what);
-  if (header.signature !== CENTRAL_SIGNATURE)
-    throw new GrafsError('damaged', `${what} has a broken record`, { offset });
+  if (header.signature !== signature) throw new GrafsError('damaged', `${what} has a broken record`, { offset });
   const name = cursor.bytes(header.nameLength, what);
   const extra = cursor.bytes(header.extraLength, what);
   const wide = findField(extra, ZIP64_FIELD);
@@ -80,23 +91,26 @@ export class ZipEntry implements RawEntry {
   readonly size: number;
   readonly codec?: CodecSpec;
   damage?: string;
+  obstacle?: 'unsupported';
   /** Where its central record lies. */
   readonly recordOffset: number;
   private readonly crc: number;
+  private readonly isDisguised: boolean;
 
-  constructor(source: Source, name: string, { header }: CentralRecord, recordOffset: number, shift: number) {
+  constructor(source: Source, name: string, { header }: CentralRecord, recordOffset: number, trailer: Trailer) {
     this.name = name;
     this.source = source;
-    this.headerOffset = header.offset + shift;
+    this.headerOffset = header.offset + trailer.shift;
+    this.isDisguised = trailer.isDisguised === true;
     this.offset = this.headerOffset;
     this.storedSize = header.storedSize;
     this.size = header.size;
-    this.codec = header.storedSize === 0 ? undefined : CODECS[header.method];
+    this.codec = header.storedSize === 0 ? undefined : codecOf(header);
     this.recordOffset = recordOffset;
     this.crc = header.crc;
     if (header.flags & ENCRYPTED_FLAG) this.damage = 'it is encrypted, which grafs does not support for ZIP';
-    else if (header.method !== STORED && !CODECS[header.method])
-      this.damage = `ZIP method ${header.method} is not supported`;
+    else if (header.method !== STORED && !codecOf(header)) this.damage = `ZIP method ${header.method} is not supported`;
+    if (this.damage) this.obstacle = 'unsupported';
   }
 
   get checksum(): Checksum {
@@ -111,7 +125,7 @@ export class ZipEntry implements RawEntry {
     if (this.isLocated) return;
     const isInside = this.source.has(this.headerOffset, LocalHeader.size);
     if (isInside) this.source.readInto(localHeader, this.headerOffset);
-    if (isInside && localView.getUint32(0, true) === LOCAL_SIGNATURE) {
+    if (isInside && (this.isDisguised || localView.getUint32(0, true) === LOCAL_SIGNATURE)) {
       this.offset += LocalHeader.size + localView.getUint16(26, true) + localView.getUint16(28, true);
     } else this.damage = `there is no local header at its offset ${this.headerOffset}`;
   }
@@ -122,26 +136,46 @@ export function isFolder({ name, size }: ZipEntry): boolean {
 }
 
 /** Every record, those of folders included. Some writers let the count wrap at 65,536, so the size decides. */
-export async function readDirectory(source: Source, trailer: Trailer, encoding: Encoding): Promise<ZipEntry[]> {
+export async function readDirectory(
+  source: Source,
+  trailer: Trailer,
+  encoding: Encoding,
+): Promise<{ records: ZipEntry[]; failure?: GrafsError }> {
   const cursor = new Cursor(source, trailer.directoryOffset);
   cursor.expect(trailer.count, CentralHeader.size, 'the central directory');
   const entries: ZipEntry[] = [];
-  while (cursor.position < trailer.directoryOffset + trailer.directorySize) {
+  const end = trailer.directoryOffset + trailer.directorySize;
+  let failure: GrafsError | undefined;
+  let resumedAt = 0;
+  while (cursor.position < end) {
     const recordOffset = cursor.position;
-    const record = readCentralRecord(cursor);
+    let record: CentralRecord;
+    try {
+      record = readCentralRecord(cursor, trailer.centralSignature);
+    } catch (error) {
+      if (!(error instanceof GrafsError) || error.code !== 'damaged') throw error;
+      // A wrong length in the record before may have led here, so the search starts inside that one.
+      failure ??= error;
+      cursor.position = Math.max(resumedAt, entries.at(-1)?.recordOffset ?? 0, trailer.directoryOffset) + 1;
+      while (cursor.position + 4 <= end && cursor.u32() !== trailer.centralSignature) cursor.skip(-3);
+      if (cursor.position + CentralHeader.size - 4 > end) break;
+      resumedAt = cursor.skip(-4).position;
+      continue;
+    }
     const isUtf8 = record.header.flags & UTF8_FLAG;
     let name = (isUtf8 ? UTF8 : encoding).decode(record.name);
     if (!isUtf8 && record.name.some((byte) => byte < 0x20 || byte > 0x7e || byte === 0x3f))
       name = await legacyName(record, name, encoding);
-    entries.push(new ZipEntry(source, name, record, recordOffset, trailer.shift));
+    entries.push(new ZipEntry(source, name, record, recordOffset, trailer));
   }
   if (entries.length % 0x10000 !== trailer.count % 0x10000 && trailer.count !== 0xffff) {
-    throw new GrafsError(
+    failure ??= new GrafsError(
       'damaged',
       `the central directory has ${entries.length} records, not the stated ${trailer.count}`,
     );
   }
-  return entries;
+  if (failure && entries.length === 0) throw failure;
+  return { records: entries, failure };
 }
 
 /** A name without the UTF-8 flag may have a Unicode twin. Otherwise the format says code page 437, which Unix tools ignore. */

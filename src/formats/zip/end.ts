@@ -23,6 +23,10 @@ export interface Trailer {
   /** The length of a program or other prefix that stored offsets do not count. */
   shift: number;
   isZip64: boolean;
+  /** Its game changed the signatures. */
+  isDisguised?: boolean;
+  /** What each central record starts with. */
+  centralSignature: number;
   /** Where the end records stop and the comment starts. */
   commentOffset: number;
   commentLength: number;
@@ -38,6 +42,27 @@ export function findTrailer(source: Source): Trailer | undefined {
     if (trailer) return trailer;
   }
   return undefined;
+}
+
+/** The trailer of a ZIP whose signatures were all changed, known only by a directory that ends where it starts. */
+export function findDisguisedTrailer(source: Source): Trailer | undefined {
+  const endOffset = source.size - End.size;
+  if (endOffset < 0) return undefined;
+  const { count, directoryOffset, directorySize, commentLength } = new Cursor(source, endOffset).record(End);
+  if (count === 0 || commentLength > 0 || directorySize < 4 || directoryOffset + directorySize !== endOffset)
+    return undefined;
+  const centralSignature = new Cursor(source, directoryOffset).u32();
+  return {
+    count,
+    directoryOffset,
+    directorySize,
+    shift: 0,
+    isZip64: false,
+    isDisguised: true,
+    centralSignature,
+    commentOffset: source.size,
+    commentLength,
+  };
 }
 
 function readTrailer(source: Source, endOffset: number): Trailer | undefined {
@@ -61,12 +86,15 @@ function readTrailer(source: Source, endOffset: number): Trailer | undefined {
   // A file that starts as a ZIP has no prefix: a shifted directory in it is that of a ZIP stored inside.
   if (actual === undefined || (actual !== directoryOffset && holds(0, LOCAL_SIGNATURE))) return undefined;
   if (disk !== 0)
-    throw new GrafsError('unsupported', 'it is one part of a split ZIP', { hint: 'Join the parts first.' });
+    throw new GrafsError('unsupported', 'it is one part of a split ZIP', {
+      hint: 'Join the parts first, as with: zip -s 0 NAME.zip --out joined.zip',
+    });
   return {
     count,
     directoryOffset: actual,
     directorySize,
     shift: actual - directoryOffset,
+    centralSignature: CENTRAL_SIGNATURE,
     isZip64: end64Offset !== undefined,
     commentOffset: endOffset + End.size,
     commentLength: end.commentLength,

@@ -1,4 +1,4 @@
-import { type Edit, Layout, type Rewrite, type Spot, usualSeparator } from '../../archive/index.js';
+import { type Edit, Layout, type Rewrite, type Spot, spelling, usualSeparator } from '../../archive/index.js';
 import {
   Cursor,
   concatBytes,
@@ -8,11 +8,11 @@ import {
   MEMORY_SCRATCH,
   NO_BYTES,
   type Source,
-  UTF8,
   viewOf,
 } from '../../io/index.js';
 import { type CentralRecord, CODECS, readCentralRecord, WIDE_KEYS, type ZipEntry } from './directory.js';
 import { encodeTrailer, type Trailer, ZIP64_VERSION } from './end.js';
+import { movedFolders, nameFlag, renamedLocal, renameRecord } from './rename.js';
 import {
   CENTRAL_SIGNATURE,
   CentralHeader,
@@ -53,6 +53,9 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
   const replacements = new Map(
     edit.items.flatMap(({ entry, content }) => (entry && content ? [[entry, content] as const] : [])),
   );
+  const separator = usualSeparator(records, '/');
+  const newNames = movedFolders(records, edit.items);
+  for (const { operation, entry, name } of edit.items) if (operation === 'rename') newNames.set(entry, name);
   const spots: Spot[] = [];
   /** The records that differ from the stored ones in more than their offset, or else where the stored one lies. */
   const listed: (CentralRecord | number)[] = [];
@@ -68,8 +71,12 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
       if (length > 0) layout.drop(entry.headerOffset, length);
       continue;
     }
-    listed.push(content ? record : entry.recordOffset);
-    if (!content) spots.push(layout.keep(entry.headerOffset, length));
+    const newName = newNames.get(entry);
+    if (newName !== undefined) renameRecord(record, spelling({ name: newName }, separator), file.encoding);
+    listed.push(content || newName ? record : entry.recordOffset);
+    if (!content && newName && length > 0)
+      spots.push(layout.replace(entry.headerOffset, length, renamedLocal(entry, length, record)));
+    else if (!content) spots.push(layout.keep(entry.headerOffset, length));
     else if (record.header.flags & ENCRYPTED_FLAG) {
       throw new GrafsError('unsupported', `"${entry.name}" is encrypted, and would lose its encryption`);
     } else {
@@ -83,12 +90,11 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
   }
 
   const isAllStored = records.some((entry) => entry.size > 0) && records.every((entry) => !entry.codec);
-  const separator = usualSeparator(records, '/');
-  for (const { entry, name, content } of edit.items) {
-    if (entry) continue;
-    const record = newRecord(name.replaceAll('/', separator), file.encoding, newest, isAllStored ? STORED : DEFLATED);
+  for (const item of edit.items) {
+    if (item.operation !== 'add') continue;
+    const record = newRecord(spelling(item, separator), file.encoding, newest, isAllStored ? STORED : DEFLATED);
     listed.push(record);
-    spots.push(layout.insert(trailer.directoryOffset, await pack(record, content, edit, true)));
+    spots.push(layout.insert(trailer.directoryOffset, await pack(record, item.content, edit, true)));
   }
 
   const tail = layout.replace(trailer.directoryOffset, source.size - trailer.directoryOffset, NO_BYTES);
@@ -124,7 +130,7 @@ function storedLength(entry: ZipEntry, { header }: CentralRecord): number {
 
 function newRecord(name: string, encoding: Encoding, modified: number, method: number): CentralRecord {
   const encoded = encoding.encode(name);
-  const flags = encoding === UTF8 && /[^\0-~]/.test(name) ? UTF8_FLAG : 0;
+  const flags = nameFlag(name, encoding);
   const fields = {
     signature: CENTRAL_SIGNATURE,
     versionMadeBy: DEFLATE_VERSION,
