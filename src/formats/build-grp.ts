@@ -1,6 +1,6 @@
 import { ALL_OPERATIONS, defineFormat, signatureBid } from '../archive/index.js';
-import { bytes, Cursor, latin1Bytes, record, u32 } from '../io/index.js';
-import { plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from './common/flat-table.js';
+import { bytes, Cursor, latin1Bytes, record, u32, viewOf } from '../io/index.js';
+import { plainEntry, renamedField, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from './common/flat-table.js';
 
 /** Build `.grp`, little-endian: the Header, a Row per file, then the files in the same order with no gaps. */
 const SIGNATURE = 'KenSilverman';
@@ -38,7 +38,8 @@ export const buildGrp = defineFormat<TableEntry>({
             table: { start: Header.size, end: dataStart },
             area: { start: dataStart, end: Math.min(dataEnd, source.size) },
             newRow: (name) => Row.encode({ name: encoding.encode(name) }),
-            renameRow: (row, name) => Row.encode({ name: encoding.encode(name) }, row),
+            renameRow: (row, name) =>
+              Row.encode({ name: renamedField(Row.read(viewOf(row), 0).name, encoding.encode(name)) }, row),
             placeRow: (row, { length }) => Row.write(row, 0, { size: length }),
             placeHeader: (header, { spots }) => Header.write(header, 0, { count: spots.length }),
           },

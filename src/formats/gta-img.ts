@@ -24,8 +24,9 @@ import {
   splitExtension,
   u16,
   u32,
+  viewOf,
 } from '../io/index.js';
-import { plainEntry, rewriteTable, shareOfNames, type TableEntry } from './common/flat-table.js';
+import { plainEntry, renamedField, rewriteTable, shareOfNames, type TableEntry } from './common/flat-table.js';
 
 /**
  * GTA `.img`, little-endian, with offsets and sizes in sectors. Version 1 is bare data, with its rows in a `.dir` file
@@ -171,7 +172,8 @@ async function write(
       alignment: SECTOR,
       padsEnd: true,
       newRow: (name) => Row1.encode({ name: encoding.encode(name) }),
-      renameRow: (row, name) => Row1.encode({ name: encoding.encode(name) }, row),
+      renameRow: (row, name) =>
+        Row1.encode({ name: renamedField(Row1.read(viewOf(row), 0).name, encoding.encode(name)) }, row),
       placeRow(row, { offset, length }, { name, content }) {
         const old = Row2.read(row, 0);
         const sectors = Math.ceil(length / SECTOR);

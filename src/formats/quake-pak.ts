@@ -1,6 +1,23 @@
 import { ALL_OPERATIONS, defineFormat, type Limits, observedAlignment, signatureBid } from '../archive/index.js';
-import { bytes, Cursor, GrafsError, latin1Bytes, type RecordLayout, record, type Source, u32 } from '../io/index.js';
-import { plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, shareOfNames, type TableEntry } from './common/flat-table.js';
+import {
+  bytes,
+  Cursor,
+  GrafsError,
+  latin1Bytes,
+  type RecordLayout,
+  record,
+  type Source,
+  u32,
+  viewOf,
+} from '../io/index.js';
+import {
+  plainEntry,
+  renamedField,
+  rewriteTable,
+  SIGNED_OFFSET_LIMIT,
+  shareOfNames,
+  type TableEntry,
+} from './common/flat-table.js';
 
 /** Quake `.pak`, little-endian: the Header, then data and a table of rows, usually in that order. */
 const Header = record({ signature: bytes(4), tableOffset: u32, tableSize: u32 });
@@ -75,7 +92,8 @@ export const quakePak = defineFormat<TableEntry>({
             table: { start: tableOffset, end: tableOffset + tableSize },
             alignment: observedAlignment(entries),
             newRow: (name) => Row.encode({ name: encoding.encode(name) }),
-            renameRow: (row, name) => Row.encode({ name: encoding.encode(name) }, row),
+            renameRow: (row, name) =>
+              Row.encode({ name: renamedField(Row.read(viewOf(row), 0).name, encoding.encode(name)) }, row),
             placeRow: (row, { offset, length }) => Row.write(row, 0, { offset, size: length }),
             placeHeader: (header, { table, tableOffset }) =>
               Header.write(header, 0, {

@@ -26,16 +26,25 @@ function magicsOf(descriptor: Descriptor | undefined): Magic[] {
   });
 }
 
+/** Zeros are too common in binary files to count. */
+function isTelling({ text }: Magic): boolean {
+  return text.replaceAll('\0', '').length >= SHORTEST_MAGIC;
+}
+
 let searchable: { count: number; magics: Magic[]; anyOf: RegExp } | undefined;
 
 /** Plug-ins may add to the catalogue at any time. */
 function searchableMagics(): { magics: Magic[]; anyOf: RegExp } {
   const { descriptors } = formats;
   if (searchable?.count !== descriptors.length) {
-    const isTelling = ({ text }: Magic): boolean => text.replaceAll('\0', '').length >= SHORTEST_MAGIC;
-    const magics = descriptors.flatMap(magicsOf).filter(isTelling);
+    const magics = descriptors.flatMap(magicsOf).filter(({ text }) => text.length >= SHORTEST_MAGIC);
     const escaped = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
-    const anyOf = new RegExp(magics.map(({ text }) => text.replace(/\W/g, escaped)).join('|'));
+    const anyOf = new RegExp(
+      magics
+        .filter(isTelling)
+        .map(({ text }) => text.replace(/\W/g, escaped))
+        .join('|'),
+    );
     searchable = { count: descriptors.length, magics, anyOf };
   }
   return searchable;
@@ -59,11 +68,11 @@ export async function salvageAs(format: Format, source: Source, context: ReadCon
   const likeness = ({ offset, text }: Magic): number =>
     [...text].filter((byte, at) => head[offset + at] === byte).length;
   const frames: Frame[] = [
+    ...[...headerPlaces(head, magics)].map(({ before }) => ({ before, after: 0 })),
     ...magics
       .filter(({ offset, text }) => source.has(offset, text.length) && !source.startsWith(text, offset))
       .sort((a, b) => likeness(b) - likeness(a))
       .map(({ offset, text }) => ({ before: 0, after: 0, signature: { offset, bytes: latin1Bytes(text) } })),
-    ...[...headerPlaces(head, magics)].map(({ before }) => ({ before, after: 0 })),
   ];
   let best: Archive | undefined;
   for (const frame of frames) {
@@ -90,8 +99,8 @@ export async function behindJunk(
   const affordable = isThorough ? REACH.named : Math.min(Math.floor(source.size / 32), REACH.named);
   const head = latin1Text(source.head(Math.max(affordable, REACH.otherwise)));
   const { magics, anyOf } = searchableMagics();
-  if (!anyOf.test(head)) return undefined;
-  for (const { descriptor, before } of headerPlaces(head, magics)) {
+  if (!isThorough && !anyOf.test(head)) return undefined;
+  for (const { descriptor, before } of headerPlaces(head, isThorough ? magics : magics.filter(isTelling))) {
     const format = await formats.load(descriptor);
     const isNamed = format.extensions.includes(extension);
     if (!isNamed && !(before <= REACH.otherwise && format.isOftenBehindJunk)) continue;

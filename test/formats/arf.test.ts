@@ -50,7 +50,7 @@ test('names keep their bytes with an encoding and without', async () => {
 
 test('refuses a name over 255 bytes', async () => {
   await expect(createArchive({ [`${'a/'.repeat(127)}bc`]: bytesOf() }, { format: 'snowy-arf' })).rejects.toThrow(
-    /256 bytes; ARF allows 255/,
+    /256 bytes; Snowy ARF allows 255/,
   );
 });
 

@@ -20,7 +20,8 @@ function enrol(shared, build, cases) {
   }
 }
 
-enrol({ format: quakePak, parse: made.parsePak }, made.buildPak, {
+// Its builder puts junk after each name, which a longer name would overwrite.
+enrol({ format: quakePak, parse: made.parsePak, name: (index) => `data/${index}.bin` }, made.buildPak, {
   Quake: ['quake', {}],
   'table first, aligned': [false, { tableFirst: true, alignment: 4 }],
   SiN: ['sin', { signature: 'SPAK', nameSize: 120 }],
@@ -55,17 +56,24 @@ enrol(
   { 'version 1': ['1', 1], 'version 2': ['2', 2] },
 );
 
-describeContract({ format: rgssad, variant: '1', build: made.buildRgss1, name: inFolder });
+// With no table, junk after the last file cannot be told from one more file that is damaged.
+describeContract({
+  format: rgssad,
+  variant: '1',
+  disguises: ['before', 'signature'],
+  build: made.buildRgss1,
+  name: inFolder,
+});
 describeContract({ format: rgssad, variant: '3', build: made.buildRgss3, name: inFolder });
 
-enrol({ format: renpyRpa }, made.buildRpa, {
+enrol({ format: renpyRpa, renameIsExact: false }, made.buildRpa, {
   '3.0': ['3.0', {}],
   '2.0 with prefixes': ['2.0', { version: 'RPA-2.0', prefix: 16 }],
   '3.2 in segments': [false, { version: 'RPA-3.2', split: true }],
   'ALT-1.0': [false, { version: 'ALT-1.0' }],
 });
 
-enrol({ format: xp3, parse: made.parseXp3 }, made.buildXp3, {
+enrol({ format: xp3, renameIsExact: false, parse: made.parseXp3 }, made.buildXp3, {
   'version 1': ['1', { version: 1 }],
   'version 2, compressed, in segments': ['2', { compress: true, split: true }],
   'inside a program': [false, { inProgram: true }],

@@ -1,30 +1,31 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { bidOf, checksumOf, Meter, operationsOf } from '../../src/archive/index.js';
-import { store as storeContent } from '../../src/archive/store.js';
+import { operationsOf } from '../../src/archive/index.js';
 import { formats } from '../../src/catalogue/index.js';
+import { createArchive, updateArchive, verifyArchive } from '../../src/index.js';
+import { bytesOf, noise, textOf } from '../support/bytes.js';
 import {
-  createArchive,
-  folderOf,
-  GrafsError,
-  MemorySource,
-  openArchive,
-  updateArchive,
-  verifyArchive,
-} from '../../src/index.js';
-import { MEMORY_SCRATCH } from '../../src/io/index.js';
-import { noise } from '../support/bytes.js';
+  asBuffers,
+  expectBounded,
+  expectSameFiles,
+  expectSoleBidder,
+  openFiles,
+  rewriteUnchanged,
+  survivors,
+  withChanges,
+  withFirst,
+} from './contract-support.js';
 
-const FORMATS = await formats.loadAll();
+export { describeSampleContract } from './sample-contract.js';
+export { rewriteUnchanged };
+
+const JUNK = bytesOf('junk that the game skips. '.repeat(3));
 
 const anyContent = fc.oneof(
   fc.uint8Array({ maxLength: 40 }),
   fc.tuple(fc.integer({ min: 0, max: 5000 }), fc.nat()).map(([length, seed]) => noise(length, seed)),
   fc.tuple(fc.integer({ min: 0, max: 5000 }), fc.nat(255)).map(([length, value]) => new Uint8Array(length).fill(value)),
 );
-
-const asBuffers = (model) =>
-  Object.fromEntries([...model].map(([name, content]) => [name, Buffer.from(content).toString('hex')]));
 
 /**
  * What every format must do, as seeded properties.
@@ -36,6 +37,8 @@ const asBuffers = (model) =>
  * - `name(index)`: a name that the format can hold. `content`: contents that it can hold, if not any.
  * - `edits`: the operations to try, by default all that the format declares. `variant`: what `create` should make, or false for nothing.
  * - `mayEndEarly`: the format stores no exact sizes, so it cannot tell that its last entry was cut.
+ * - `renameIsExact`: false where a rename and its undoing cannot give the same bytes, as when the index is packed anew.
+ * - `disguises`: which of `before` (junk before it), `after` (junk after it) and `signature` (a changed one) it reads past.
  * - `options`: for opening, such as a key. `label`: tells several enrolments of one format apart.
  */
 export function describeContract({
@@ -48,6 +51,8 @@ export function describeContract({
   variant = undefined,
   options = {},
   mayEndEarly = false,
+  renameIsExact = true,
+  disguises = ['before', 'after', 'signature'],
   label = variant || '',
 }) {
   const defaultName = `test${format.extensions[0]}`;
@@ -58,15 +63,7 @@ export function describeContract({
     const built = build([...model].map(([name, content]) => ({ name, content })));
     return built instanceof Uint8Array ? { [defaultName]: built } : built;
   };
-  const open = (files, chosen = format) => {
-    const sources = Object.entries(files).map(([name, bytes]) => [name, new MemorySource(bytes, name)]);
-    return openArchive(sources[0][1], { ...options, format: chosen, folder: folderOf(sources) });
-  };
-  const withChanges = (files, { archive, siblings }) => ({
-    ...files,
-    [Object.keys(files)[0]]: archive?.read() ?? Object.values(files)[0],
-    ...Object.fromEntries([...(siblings ?? [])].map(([name, source]) => [name, source.read()])),
-  });
+  const open = (files, chosen = format) => openFiles(files, { ...options, format: chosen });
   const expectHolds = async (files, model) => {
     const archive = await open(files);
     const found = new Map();
@@ -78,18 +75,6 @@ export function describeContract({
     const parsed = new Map(parse(Object.values(files)[0], files).entries());
     expect(Object.values(asBuffers(parsed)).sort()).toEqual(Object.values(asBuffers(model)).sort());
   };
-  /** Reads all that can be read. Anything thrown must be an error for the user that names the file. */
-  const survivors = async (files) => {
-    const contents = [];
-    const tolerate = (error) => {
-      if (!(error instanceof GrafsError)) throw error;
-      expect(error.file).toBeTruthy();
-    };
-    await open(files, null).catch(tolerate);
-    const archive = await open(files).catch(tolerate);
-    for (const entry of archive?.entries ?? []) contents.push(await archive.read(entry).catch(tolerate));
-    return contents.filter(Boolean);
-  };
 
   describe(`contract: ${format.id} ${label}`, () => {
     test('reads an archive that was built without it, and no other format claims that', () =>
@@ -97,10 +82,7 @@ export function describeContract({
         fc.asyncProperty(models, async (model) => {
           const files = filesOf(model);
           await expectHolds(files, model);
-          const { source, context } = await open(files);
-          expect(bidOf(format, source, context).score).toBeGreaterThan(0);
-          const rivals = FORMATS.filter((other) => other.id !== format.id && bidOf(other, source, context).score > 0);
-          expect(rivals.map(({ id }) => id)).toEqual([]);
+          expectSoleBidder(await open(files));
         }),
       ));
 
@@ -110,12 +92,8 @@ export function describeContract({
           fc.asyncProperty(models, async (model) => {
             const files = filesOf(model);
             const archive = await open(files);
-            expect(asBuffers(Object.entries(withChanges(files, await updateArchive(archive, { put: model }))))).toEqual(
-              asBuffers(Object.entries(files)),
-            );
-            expect(asBuffers(Object.entries(withChanges(files, await rewriteUnchanged(archive))))).toEqual(
-              asBuffers(Object.entries(files)),
-            );
+            expectSameFiles(withChanges(files, await updateArchive(archive, { put: model })), files);
+            expectSameFiles(withChanges(files, await rewriteUnchanged(archive)), files);
           }),
         ));
 
@@ -172,6 +150,66 @@ export function describeContract({
       });
     }
 
+    if (edits.includes('rename')) {
+      test('a rename changes the name and nothing else', () =>
+        fc.assert(
+          fc.asyncProperty(models, fc.nat(), async (model, index) => {
+            const files = filesOf(model);
+            const [from, to] = [name(index % model.size), name(model.size)];
+            const before = await open(files);
+            const renamed = withChanges(files, await updateArchive(before, { rename: [[from, to]] }));
+            const after = await open(renamed);
+            const factsOf = (archive, path) => {
+              const entry = archive.get(path);
+              entry.locate?.();
+              const { hash: _, ...details } = archive.details(entry);
+              return { details, size: entry.size, codec: entry.codec, checksum: entry.checksum };
+            };
+            expect(after.find(from)).toBeUndefined();
+            expect(factsOf(after, to)).toEqual(factsOf(before, from));
+            // Only a writer that carries every field of the row over, known or not, can give the first bytes back.
+            const undone = withChanges(renamed, await updateArchive(after, { rename: [[to, from]] }));
+            if (renameIsExact) expectSameFiles(undone, files);
+            else await expectHolds(undone, model);
+          }),
+        ));
+    }
+
+    const sample = () =>
+      new Map(
+        fc
+          .sample(
+            content.filter((bytes) => bytes.length > 0),
+            3,
+          )
+          .map((bytes, index) => [name(index), bytes]),
+      );
+    const start = textOf(Object.values(filesOf(sample()))[0].subarray(0, 32));
+    const hasSignature = formats.find(format.id)?.magic?.some((magic) => magic.length > 2 && start.startsWith(magic));
+    const disguised = {
+      before: hasSignature && ((bytes) => bytesOf(JUNK, bytes)),
+      after: (bytes) => bytesOf(bytes, JUNK),
+      signature: hasSignature && ((bytes) => bytesOf('Zq', bytes.subarray(2))),
+    };
+    for (const disguise of disguises.filter((kind) => disguised[kind])) {
+      test(`reads past a disguise (${disguise}), before and after an edit`, async () => {
+        const model = sample();
+        let files = withFirst(filesOf(model), disguised[disguise]);
+        const expectRead = async () => {
+          for (const chosen of disguise === 'signature' ? [format.id] : [format.id, null]) {
+            const archive = await open(files, chosen);
+            for (const [path, bytes] of model) expect(Buffer.compare(await archive.read(path), bytes)).toBe(0);
+          }
+        };
+        await expectRead();
+        if (!edits.includes('replace')) return;
+        model.set(name(0), model.get(name(1)));
+        files = withChanges(files, await updateArchive(await open(files, format.id), { put: model }));
+        await expectRead();
+        if (disguise !== 'after') expect(textOf(Object.values(files)[0])).toMatch(/^(junk that|Zq)/);
+      });
+    }
+
     if (format.create && variant !== false) {
       test('creates an archive', () =>
         fc.assert(
@@ -193,7 +231,7 @@ export function describeContract({
           files[victim] = files[victim].subarray(0, cut % Math.max(files[victim].length, 1));
           const isStartOf = (bytes, whole) =>
             Buffer.compare(bytes, mayEndEarly ? whole.subarray(0, bytes.length) : whole) === 0;
-          for (const bytes of await survivors(files))
+          for (const { bytes } of await survivors(files, { ...options, format }))
             expect([...model.values()].some((whole) => isStartOf(bytes, whole))).toBe(true);
         }),
         { numRuns: 200 },
@@ -208,18 +246,17 @@ export function describeContract({
             const files = filesOf(model);
             const [bytes] = Object.values(files);
             for (const [at, value] of hits) bytes[((at % bytes.length) + bytes.length) % bytes.length] = value;
-            expect((await survivors(files)).length).toBeLessThan(10_000);
+            const found = await survivors(files, { ...options, format });
+            expectBounded(found, files);
+            // What passes a checksum is right. The hash of stored bytes says nothing of a damaged size or method.
+            const summed = found.filter(
+              ({ entry, bytes }) => entry.checksum && !entry.checksum.ofStored && bytes.length > 0,
+            );
+            const contents = Object.values(asBuffers(model));
+            for (const { bytes } of summed) expect(contents).toContain(Buffer.from(bytes).toString('hex'));
           },
         ),
         { numRuns: 200 },
       ));
   });
-}
-
-/** Shared code skips the writer when nothing changed. This does not, so that a writer which loses a byte shows. */
-export function rewriteUnchanged(archive) {
-  const items = archive.entries.map((entry) => ({ operation: 'keep', name: entry.name, entry }));
-  const store = (content, recipe, original) =>
-    storeContent(content, recipe, original, MEMORY_SCRATCH, new Meter('', 0, {}));
-  return archive.directory.write({ items, removed: [], store, checksum: checksumOf });
 }

@@ -22,8 +22,8 @@ describe.each([
   ['build-grp', undefined, 12],
   ['ea-big', undefined, 259],
   ['gta-img', '2', 23],
-  ['rgssad', '1', 1024],
-  ['rgssad', '3', 1024],
+  ['rgssad', '1', 511],
+  ['rgssad', '3', 511],
 ])('%s %s', (format, variant, limit) => {
   const create = async (name, options = {}) =>
     (await createArchive(asPut({ [name]: 'x' }), { format, variant, ...options })).archive.read();
@@ -120,14 +120,13 @@ describe('IMG', () => {
     expect(await textsIn(await edited(endsEarly, { c: 'new' }))).toMatchObject({ 'b.txt': sector('second') });
   });
 
-  test('an entry that runs whole sectors past the end is noted, and does not take in an added file', async () => {
-    const bytes = made.buildImg(TWO, 2);
-    bytes[8 + 32 + 4] = 8;
-    expect((await open(bytes)).notes).toHaveLength(1);
-    expect(await textsIn(await edited(bytes, { c: 'new' }))).toMatchObject({
-      'b.txt': sector('second'),
-      c: sector('new'),
-    });
+  test.each([
+    [3000, ['a.txt', 'b.txt']],
+    [2048, ['b.txt']],
+    [2047, []],
+  ])('of a file that has lost its last %i bytes, %j are damaged', async (lost, paths) => {
+    const archive = await open(made.buildImg(TWO, 2).subarray(0, -lost));
+    expect(archive.entries.filter((entry) => archive.isCutOff(entry)).map(({ path }) => path)).toEqual(paths);
   });
 
   test('a table that outgrows its sector moves the data', async () => {

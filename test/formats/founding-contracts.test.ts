@@ -37,6 +37,7 @@ for (const [version, tableLast] of [
     build: (files) => buildCgf(files.map(chunkOf), { version, tableLast }),
     parse: parseCgf,
     mayEndEarly: version === 0x744 && !tableLast,
+    disguises: version === 0x744 && !tableLast ? ['signature'] : undefined,
     name: (index) => `${String(index).padStart(4, '0')}_Helper_0744.bin`,
   });
 }
@@ -50,6 +51,7 @@ for (const options of [
   describeContract({
     format: zip,
     label: Object.keys(options).join(', '),
+    disguises: options.prefix ? [] : undefined,
     build: (files) => buildZip(files, options),
     // fflate takes no prefix, and would take the comment for the end.
     parse: options.prefix || options.comment ? undefined : (bytes) => Object.values(unzipSync(bytes)),

@@ -17,10 +17,11 @@ const synthetic = (hasShared ? readdirSync(sharedPath('samples/arf')) : [])
 /** Other readers print some names with a prefix or with backslashes, which no path on disk has. */
 const asPath = (name) => name.replace(/^(res:\/|\.)\//, '').replaceAll('\\', '/');
 
-async function withSample({ location, expected }, work) {
+async function withSample({ location, expected, isCutOff }, work) {
   const archive = await openArchiveFile(location, { key: expected.fixtureAesKeyBase64 });
   try {
     await work(archive);
+    if (isCutOff) return;
     expect(await verifyArchive(archive)).toEqual([]);
     if (!archive.directory.write) return;
     const { archive: rewritten, siblings = [] } = await rewriteUnchanged(archive);
@@ -33,7 +34,7 @@ async function withSample({ location, expected }, work) {
 }
 
 describe.skipIf(!hasShared)('files that others made list as expected, and go through the writer unchanged', () => {
-  const all = [...samples('').filter(({ file }) => !/^(pcx|dds)\//.test(file)), ...synthetic];
+  const all = [...samples('').filter(({ file }) => !/^(pcx|dds)\/|^gta-img\/v\d/.test(file)), ...synthetic];
 
   test.each(all.filter(({ expected }) => expected?.files))('$file', (sample) =>
     withSample(sample, async (archive) => {
@@ -68,6 +69,18 @@ describe.skipIf(!hasShared)('files that others made list as expected, and go thr
       expect(files).toMatchObject(
         archive.entries.map((entry) => ({ name: entry.name, size: entry.size, ...archive.details(entry) })),
       );
+    }),
+  );
+
+  // These two are cut short, and their own reader gives what is left of an entry as if it were whole.
+  test.each(samples('gta-img/v').filter(({ expected }) => expected))('$file', (sample) =>
+    withSample({ ...sample, isCutOff: true }, async (archive) => {
+      expect(archive.entries.map(({ name }) => name).sort()).toEqual(Object.keys(sample.expected.files).sort());
+      for (const entry of archive.entries) {
+        const { size, sha256: digest } = sample.expected.files[entry.name];
+        if (size < entry.size) await expect(archive.read(entry)).rejects.toThrow('past the end');
+        else expect(sha256(await archive.read(entry))).toBe(digest);
+      }
     }),
   );
 

@@ -35,7 +35,7 @@ test('the protected flag alone does not stop reading or editing', async () => {
 
 test.each([
   [PROTECTED, /encrypted/],
-  [0, /checksum/],
+  [0, /encrypted/],
 ])(
   'an encrypted archive with the flags %i lists, gives no wrong bytes and takes no new ones',
   async (flags, message) => {

@@ -29,26 +29,34 @@ export const command = defineCommand({
 function printTable(archive: Archive, entries: readonly Entry[]): void {
   const width = Math.max(String(entries.reduce((largest, { size }) => Math.max(largest, size), 0)).length, 4);
   output(`${'size'.padStart(width)}  path\n`);
-  outputEach(entries, ({ size, path }) => `${String(size).padStart(width)}  ${path}\n`);
-  print(`${count(entries.length, 'entry', 'entries')}, ${byteSize(totalSize(entries))}, ${archive.format.id}`);
+  outputEach(entries, (entry) => {
+    const problem = archive.problem(entry);
+    return `${String(entry.size).padStart(width)}  ${entry.path}${problem ? `  (${problem.kind})` : ''}\n`;
+  });
+  const variant = archive.variant === undefined ? '' : `, variant ${archive.variant}`;
+  print(
+    `${count(entries.length, 'entry', 'entries')}, ${byteSize(totalSize(entries))}, ${archive.format.id}${variant}`,
+  );
 }
 
 function printJson(archive: Archive, entries: readonly Entry[]): void {
-  output(`{"format":${json(archive.format.id)},"notes":${json(archive.notes)},"entries":`);
+  const variant = archive.variant === undefined ? '' : `"variant":${json(archive.variant)},`;
+  output(`{"format":${json(archive.format.id)},${variant}"notes":${json(archive.notes)},"entries":`);
   outputJsonList(entries, (entry) => {
     entry.locate?.();
     const { path, size, offset, storedSize, name, codec, cipher } = entry;
-    const damage = archive.damage(entry);
+    const problem = archive.problem(entry);
     return {
       path,
       size,
-      offset,
+      offset: offset + (archive.frame?.before ?? 0),
       storedSize,
       name,
       codec: codec?.name,
       cipher: cipher?.name,
       ...archive.details(entry),
-      damage,
+      damage: problem?.reason,
+      problem: problem?.kind,
     };
   });
   output('}\n');

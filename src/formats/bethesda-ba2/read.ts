@@ -17,7 +17,7 @@ import {
   u64,
   untilNul,
 } from '../../io/index.js';
-import { hexName, objectToBareName } from '../common/bethesda-names.js';
+import { hexName } from '../common/bethesda-names.js';
 import { ddsHeaderOf, LINEAR, Texture } from './texture.js';
 
 /**
@@ -125,7 +125,6 @@ export function readBa2(source: Source, { encoding }: ReadContext): Directory<Ba
   return {
     entries: file.entries,
     variant: `${isTextures ? 'textures' : 'general'}-${version}`,
-    objection: objectToBareName,
     write: async (edit) => (await import('./write.js')).writeBa2(file, edit),
   };
 }

@@ -1,4 +1,4 @@
-import type { Directory, RawEntry, ReadContext } from '../../archive/index.js';
+import type { Directory, Objection, Proposal, RawEntry, ReadContext } from '../../archive/index.js';
 import type { CodecSpec } from '../../codecs/index.js';
 import {
   Cursor,
@@ -13,7 +13,7 @@ import {
   untilNul,
   viewOf,
 } from '../../io/index.js';
-import { hexName, objectToBareName } from '../common/bethesda-names.js';
+import { hexName } from '../common/bethesda-names.js';
 import { SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
 import { Flag, GAMES, Header, variantOf } from './structures.js';
 
@@ -98,8 +98,16 @@ export function readBsa(source: Source, { encoding }: ReadContext): Directory<Bs
     entries,
     variant: variantOf(version, flags),
     limits: { archiveBytes: SIGNED_OFFSET_LIMIT },
-    objection: objectToBareName,
+    objection: entries.some(({ name }) => !name.includes('\\')) ? undefined : objectToBareName,
     write: async (edit) => (await import('./write.js')).writeBsa(file, edit),
+  };
+}
+
+function objectToBareName({ operation, name }: Proposal): Objection | undefined {
+  if ((operation !== 'add' && operation !== 'rename') || name.includes('/')) return undefined;
+  return {
+    reason: `"${name}" is in no folder, and the games look in an archive only for paths that have one`,
+    hint: 'Put it in a folder such as meshes or textures: pack the folder that holds those, not one of them.',
   };
 }
 

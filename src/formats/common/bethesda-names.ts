@@ -1,4 +1,4 @@
-import { hasNewName, type Item, type Objection, type Proposal } from '../../archive/index.js';
+import { hasNewName, type Item } from '../../archive/index.js';
 import { GrafsError } from '../../io/index.js';
 import { grouped } from './grouped.js';
 
@@ -32,14 +32,6 @@ export function cannotAddNameless(name: string): GrafsError {
 /** Bethesda's own packers store names in lower case. A name that was copied from an archive stays as it was. */
 export function lowered({ name, storedName }: Item): string {
   return storedName === undefined ? name.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase()) : name;
-}
-
-export function objectToBareName({ operation, name }: Proposal): Objection | undefined {
-  if ((operation !== 'add' && operation !== 'rename') || name.includes('/')) return undefined;
-  return {
-    reason: `"${name}" is in no folder, and the games look in an archive only for paths that have one`,
-    hint: 'Put it in a folder such as meshes or textures: pack the folder that holds those, not one of them.',
-  };
 }
 
 export function hexName(hash: number | bigint, digits: number): string {

@@ -147,6 +147,13 @@ export function nameBytes(name: string, encoding: Encoding, limit: number, title
   throw new GrafsError('limit', `the name "${name}" takes ${encoded.length} bytes; ${title} allows ${limit}`);
 }
 
+/** A fixed-size name field with another name. Whatever follows both names' ends stays, as it may mean something. */
+export function renamedField(field: Uint8Array, name: Uint8Array): Uint8Array {
+  const renamed = copyOf(field).fill(0, 0, Math.max(untilNul(field).length, name.length + 1));
+  renamed.set(name);
+  return renamed;
+}
+
 /** The share of a table's first rows whose name looks like one, which tells a table from other bytes. */
 export function shareOfNames<Row extends { name: Uint8Array }>(
   source: Source,

@@ -17,7 +17,6 @@ export const godotPck = defineFormat<PckEntry>({
   versions: 'Godot 2 to 4.5, also inside an executable or encrypted',
   operations: ALL_OPERATIONS,
   limits: { caseSensitive: true },
-  isOftenBehindJunk: true,
   detect(source) {
     const place = findPack(source);
     return place && bid('certain', place.start === 0 ? 'it starts with "GDPC"' : 'the program holds a Godot pack');

@@ -15,6 +15,7 @@ import { buildVpk, parseVpk } from './vpk.js';
 
 const key = Buffer.from(noise(32));
 const name = (index) => `${['', 'meshes/', 'a/b/'][index % 3]}file${index}.${['nif', 'txt', 'dds', 'wav'][index % 4]}`;
+const inFolder = { name: (index) => `data/${name(index)}` };
 
 /** `settings` go to the builder and the parser, and name the enrolment. */
 function enrol(format, build, parse, { variant = false, ...settings }, contract = {}) {
@@ -36,7 +37,7 @@ for (const settings of [
   { version: 2, variant: '2' },
   { version: 2, parts: 2, preload: 9, signed: true },
 ])
-  enrol(valveVpk, buildVpk, parseVpk, settings);
+  enrol(valveVpk, buildVpk, parseVpk, settings, { renameIsExact: false });
 
 for (const settings of [
   { format: 0, variant: '2' },
@@ -48,7 +49,10 @@ for (const settings of [
   { format: 2, program: 'windows', key },
   { format: 3, program: 'linux', key, plainDirectory: true },
 ])
-  enrol(godotPck, buildPck, parsePck, settings);
+  enrol(godotPck, buildPck, parsePck, settings, {
+    renameIsExact: !settings.key,
+    disguises: settings.program ? [] : undefined,
+  });
 
 enrol(bethesdaBsa, buildMorrowind, parseMorrowind, { variant: 'morrowind' });
 for (const settings of [
@@ -56,7 +60,7 @@ for (const settings of [
   { version: 104, embedded: true, variant: 'skyrim' },
   { version: 105, compressed: true, embedded: true, variant: 'skyrim-se-lz4' },
 ])
-  enrol(bethesdaBsa, buildBsa, parseBsa, settings);
+  enrol(bethesdaBsa, buildBsa, parseBsa, settings, { ...inFolder, renameIsExact: false });
 
 for (const version of [1, 2, 3]) enrol(bethesdaBa2, buildBa2, parseBa2, { version });
 const textures = fc.tuple(fc.constantFrom(4, 10, 64), fc.integer({ min: 1, max: 3 }), fc.nat());
@@ -77,8 +81,8 @@ for (const settings of [
   { version: 10, codec: 'LZ4' },
   { version: 11, codec: 'Zlib', key, sealed: true },
 ])
-  enrol(unrealPak, buildPak, parsePak, settings);
-enrol(unrealPak, buildPak, undefined, { version: 11, codec: 'Zstd', key });
+  enrol(unrealPak, buildPak, parsePak, settings, { disguises: [] });
+enrol(unrealPak, buildPak, undefined, { version: 11, codec: 'Zstd', key }, { disguises: [] });
 
 for (const settings of [
   { version: 6 },
@@ -86,4 +90,7 @@ for (const settings of [
   { version: 7, engine: '2020.3.0f1', flags: 0xc2 },
   { version: 8, engine: '0.0.0', flags: 0x242 },
 ])
-  enrol(unityFs, buildBundle, (bytes) => parseBundle(bytes).contents, settings, { name: (index) => `CAB-${index}` });
+  enrol(unityFs, buildBundle, (bytes) => parseBundle(bytes).contents, settings, {
+    name: (index) => `CAB-${index}`,
+    renameIsExact: false,
+  });

@@ -68,6 +68,8 @@ export function parseBundle(bytes) {
     assert.equal(unpack(stored, bits).length, size);
     return { stored, content: unpack(stored, bits) };
   });
+  // AssetsTools.NET throws unless all blocks but the last have one size.
+  for (const { content } of blocks.slice(0, -1)) assert.equal(content.length, blocks[0].content.length);
   const stream = bytesOf(blocks.map(({ content }) => content));
   const contents = times(directory.number(4), () => {
     const [offset, size] = [8, 8, 4].map(directory.number);
