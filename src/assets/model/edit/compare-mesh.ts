@@ -1,15 +1,11 @@
 import { vec3 } from 'gl-matrix';
 import { grouped } from '../../../formats/common/grouped.js';
-import type { Vec3 } from '../space.js';
-import { type Corner, type Face, faceNormal, sameColor, sameDeltas, sameLinks, sameNormal, sameUv } from './faces.js';
+import { type Corner, type Face, sameColor, sameDeltas, sameLinks, sameNormal, sameUv } from './faces.js';
+import { settleNormals, unitNormal } from './normals.js';
 import { Pairing } from './pairing.js';
 import type { Points } from './points.js';
 
-/** Normals this far from their face's are more than Blender can store, and come back as something else. */
-const STEEPEST_KEPT_NORMAL = 0.15;
 const UV_STEPS = 4096;
-/** A face that is this much longer than it is wide has no direction that survives rounding. */
-const SLIVER = 1e-3;
 
 export interface MeshComparison {
   /** The edited faces, each with its `original` where it has one, and with nothing missing that the original knew. */
@@ -64,14 +60,12 @@ export function compareMesh(edited: Face[], exported: Face[], points: Points): M
       !original ||
       (isInOrder && !inPlace.has(face) && face.corners.every((corner, at) => sameUv(corner, original.corners[at])));
     const corners = keepsOrder ? face.corners : alignments(face, original)[0].corners;
-    const flat = vec3.normalize([], faceNormal(face)) as Vec3;
     const completed = corners.map((corner, at): Corner => {
       const before = original?.corners[at];
       const { uv, color, deltas } = before ?? neighbours.get(points.of(corner))?.[0] ?? {};
-      const keepsNormal = before && inPlace.has(face) && !(corner.normal && survivesEditors(before, original));
       return {
         ...corner,
-        normal: keepsNormal ? before.normal : (corner.normal ?? flat),
+        normal: corner.normal ?? (inPlace.has(face) ? before?.normal : unitNormal(face)),
         uv: corner.uv ?? uv,
         color: corner.color ?? color,
         deltas: corner.deltas ?? deltas,
@@ -79,6 +73,7 @@ export function compareMesh(edited: Face[], exported: Face[], points: Points): M
     });
     return { corners: completed, material: face.material ?? original?.material, original };
   });
+  settleNormals(faces, points);
   const isKept = ({ corners, material, original }: Face): boolean =>
     original !== undefined &&
     material === original.material &&
@@ -127,13 +122,4 @@ function droppedFaces({ pairs, missing }: Pairing<Face>): Face[] {
   const dropped = [...missing].filter((face) => new Set(face.corners).size < 3 || present.has(keyOf(face)));
   for (const face of dropped) missing.delete(face);
   return dropped;
-}
-
-function survivesEditors({ normal }: Corner, face: Face): boolean {
-  const direction = faceNormal(face);
-  const longest = Math.max(
-    ...rotations(face.corners).map(([from, to]) => vec3.squaredDistance(from.position, to.position)),
-  );
-  const size = vec3.length(direction);
-  return size > longest * SLIVER && vec3.dot(normal as Vec3, direction) > size * STEEPEST_KEPT_NORMAL;
 }

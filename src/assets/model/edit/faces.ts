@@ -15,8 +15,8 @@ export interface Corner {
   links?: Link[];
   /** How far each morph target moves it, by the target's index. Targets that leave it in place are left out. */
   deltas?: Map<number, Vec3>;
-  /** For an exported corner: the indices of its vertex and its UV in the chunk. */
-  stored?: { vertex: number; uv: number };
+  /** For an exported corner: the indices of its vertex and its UV in the chunk, and the vertex's own normal. */
+  stored?: { vertex: number; uv: number; normal: Vec3 };
 }
 
 export interface Face {
@@ -55,7 +55,7 @@ export function exportedFaces(geometry: Geometry, isShown: (material: number) =>
       deltas: new Map(
         morphs.flatMap(({ deltas }, index) => (deltas.has(vertex) ? [[index, deltas.get(vertex) as Vec3]] : [])),
       ),
-      stored: { vertex, uv },
+      stored: { vertex, uv, normal: vec3.normalize([], vectorAt(geometry.normals, vertex)) as Vec3 },
     };
     known.set(key, corner);
     return corner;

@@ -1,11 +1,8 @@
-import { vec3 } from 'gl-matrix';
-import { grouped } from '../../../formats/common/grouped.js';
 import type { Vec3 } from '../space.js';
 import { type MeshComparison, sameVertex } from './compare-mesh.js';
 import { type Corner, type Face, sameNormal } from './faces.js';
+import { isInPlace, type Use, usesByVertex } from './normals.js';
 import { MOST_NEIGHBOURS } from './points.js';
-
-const SHAPE_TOLERANCE = 1e-3;
 
 /** A vertex of the edited chunk. */
 export interface Welded {
@@ -14,12 +11,6 @@ export interface Welded {
   before?: Corner;
   /** Missing where the stored normal still holds. */
   normal?: Vec3;
-}
-
-interface Use {
-  face: Face;
-  corner: Corner;
-  before: Corner;
 }
 
 export interface Welding {
@@ -45,21 +36,20 @@ export function weld({ faces, points }: MeshComparison): Welding {
     vertices.set(corner, near?.find(fits) ?? add({ corner, before, normal: corner.normal }));
   };
 
-  const uses = faces.flatMap(
-    (face) => face.original?.corners.map((before, at) => ({ face, corner: face.corners[at], before })) ?? [],
-  );
   const split: Use[] = [];
-  for (const ofVertex of grouped(
-    uses,
-    ({ corner, before }) => `${before.stored?.vertex} ${points.of(corner)}`,
-  ).values()) {
-    for (const group of alike(ofVertex, (left, right) => sameVertex(left.corner, right.corner, points))) {
+  for (const uses of usesByVertex(faces, points)) {
+    for (const group of alike(uses, (left, right) => sameVertex(left.corner, right.corner, points))) {
       const [{ corner, before }] = group;
       const isKept = group.every((use) => sameNormal(use.corner, use.before));
-      if (isKept || isOnlyBent(group)) {
-        const vertex = add({ corner, before, normal: isKept ? undefined : meanNormal(group) });
-        for (const use of group) vertices.set(use.corner, vertex);
-      } else split.push(...group);
+      if (!isKept && !group.every((use) => sameNormal(use.corner, corner))) {
+        split.push(...group);
+        continue;
+      }
+      const vertex = add({ corner, before, normal: isKept ? undefined : corner.normal });
+      for (const use of group) vertices.set(use.corner, vertex);
+      // A normal that changed while nothing around it moved is a change of shading.
+      if (!isKept && group.every(({ face }) => isInPlace(face, points)))
+        for (const { face } of group) reshaded.add(face);
     }
   }
   for (const { face, corner, before } of split) {
@@ -82,30 +72,4 @@ function alike<Item>(items: Item[], isAlike: (left: Item, right: Item) => boolea
       groups.push([item]);
   }
   return groups;
-}
-
-/**
- * Blender sees the two sides of a UV seam as separate, and turns their normals differently when faces around them
- * change shape. That is no hard edge, as long as corners that were one glTF vertex still agree.
- */
-function isOnlyBent(group: Use[]): boolean {
-  const agree = (uses: Use[]): boolean => uses.every(({ corner }) => sameNormal(corner, uses[0].corner));
-  return (
-    group.some(({ face }) => hasNewShape(face)) && [...grouped(group, ({ before }) => before).values()].every(agree)
-  );
-}
-
-function hasNewShape({ corners, original }: Face): boolean {
-  const sides = (ends: Corner[]): number[] => {
-    const lengths = ends.map(({ position }, at) => vec3.distance(position, ends[(at + 1) % 3].position));
-    return lengths.map((length) => length / (lengths[0] + lengths[1] + lengths[2]));
-  };
-  const before = sides((original as Face).corners);
-  return sides(corners).some((share, at) => Math.abs(share - before[at]) > SHAPE_TOLERANCE);
-}
-
-function meanNormal(group: Use[]): Vec3 {
-  const sum: Vec3 = [0, 0, 0];
-  for (const { corner } of group) vec3.add(sum, sum, corner.normal as Vec3);
-  return vec3.length(sum) > 1e-6 ? (vec3.normalize(sum, sum) as Vec3) : (group[0].corner.normal as Vec3);
 }
