@@ -65,7 +65,7 @@ function sidesOf({ corners }: Face): number[] {
   return corners.map(({ position }, at) => vec3.distance(position, corners[(at + 1) % 3].position));
 }
 
-function hasNewShape(face: Face): boolean {
+export function hasNewShape(face: Face): boolean {
   const [now, before] = [face, face.original as Face]
     .map(sidesOf)
     .map(([a, b, c]) => [a, b, c].map((side) => side / (a + b + c)));

@@ -1,7 +1,7 @@
 import type { Vec3 } from '../space.js';
 import { type MeshComparison, sameVertex } from './compare-mesh.js';
 import { type Corner, type Face, sameNormal } from './faces.js';
-import { isInPlace, type Use, usesByVertex } from './normals.js';
+import { hasNewShape, isInPlace, type Use, usesByVertex } from './normals.js';
 import { MOST_NEIGHBOURS } from './points.js';
 
 /** A vertex of the edited chunk. */
@@ -40,7 +40,10 @@ export function weld({ faces, points }: MeshComparison): Welding {
   for (const uses of usesByVertex(faces, points)) {
     for (const group of alike(uses, (left, right) => sameVertex(left.corner, right.corner, points))) {
       const [{ corner, before }] = group;
-      const isKept = group.every((use) => sameNormal(use.corner, use.before));
+      const isKept = group.every(
+        (use) =>
+          use.corner.normal === use.before.normal || (sameNormal(use.corner, use.before) && !hasNewShape(use.face)),
+      );
       if (!isKept && !group.every((use) => sameNormal(use.corner, corner))) {
         split.push(...group);
         continue;
