@@ -41,12 +41,7 @@ export {
 } from './library/convert.js';
 export * from './library/diff.js';
 export { type CreateOptions, createArchive, type Edited, toBlob, updateArchive } from './library/edit.js';
-export {
-  grepArchive,
-  type SearchResult,
-  type SelectOptions,
-  verifyArchive,
-} from './library/inspect.js';
 export { type NestedOptions, openNested } from './library/nested.js';
 export { type Input, identify, type OpenOptions, openArchive } from './library/open.js';
 export * from './library/scripts.js';
+export * from './road/index.js';

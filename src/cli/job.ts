@@ -8,7 +8,6 @@ const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 
 const interruption = new AbortController();
 let isListening = false;
-let isHeapLimited = false;
 
 export class Interrupted extends Error {
   readonly exitCode: number;
@@ -25,19 +24,9 @@ export function readingJob(): JobOptions {
   return {
     onProgress(progress) {
       if (Date.now() - start < QUIET_MS) return;
-      limitHeapGrowth();
       if (process.stderr.isTTY) showStatus(bar(progress).slice(0, (process.stderr.columns || 80) - 1));
     },
   };
-}
-
-/**
- * By default V8 lets the heap grow to four times what is in use, which would break the promise on memory. Only long
- * jobs do this, since under a changed flag V8 takes no saved bytecode, and a thread takes 20 ms longer to start.
- */
-function limitHeapGrowth(): void {
-  if (!isHeapLimited) process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=20');
-  isHeapLimited = true;
 }
 
 /**

@@ -4,12 +4,15 @@ import { isInside } from '../node/walk.js';
 import { reportNotes } from './report.js';
 import { outputEach, print, printable } from './terminal.js';
 
-/** Prints what an update replaced, added and removed. */
+/** Prints what an update replaced, added, removed and renamed. */
 export function printUpdate(archive: string, result: UpdateResult, isDryRun: boolean): void {
   reportNotes(archive, result.notes);
   const kinds = ['replaced', 'added', 'removed'] as const;
   for (const kind of kinds) outputEach(result[kind], (path) => `${kind.padEnd(8)} ${printable(path)}\n`);
+  const { renamed = [] } = result;
+  outputEach(renamed, ({ from, to }) => `renamed  ${printable(from)} -> ${printable(to)}\n`);
   const counts = kinds.filter((kind) => result[kind].length > 0).map((kind) => `${result[kind].length} ${kind}`);
+  if (renamed.length > 0) counts.push(`${renamed.length} renamed`);
   const outcome = counts.join(', ') || 'nothing changed';
   print(isDryRun ? `${archive}: dry run, nothing written: ${outcome}` : `${result.written ?? archive}: ${outcome}`);
   printBackups(result.backups);

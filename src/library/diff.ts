@@ -2,12 +2,17 @@ import {
   type Archive,
   type Entry,
   hasOpenSize,
+  type JobOptions,
   Meter,
   StoredComparer,
   sameChunks,
   totalSize,
 } from '../archive/index.js';
-import type { SelectOptions } from './inspect.js';
+
+export interface SelectOptions extends JobOptions {
+  /** Globs. Only the entries that match one are looked at. */
+  only?: readonly string[];
+}
 
 export interface Difference {
   added: string[];
@@ -69,7 +74,7 @@ class Pairing {
     if (index >= after.length - this.tail) return before.at(index - after.length);
     const { path } = after[index];
     // A name derived from content, or in another letter case, can differ for what is still the same entry.
-    const renamed = unmatched.has(path) ? undefined : this.older.findAgain(path)?.path;
+    const renamed = unmatched.has(path) ? undefined : this.older.findByIdentity(path)?.path;
     const oldPath = renamed !== undefined && !this.newPaths.has(renamed) ? renamed : path;
     const entry = unmatched.get(oldPath);
     unmatched.delete(oldPath);

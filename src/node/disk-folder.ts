@@ -49,6 +49,12 @@ export class DiskFolder implements Folder {
     return [...walk(this.root, isReadable)].filter(([, child]) => child.isFile()).map(([path]) => path);
   }
 
+  /** Closes one file, which the next `open` opens again. */
+  release(path: string): void {
+    this.opened.get(path)?.close();
+    this.opened.delete(path);
+  }
+
   close(): void {
     for (const source of this.opened.values()) source.close();
   }

@@ -1,10 +1,14 @@
 import { type BigIntStats, closeSync, constants, fstatSync, openSync, readSync, statSync } from 'node:fs';
-import { GrafsError, NO_BYTES, Source } from '../io/index.js';
+import { changedByAnother } from '../files/helpers.js';
+import { GrafsError, MemorySource, NO_BYTES, Source } from '../io/index.js';
 import { fromSystem } from './system-errors.js';
 
 const WINDOW_BYTES = 128 * 1024;
 /** Reads smaller than this, and no further than this from the last, are worth serving from one window. */
 const SMALL_BYTES = 4096;
+
+/** A time that was worked out from nanoseconds may differ from Node's own by this much. */
+const TIME_ROUNDING_MS = 0.001;
 
 /** The size of a file that is still being written. No window is read ahead in one. */
 export const GROWING: number = Number.MAX_SAFE_INTEGER;
@@ -92,7 +96,7 @@ export class PathSource extends Source {
     try {
       descriptor = openSync(this.name, 'r');
       const { size, mtimeMs } = fstatSync(descriptor);
-      if (size !== this.size || mtimeMs !== this.modified) throw changedWhileRead(this.name);
+      if (size !== this.size || Math.abs(mtimeMs - this.modified) > TIME_ROUNDING_MS) throw changedByAnother(this.name);
       readFully(this.name, descriptor, target, offset);
     } catch (error) {
       throw fromSystem(error, this.name);
@@ -109,15 +113,8 @@ function readFully(name: string, descriptor: number, target: Uint8Array, offset:
     } catch (error) {
       throw fromSystem(error, name);
     }
-    if (count === 0) throw changedWhileRead(name);
+    if (count === 0) throw changedByAnother(name);
   }
-}
-
-export function changedWhileRead(file: string): GrafsError {
-  return new GrafsError('conflict', 'another program changed it while grafs was reading it', {
-    file,
-    hint: 'Run the command again.',
-  });
 }
 
 /** The change time is part of it, since no program can set that back. */
@@ -129,4 +126,20 @@ function stampFrom({ size, ino, mtimeNs, ctimeNs }: BigIntStats): string {
 export function stampOf(path: string): string | undefined {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && stampFrom(stats);
+}
+
+/** Tells versions of a file apart, and survives moving it. Browsers know as much of a file. */
+export function versionOf(path: string): string {
+  const { size, mtimeMs } = statSync(path);
+  return `${size}:${Math.floor(mtimeMs)}`;
+}
+
+/** A file's content in memory, with nothing left open. */
+export function readWhole(path: string): Source {
+  const file = new FileSource(path);
+  try {
+    return new MemorySource(file.read(0, file.size, 'the file'), path);
+  } finally {
+    file.close();
+  }
 }

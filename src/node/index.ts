@@ -1,10 +1,13 @@
-export { type ConvertFileOptions, convertFile } from './convert.js';
+export { type ConvertFileOptions, type ConvertFileResult, convertFile } from './convert.js';
+export { type DiffFilesOptions, diffFiles, type FileDifference } from './diff.js';
 export { type ExtractOptions, type ExtractResult, extractArchive } from './extract/index.js';
 export { type ExtractFilesOptions, extractFiles } from './extract/many.js';
+export { NodeFileSystem } from './file-system.js';
+export { type FileHits, type GrepFilesOptions, grepFiles } from './grep.js';
 export { type Identity, identifyFiles } from './inputs.js';
 export { grepArchive, type ScanOptions, verifyArchive } from './inspect.js';
 export { type FileOptions, openArchiveFile } from './open.js';
 export { loadPlugins } from './plugins.js';
-export { type CreateFileOptions, createArchiveFile } from './update/create.js';
-export { type UpdateOptions, type UpdateResult, updateArchiveFile } from './update/index.js';
-export { type Restored, restoreArchiveFile } from './update/restore.js';
+export { type CreateFileOptions, type CreateResult, createArchiveFile } from './update/create.js';
+export { renameInArchiveFile, type UpdateOptions, type UpdateResult, updateArchiveFile } from './update/index.js';
+export * from './update/restore.js';

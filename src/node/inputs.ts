@@ -4,9 +4,11 @@ import type { Archive, Format } from '../archive/index.js';
 import { formats } from '../catalogue/index.js';
 import { GrafsError } from '../io/index.js';
 import type { OpenOptions } from '../library/open.js';
+import { isKeptVersion } from '../road/game.js';
 import { DiskFolder } from './disk-folder.js';
 import { type FileOptions, loadOptions, openLoaded, recogniseFile } from './open.js';
 import { fromSystem, ifPossible } from './system-errors.js';
+import { expandWildcards } from './wildcards.js';
 
 /** A file that the user named, or that lies in a folder that they named. */
 export interface InputFile {
@@ -14,19 +16,22 @@ export interface InputFile {
   /** Its path below the named folder, or else its own name. */
   relative: string;
   isNamed: boolean;
+  /** The named folder that it lies in. */
+  root?: string;
 }
 
 export function isFolder(path: string): boolean {
   return ifPossible(() => statSync(path))?.isDirectory() ?? false;
 }
 
-export function inputFiles(paths: readonly string[]): InputFile[] {
+export function inputFiles(given: readonly string[]): InputFile[] {
+  const paths = expandWildcards(given);
   return paths.flatMap((path): InputFile[] => {
     if (!isFolder(path)) return [{ path, relative: basename(path), isNamed: true }];
     const prefix = paths.length > 1 ? `${basename(resolve(path))}/` : '';
     return new DiskFolder(path)
       .list()
-      .map((file) => ({ path: join(path, file), relative: prefix + file, isNamed: false }));
+      .map((file) => ({ path: join(path, file), relative: prefix + file, isNamed: false, root: path }));
   });
 }
 
@@ -72,14 +77,15 @@ export type Visited<Result> = { input: InputFile } & ({ result: Result; error?: 
  */
 export async function* visitArchives<Result>(
   inputs: readonly InputFile[],
-  options: OpenOptions,
+  options: OpenOptions | ((input: InputFile) => Promise<OpenOptions>),
   work: (archive: Archive, input: InputFile) => Promise<Result>,
 ): AsyncGenerator<Visited<Result>> {
   for (const input of inputs) {
-    if (!input.isNamed && isKeptVersion(input.path)) continue;
+    if (!input.isNamed && isKeptVersion(input.path, existsSync)) continue;
     let archive: Archive | undefined;
     try {
-      archive = input.isNamed ? await openLoaded(input.path, options) : await openIfArchive(input.path, options);
+      const own = typeof options === 'function' ? await options(input) : options;
+      archive = input.isNamed ? await openLoaded(input.path, own) : await openIfArchive(input.path, own);
       if (archive && (input.isNamed || !archive.directory.isSecondary))
         yield { input, result: await work(archive, input) };
     } catch (thrown) {
@@ -90,12 +96,6 @@ export async function* visitArchives<Result>(
       archive?.close();
     }
   }
-}
-
-/** A backup or an edited version that lies beside the file it was kept from. */
-function isKeptVersion(path: string): boolean {
-  const original = path.replace(/\.(bak|edited)\d*$/, '');
-  return original !== path && existsSync(original);
 }
 
 async function openIfArchive(path: string, options: OpenOptions): Promise<Archive | undefined> {

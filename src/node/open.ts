@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { type Archive, parseNameList, type ReadContext } from '../archive/index.js';
+import { basename, dirname, join, resolve } from 'node:path';
+import { type Archive, type JobOptions, parseNameList, type ReadContext } from '../archive/index.js';
 import { GrafsError, loadEncoding, UTF8 } from '../io/index.js';
 import { type OpenOptions, openInContext, type Recognition, readContext, recognise } from '../library/open.js';
 import { DiskFolder } from './disk-folder.js';
@@ -8,10 +8,12 @@ import { FileSource } from './file-source.js';
 import { DiskScratch } from './scratch.js';
 import { reporting } from './system-errors.js';
 
-/** Present while the files of a multi-file archive are being swapped in. */
-export const JOURNAL_NAME = '.grafs-commit.json';
+/** The commit's journal, named here so that reading an archive need not load that code. */
+const JOURNAL_NAME = '.grafs-commit.json';
 
-export interface FileOptions extends Pick<OpenOptions, 'format' | 'encoding' | 'key' | 'signal'> {
+export interface FileOptions extends Pick<OpenOptions, 'format' | 'encoding' | 'key' | 'ignoreChecksums' | 'signal'> {
+  /** The paths of the user's own modules, which add formats, converters or codecs. */
+  plugins?: readonly string[];
   /** The path of a BMS script that reads the archive. */
   script?: string;
   /** A folder of BMS scripts to search when no native format reads the archive. */
@@ -24,17 +26,21 @@ export interface FileOptions extends Pick<OpenOptions, 'format' | 'encoding' | '
 
 /** The options with their files read, so that many archives can be opened with them. */
 export async function loadOptions(options: FileOptions): Promise<OpenOptions> {
-  const { script, scripts, bits, names, encoding, key, signal } = options;
+  const { script, scripts, bits, names, encoding, key, ignoreChecksums, plugins, signal } = options;
+  if (plugins?.length) await (await import('./plugins.js')).loadPlugins(plugins);
   if (script && options.format) throw new GrafsError('usage', 'give either a format or a script, not both');
   const format = script ? await (await import('./script-file.js')).loadScriptFile(script, { bits }) : options.format;
-  const findFormat =
-    scripts && !format ? await (await import('./script-folder.js')).openScriptFolder(scripts, { bits }) : undefined;
+  // With a format given, the folder still serves the archives nested in it.
+  const findFormat = scripts
+    ? await (await import('./script-folder.js')).openScriptFolder(scripts, { bits })
+    : undefined;
   return {
     format,
     findFormat,
     names: typeof names === 'string' ? await readNameList(names) : names,
     encoding,
     key,
+    ignoreChecksums,
     signal,
   };
 }
@@ -54,10 +60,34 @@ export interface OpenedFile {
   context: ReadContext & { close(): void };
 }
 
+/** Called before reading, so that no archive is seen half old and half new. Without a `fileName` it is for all of the folder. */
+export async function finishInterruptedUpdate(
+  folder: string,
+  fileName: string | undefined,
+  job: JobOptions,
+): Promise<void> {
+  // The journal of an update of a whole game lies in the game's folder, which may be any above.
+  for (let root = resolve(folder), below = ''; ; root = dirname(root)) {
+    if (existsSync(join(root, JOURNAL_NAME))) {
+      const [{ finishInterrupted }, { NodeFileSystem }] = await Promise.all([
+        import('../commit/index.js'),
+        import('./file-system.js'),
+      ]);
+      return finishInterrupted(new NodeFileSystem(root), fileName && below + fileName, job);
+    }
+    if (root === dirname(root)) return;
+    below = `${basename(root)}/${below}`;
+  }
+}
+
+export function requirePath(path: unknown, what = 'the path'): void {
+  if (typeof path !== 'string' || path === '')
+    throw new GrafsError('usage', `${what} must be a string that is not empty`);
+}
+
 async function openFile(path: string, options: OpenOptions, name: string = path): Promise<OpenedFile> {
   const root = dirname(path);
-  if (existsSync(join(root, JOURNAL_NAME)))
-    await (await import('./update/lock.js')).finishInterruptedUpdate(root, options);
+  await finishInterruptedUpdate(root, basename(path), options);
   const folder = new DiskFolder(root);
   const scratch = new DiskScratch();
   const context = await readContext(path, { ...options, folder, scratch });
@@ -82,6 +112,7 @@ export async function openLoaded(path: string, options: OpenOptions, name?: stri
 
 /** Opens an archive on disk. Close it when done. */
 export async function openArchiveFile(path: string, options: FileOptions = {}): Promise<Archive> {
+  requirePath(path);
   return openLoaded(path, await loadOptions(options));
 }
 

@@ -272,7 +272,7 @@ describe('the record', () => {
   });
 
   test.each([
-    ['{"version":2}', /newer grafs/],
+    ['{"version":3}', /newer grafs/],
     ['{"version":1,"extr', /damaged/],
     ['{"version":1,"extractions":[{"files":7}]}', /damaged/],
   ])('%s is refused', (text, cause) => {

@@ -11,7 +11,7 @@ import {
   updateArchive,
   verifyArchive,
 } from '../../src/index.js';
-import { Search } from '../../src/library/search.js';
+import { ByteSearch as Search } from '../../src/road/search/byte-search.js';
 import { buildArf, buildCat, buildZip, filesFrom } from '../support/builders.js';
 import { bytesOf, le32, noise, textOf } from '../support/bytes.js';
 

@@ -1,13 +1,14 @@
 import { type AlgorithmInfo, capabilities } from '../../library/capabilities.js';
 import { columns, defineCommand } from '../command.js';
-import { JSON_OPTION } from '../options.js';
+import { JSON_OPTION, PLUGIN_OPTION } from '../options.js';
 import { output } from '../terminal.js';
 
 export const command = defineCommand({
   operands: '',
-  options: JSON_OPTION,
+  options: { ...JSON_OPTION, ...PLUGIN_OPTION },
   examples: ['formats', 'formats --json'],
   async run(_, values) {
+    if (values.plugin) await (await import('../../node/plugins.js')).loadPlugins(values.plugin);
     const all = await capabilities();
     if (values.json) {
       output(`${JSON.stringify(all, null, 2)}\n`);
@@ -26,7 +27,7 @@ export const command = defineCommand({
     ]);
     const sections = [
       `Archives:\n${columns(formats)}`,
-      `Images and models:\n${columns(converters)}`,
+      `Pictures, text, sound and models:\n${columns(converters)}`,
       `Codecs (* can also compress, which repacking needs):\n${names(all.codecs)}`,
       `Ciphers (* can also encrypt):\n${names(all.ciphers)}`,
     ];

@@ -12,7 +12,8 @@ export const command = defineCommand({
     return using(await openArchiveFile(path, openOptions(values)), async (archive) => {
       reportNotes(path, archive.notes);
       if (!archive.find(name)) archive.requireComplete();
-      for await (const chunk of archive.chunks(archive.get(name))) output(chunk);
+      const warn = (reason: string): void => reportNotes(`${path}: ${name}`, [reason]);
+      for await (const chunk of archive.chunks(archive.get(name), warn)) output(chunk);
       return 0;
     });
   },

@@ -1,9 +1,10 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Failure, sameChunks } from '../../archive/index.js';
 import { GrafsError } from '../../io/index.js';
 import { FileSource } from '../file-source.js';
 import { isFolder } from '../inputs.js';
+import { renameWithRetry } from '../retry.js';
 import { ifPossible } from '../system-errors.js';
 import { clearAbandoned, createWorkspace, removeTree } from '../workspace.js';
 
@@ -44,7 +45,7 @@ export class Stage {
   /** Renames the whole stage. False if the output folder exists, or has appeared since, and must be merged into. */
   becomeTarget(): boolean {
     this.isFresh &&= !existsSync(this.target);
-    if (this.isFresh) renameSync(this.path, this.target);
+    if (this.isFresh) renameWithRetry(this.path, this.target);
     return this.isFresh;
   }
 
@@ -56,7 +57,7 @@ export class Stage {
     const isTargetEmpty = readdirSync(join(this.target, folder)).every((name) => name.startsWith('.grafs'));
     for (const child of readdirSync(join(this.path, folder), { withFileTypes: true })) {
       const path = folder + child.name;
-      if (path === '.grafs') continue;
+      if (path.startsWith('.grafs')) continue;
       const there = isTargetEmpty ? undefined : lstatSync(join(this.target, path), { throwIfNoEntry: false });
       const block = (reason: string): unknown => placement.blocked.push({ path, reason });
       if (!there) placement.moves.push(path);
@@ -75,7 +76,7 @@ export class Stage {
   }
 
   move({ moves }: Placement): void {
-    for (const path of moves) renameSync(`${this.path}/${path}`, `${this.target}/${path}`);
+    for (const path of moves) renameWithRetry(`${this.path}/${path}`, `${this.target}/${path}`);
   }
 
   discard(): void {

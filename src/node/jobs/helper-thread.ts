@@ -1,9 +1,10 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../io/index.js';
-import type { BatchResult, Surroundings, Task } from './batch.js';
+import { GrafsError, messageOf } from '../../io/index.js';
+import type { BatchContext, BatchResult, Task } from '../../road/jobs/task.js';
+import { loadedPlugins } from '../plugins.js';
 import type { FromWorker, ToWorker } from './messages.js';
-import type { Parcel } from './parcel.js';
+import type { SerializedBatch } from './serialized-batch.js';
 
 /** Threads outlive a job for a moment, so that a run of jobs pays for starting them once. */
 const IDLE_MS = 2000;
@@ -20,7 +21,7 @@ export class HelperThread {
   readonly ready: Promise<boolean>;
   private readonly worker: Worker;
   private readonly waiters: Waiter[] = [];
-  private around?: Pick<Surroundings, 'read' | 'advance'>;
+  private context?: Pick<BatchContext, 'files' | 'advance'>;
   private idleTimer?: NodeJS.Timeout;
   private isBroken = false;
 
@@ -56,20 +57,25 @@ export class HelperThread {
   }
 
   /** Setting `stop[0]` makes it give up its batches. */
-  begin(task: Task, around: Pick<Surroundings, 'paths' | 'read' | 'advance'>, stop: Int32Array): void {
-    this.around = around;
-    this.send({ kind: 'job', task, paths: around.paths, stop });
+  begin(
+    task: Task,
+    folder: string | undefined,
+    context: Pick<BatchContext, 'files' | 'advance'>,
+    stop: Int32Array,
+  ): void {
+    this.context = context;
+    this.send({ kind: 'job', task, folder, plugins: loadedPlugins(), stop });
   }
 
-  run(parcel: Parcel): Promise<BatchResult> {
+  run(batch: SerializedBatch): Promise<BatchResult> {
     return new Promise((resolve, reject) => {
       this.waiters.push({ resolve, reject });
-      this.send({ kind: 'batch', parcel });
+      this.send({ kind: 'batch', batch });
     });
   }
 
   release(): void {
-    this.around = undefined;
+    this.context = undefined;
     this.worker.unref();
     if (this.isBroken) return;
     idle.push(this);
@@ -84,15 +90,18 @@ export class HelperThread {
   }
 
   private receive(message: FromWorker): void {
-    if (message.kind === 'progress' || message.kind === 'done') this.around?.advance(message.bytes);
+    if (message.kind === 'progress' || message.kind === 'done') this.context?.advance(message.bytes);
     if (message.kind === 'done') this.waiters.shift()?.resolve(message.result);
     else if (message.kind === 'thrown') this.waiters.shift()?.reject(Object.assign(message.error, message.fields));
-    else if (message.kind === 'read') {
-      const { request, path } = message;
-      this.around?.read(path).then(
-        (bytes) => this.send({ kind: 'content', request, bytes }),
-        (error) => this.send({ kind: 'content', request, failure: messageOf(error) }),
-      );
+    else if (message.kind === 'ask') void this.answer(message);
+  }
+
+  private async answer({ request, method, path }: Extract<FromWorker, { kind: 'ask' }>): Promise<void> {
+    try {
+      this.send({ kind: 'answer', request, value: await this.context?.files[method](path) });
+    } catch (error) {
+      const code = error instanceof GrafsError ? error.code : 'damaged';
+      this.send({ kind: 'answer', request, failure: { code, reason: messageOf(error) } });
     }
   }
 }

@@ -1,10 +1,11 @@
-import type { BatchResult, Task } from './batch.js';
-import type { Parcel } from './parcel.js';
+import type { ErrorCode } from '../../io/index.js';
+import type { BatchResult, Task } from '../../road/jobs/task.js';
+import type { SerializedBatch } from './serialized-batch.js';
 
 export type ToWorker =
-  | { kind: 'job'; task: Task; paths: readonly string[]; stop: Int32Array }
-  | { kind: 'batch'; parcel: Parcel }
-  | { kind: 'content'; request: number; bytes?: Uint8Array; failure?: string };
+  | { kind: 'job'; task: Task; folder?: string; plugins: string[]; stop: Int32Array }
+  | { kind: 'batch'; batch: SerializedBatch }
+  | { kind: 'answer'; request: number; value?: unknown; failure?: { code: ErrorCode; reason: string } };
 
 /** A system error's own fields do not survive cloning. */
 export type ThrownFields = Pick<NodeJS.ErrnoException, 'code' | 'errno' | 'syscall'>;
@@ -14,4 +15,5 @@ export type FromWorker =
   | { kind: 'progress'; bytes: number }
   | { kind: 'done'; result: BatchResult; bytes: number }
   | { kind: 'thrown'; error: Error; fields: ThrownFields }
-  | { kind: 'read'; request: number; path: string };
+  /** Only the main thread can see the files around an asset. */
+  | { kind: 'ask'; request: number; method: 'list' | 'read'; path: string };

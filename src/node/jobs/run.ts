@@ -1,21 +1,22 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Entry, inStoredOrder, type JobOptions } from '../../archive/index.js';
+import { GrafsError } from '../../io/index.js';
+import { runBatch } from '../../road/jobs/batch.js';
+import { addResult, startJob } from '../../road/jobs/run-here.js';
 import {
-  type Archive,
-  ContentReader,
-  type Entry,
-  type ExpansionBudget,
-  inStoredOrder,
-  type JobOptions,
-  Meter,
-  totalSize,
-} from '../../archive/index.js';
-import { pathsOf } from '../../library/convert.js';
+  type BatchContext,
+  type BatchResult,
+  emptyResult,
+  type Job,
+  type Runner,
+  type Task,
+} from '../../road/jobs/task.js';
 import { ifPossible } from '../system-errors.js';
-import { type BatchResult, runBatch, type Surroundings, type Task } from './batch.js';
 import type { HelperThread } from './helper-thread.js';
-import { pack } from './parcel.js';
+import { serializeBatch } from './serialized-batch.js';
+import { DiskSink } from './sink.js';
 
 export interface ThreadOptions extends JobOptions {
   /** The most threads to work on, the calling one included. The default is one a core, up to 4. */
@@ -50,26 +51,20 @@ export async function expectWorkOn(path: string, options: ThreadOptions): Promis
   if (size >= WARM_UP_BYTES && helperLimit(options) > 0) (await import('./helper-thread.js')).HelperThread.warmUp();
 }
 
-/** Runs a task on entries, on as many threads as pay. The results are in the order of `entries`. */
-export async function runTask(
-  archive: Archive,
-  entries: readonly Entry[],
-  task: Task,
-  budget: ExpansionBudget,
-  options: ThreadOptions,
-): Promise<BatchResult> {
-  budget.book(entries);
-  const phase = task.folder ? 'extracting' : task.needles ? 'searching' : 'verifying';
-  const meter = new Meter(phase, totalSize(entries), options);
-  const around: Surroundings = {
-    reader: new ContentReader(),
-    madeFolders: new Set(),
-    paths: task.convert ? pathsOf(archive) : [],
-    read: (path) => archive.read(path),
-    advance: (bytes) => meter.add(bytes),
-  };
+/** Runs jobs on as many threads as pay. What they write goes below `folder`, which must hold nothing but their files. */
+export function onThreads(options: ThreadOptions, folder?: string): Runner {
+  const { threads } = options;
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
+    throw new GrafsError('usage', `threads must be a whole number from 1, not ${threads}`);
+  }
+  return (job) => runJob(job, options, folder);
+}
+
+async function runJob(job: Job, options: ThreadOptions, folder: string | undefined): Promise<BatchResult> {
+  const { entries, task } = job;
+  const { meter, context } = startJob(job, folder === undefined ? undefined : new DiskSink(folder));
   const { batches, cost } = cutIntoBatches(entries, task);
-  const run = new Run(entries, batches, budget);
+  const run = new Run(job, batches);
   const most = helperLimit(options);
   const threads: HelperThread[] = [];
   const hire = async (microsecondsLeft: number): Promise<void> => {
@@ -78,15 +73,15 @@ export async function runTask(
       threads.push(thread);
       void thread.ready.then((isReady) => {
         if (!isReady || run.isOver) return;
-        thread.begin(task, { ...around, advance: (bytes) => void meter.count(bytes) }, run.stop);
-        for (let lane = 0; lane < BATCHES_IN_FLIGHT; lane++) run.feed(thread, lane * threads.length);
+        thread.begin(task, folder, { files: context.files, advance: (bytes) => void meter.count(bytes) }, run.stop);
+        for (let slot = 0; slot < BATCHES_IN_FLIGHT; slot++) run.feed(thread, slot * threads.length);
       });
     }
   };
   try {
     await hire(cost);
     let start = 0;
-    await run.workHere(task, around, async (done) => {
+    await run.workHere(context, async (done) => {
       // Codecs differ a hundredfold in speed, so the clock corrects the estimate. The first batch also loads code.
       start ||= performance.now();
       const spent = (performance.now() - start) * 1000;
@@ -104,7 +99,7 @@ function cutIntoBatches(entries: readonly Entry[], task: Task): { batches: Uint3
   const costOf = ({ size, codec, cipher, parts }: Entry): number => {
     const isCoded = codec || parts || (cipher && !cipher.limit);
     return (
-      (task.folder ? COST.entry : 1) +
+      (task.write ? COST.entry : 1) +
       size * (task.convert ? COST.convertedByte : isCoded ? COST.decodedByte : COST.byte)
     );
   };
@@ -127,23 +122,17 @@ class Run {
   readonly result: BatchResult;
   readonly stop = new Int32Array(new SharedArrayBuffer(4));
   isOver = false;
-  private readonly entries: readonly Entry[];
+  private readonly job: Job;
   private readonly waiting: Uint32Array[];
-  private readonly budget: ExpansionBudget;
   private readonly unportable: Uint32Array[] = [];
   private readonly inFlight = new Set<Promise<void>>();
   private next = 0;
   private failure?: { error: unknown };
 
-  constructor(entries: readonly Entry[], batches: Uint32Array[], budget: ExpansionBudget) {
-    this.entries = entries;
+  constructor(job: Job, batches: Uint32Array[]) {
+    this.job = job;
     this.waiting = batches;
-    this.budget = budget;
-    this.result = {
-      sizes: new Float64Array(entries.length),
-      crcs: new Uint32Array(entries.length),
-      remarks: new Map(),
-    };
+    this.result = emptyResult(job.entries.length);
   }
 
   get batchesLeft(): number {
@@ -151,19 +140,19 @@ class Run {
   }
 
   /** `between` is told how many batches this thread has taken. */
-  async workHere(task: Task, around: Surroundings, between: (done: number) => Promise<void>): Promise<void> {
+  async workHere(context: BatchContext, between: (done: number) => Promise<void>): Promise<void> {
     for (;;) {
       if (this.failure) throw this.failure.error;
       const batch = this.next < this.waiting.length ? this.waiting[this.next++] : this.unportable.pop();
       if (batch) {
-        this.collect(batch, await runBatch(this.entriesOf(batch), task, around));
+        addResult(this.job, this.result, batch, await runBatch(this.entriesOf(batch), this.job.task, context));
         await between(Math.max(this.next, 1));
       } else if (this.inFlight.size > 0) {
         // Waking now and then keeps progress and aborts going while a helper is on a large entry.
         let timer: NodeJS.Timeout | undefined;
         await Promise.race([...this.inFlight, new Promise((resolve) => (timer = setTimeout(resolve, 50)))]);
         clearTimeout(timer);
-        await around.advance(0);
+        await context.advance(0);
       } else return;
     }
   }
@@ -172,15 +161,15 @@ class Run {
   feed(thread: HelperThread, spare: number): void {
     while (!this.isOver && this.batchesLeft > spare) {
       const batch = this.waiting.pop() as Uint32Array;
-      const parcel = pack(this.entriesOf(batch));
-      if (!parcel) {
+      const serialized = serializeBatch(this.entriesOf(batch));
+      if (!serialized) {
         this.unportable.push(batch);
         continue;
       }
       const flight: Promise<void> = thread
-        .run(parcel)
+        .run(serialized)
         .then((result) => {
-          this.collect(batch, result);
+          addResult(this.job, this.result, batch, result);
           this.feed(thread, spare);
         })
         .catch((error) => {
@@ -200,17 +189,6 @@ class Run {
   }
 
   private entriesOf(batch: Uint32Array): Entry[] {
-    return Array.from(batch, (index) => this.entries[index]);
-  }
-
-  private collect(batch: Uint32Array, { sizes, crcs, remarks }: BatchResult): void {
-    let unannounced = 0;
-    for (let at = 0; at < batch.length; at++) {
-      this.result.sizes[batch[at]] = sizes[at];
-      this.result.crcs[batch[at]] = crcs[at];
-      unannounced += Math.max(sizes[at] - this.entries[batch[at]].size, 0);
-    }
-    for (const [at, remark] of remarks) this.result.remarks.set(batch[at], remark);
-    this.budget.spend(unannounced);
+    return Array.from(batch, (index) => this.job.entries[index]);
   }
 }

@@ -1,58 +1,63 @@
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
-import { crc32 } from '#platform/crc32';
-import { type Entry, folderOfPath } from '../../archive/index.js';
-import { Search } from '../../library/search.js';
+import { folderOfPath } from '../../archive/index.js';
+import { GrafsError } from '../../io/index.js';
+import type { FileWriter, Sink } from '../../road/jobs/task.js';
+import { errorCode, fromSystem } from '../system-errors.js';
 import { writeFully } from '../write-file.js';
-import type { Surroundings, Task } from './batch.js';
 
-/** Does a task to one entry's content as it arrives. */
-export class Sink {
-  size = 0;
-  crc: number;
-  readonly search: Search | undefined;
-  private readonly path: string;
-  private readonly root: string | undefined;
-  private readonly needsCrc: boolean;
-  private readonly around: Surroundings;
-  private descriptor: number | undefined = undefined;
+/** The file system refuses this name, and would take others. */
+const NAME_ERRORS = ['ENAMETOOLONG', 'EILSEQ', 'EINVAL'];
 
-  constructor({ path, checksum }: Entry, task: Task, around: Surroundings) {
-    const hasCrc = checksum?.algorithm === 'crc32' && !checksum.ofStored && !task.convert;
-    this.crc = hasCrc ? (checksum.value as number) : 0;
-    this.search = task.needles && new Search(task.needles);
-    this.path = path;
-    this.root = task.folder;
-    this.needsCrc = task.fingerprints === true && !hasCrc;
-    this.around = around;
+/** Writes new files below a folder. Its calls are synchronous, since waiting costs a small file more than writing it. */
+export class DiskSink implements Sink {
+  private readonly root: string;
+  private readonly madeFolders = new Set<string>();
+
+  constructor(root: string) {
+    this.root = root;
   }
 
-  /** A promise is to be awaited. */
-  add(chunk: Uint8Array): Promise<void> | undefined {
-    this.open();
-    if (this.descriptor !== undefined) writeFully(this.descriptor, chunk);
-    if (this.needsCrc) this.crc = crc32(chunk, this.crc);
-    this.search?.add(chunk);
-    this.size += chunk.length;
-    return this.around.advance(chunk.length);
-  }
-
-  /** Makes the file, if the task wants one and it is not there yet. */
-  open(): void {
-    if (this.root === undefined || this.descriptor !== undefined) return;
-    const folder = folderOfPath(this.path);
-    const { madeFolders } = this.around;
-    if (!madeFolders.has(folder)) {
-      mkdirSync(`${this.root}/${folder}`, { recursive: true });
-      madeFolders.add(folder);
+  create(path: string): FileWriter {
+    try {
+      this.makeFolderFor(path);
+      return new DiskWriter(`${this.root}/${path}`);
+    } catch (error) {
+      // A GrafsError fails one entry, and any other ends the job.
+      if (!NAME_ERRORS.includes(errorCode(error) ?? '')) throw error;
+      throw new GrafsError('refused', (fromSystem(error) as GrafsError).reason);
     }
-    this.descriptor = openSync(`${this.root}/${this.path}`, 'wx');
+  }
+
+  makeFolderFor(path: string): void {
+    const folder = folderOfPath(path);
+    if (this.madeFolders.has(folder)) return;
+    mkdirSync(`${this.root}/${folder}`, { recursive: true });
+    this.madeFolders.add(folder);
+  }
+}
+
+class DiskWriter implements FileWriter {
+  private readonly path: string;
+  private readonly descriptor: number;
+  private isOpen = true;
+
+  constructor(path: string) {
+    this.path = path;
+    this.descriptor = openSync(path, 'wx');
+  }
+
+  write(chunk: Uint8Array): void {
+    writeFully(this.descriptor, chunk);
   }
 
   close(): void {
-    if (this.descriptor !== undefined) closeSync(this.descriptor);
+    if (!this.isOpen) return;
+    this.isOpen = false;
+    closeSync(this.descriptor);
   }
 
   discard(): void {
-    if (this.descriptor !== undefined) rmSync(`${this.root}/${this.path}`);
+    this.close();
+    rmSync(this.path);
   }
 }

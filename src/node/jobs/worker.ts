@@ -1,17 +1,19 @@
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import { ContentReader } from '../../archive/index.js';
 import { CHUNK_BYTES, GrafsError, type Source } from '../../io/index.js';
-import { runBatch, type Surroundings, type Task } from './batch.js';
+import { runBatch } from '../../road/jobs/batch.js';
+import type { BatchContext, Task } from '../../road/jobs/task.js';
 import type { FromWorker, ToWorker } from './messages.js';
-import { type Parcel, unpack } from './parcel.js';
+import { deserializeBatch, type SerializedBatch } from './serialized-batch.js';
+import { DiskSink } from './sink.js';
 
 const REPORT_BYTES = 32 * CHUNK_BYTES;
 
 const port = parentPort as MessagePort;
-const requests = new Map<number, (reply: Extract<ToWorker, { kind: 'content' }>) => void>();
+const requests = new Map<number, (reply: Extract<ToWorker, { kind: 'answer' }>) => void>();
 let lastRequest = 0;
 let unreported = 0;
-let job: { task: Task; around: Surroundings; sources: Map<number, Source> };
+let job: { task: Task; plugins: string[]; context: BatchContext; sources: Map<number, Source> };
 let queue = Promise.resolve();
 
 function send(message: FromWorker): void {
@@ -24,31 +26,42 @@ function takeUnreported(): number {
   return bytes;
 }
 
-function readFromMain(path: string): Promise<Uint8Array> {
+function ask<Value>(method: 'list' | 'read', path: string): Promise<Value> {
   return new Promise((resolve, reject) => {
-    requests.set(++lastRequest, ({ bytes, failure }) =>
-      bytes ? resolve(bytes) : reject(new GrafsError('damaged', `${failure}`)),
+    requests.set(++lastRequest, ({ value, failure }) =>
+      failure ? reject(new GrafsError(failure.code, failure.reason)) : resolve(value as Value),
     );
-    send({ kind: 'read', request: lastRequest, path });
+    send({ kind: 'ask', request: lastRequest, method, path });
   });
 }
 
-function startJob({ task, paths, stop }: Extract<ToWorker, { kind: 'job' }>): void {
-  const advance = (bytes: number): undefined => {
-    if (Atomics.load(stop, 0) !== 0) throw new DOMException('The job was stopped', 'AbortError');
-    unreported += bytes;
-    if (unreported >= REPORT_BYTES) send({ kind: 'progress', bytes: takeUnreported() });
+function startJob({ task, folder, plugins, stop }: Extract<ToWorker, { kind: 'job' }>): void {
+  const listings = new Map<string, Promise<readonly string[]>>();
+  const context: BatchContext = {
+    reader: new ContentReader(),
+    sink: folder === undefined ? undefined : new DiskSink(folder),
+    textBytes: 0,
+    files: {
+      list(path) {
+        const listing = listings.get(path) ?? ask<readonly string[]>('list', path);
+        listings.set(path, listing);
+        return listing;
+      },
+      read: (path) => ask('read', path),
+    },
+    advance(bytes): undefined {
+      if (Atomics.load(stop, 0) !== 0) throw new DOMException('The job was stopped', 'AbortError');
+      unreported += bytes;
+      if (unreported >= REPORT_BYTES) send({ kind: 'progress', bytes: takeUnreported() });
+    },
   };
-  job = {
-    task,
-    sources: new Map(),
-    around: { reader: new ContentReader(), madeFolders: new Set(), paths, read: readFromMain, advance },
-  };
+  job = { task, plugins, context, sources: new Map() };
 }
 
-async function work(parcel: Parcel): Promise<void> {
+async function work(batch: SerializedBatch): Promise<void> {
   try {
-    const result = await runBatch(unpack(parcel, job.sources), job.task, job.around);
+    if (job.plugins.length > 0) await (await import('../plugins.js')).loadPlugins(job.plugins);
+    const result = await runBatch(deserializeBatch(batch, job.sources), job.task, job.context);
     send({ kind: 'done', result, bytes: takeUnreported() });
   } catch (thrown) {
     const { message, stack, code, errno, syscall } = thrown as NodeJS.ErrnoException;
@@ -58,7 +71,7 @@ async function work(parcel: Parcel): Promise<void> {
 
 port.on('message', (message: ToWorker) => {
   if (message.kind === 'job') startJob(message);
-  else if (message.kind === 'batch') queue = queue.then(() => work(message.parcel));
+  else if (message.kind === 'batch') queue = queue.then(() => work(message.batch));
   else {
     requests.get(message.request)?.(message);
     requests.delete(message.request);

@@ -1,64 +1,91 @@
-import { dirname, join } from 'node:path';
-import { globMatcher, type JobOptions, Meter, totalSize } from '../../archive/index.js';
+import { readdirSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
+import {
+  type BlankOptions,
+  type EditOptions,
+  type Format,
+  type JobOptions,
+  Meter,
+  totalSize,
+} from '../../archive/index.js';
 import { formatById } from '../../catalogue/index.js';
-import { GrafsError, type Scratch, type Source } from '../../io/index.js';
+import { withWorkspace } from '../../commit/index.js';
+import { GrafsError, type Scratch } from '../../io/index.js';
 import { planCreation } from '../../library/edit.js';
-import { readContext } from '../../library/open.js';
-import type { PathSource } from '../file-source.js';
-import { isFolder } from '../inputs.js';
-import { type FileOptions, loadOptions } from '../open.js';
-import type { Extraction } from '../record.js';
+import { type OpenOptions, readContext } from '../../library/open.js';
+import { type Addition, filesToPack } from '../../road/create.js';
+import { FolderRecord } from '../../road/record/folder-record.js';
+import type { Extraction } from '../../road/record/record.js';
+import { DiskEditedFolder } from '../edited-folder.js';
+import { NodeFileSystem, outputLocation } from '../file-system.js';
+import { type FileOptions, loadOptions, recogniseFile, requirePath } from '../open.js';
 import { DiskScratch } from '../scratch.js';
 import { reporting } from '../system-errors.js';
-import { commitPlan, outputLocation } from './commit.js';
-import { History } from './history.js';
-import type { UpdateResult } from './index.js';
-import { whileLocked } from './lock.js';
-import { finishedRecord, withRecorded } from './recorded.js';
-import { isClutter, scanFolder } from './scan.js';
+import type { UpdateResult } from './options.js';
+import { withRecorded } from './recorded.js';
+import { writeArchive } from './write-archive.js';
 
 const SMALL_BYTES = 4096;
+const NEIGHBOURS_TRIED = 20;
 
-export interface CreateFileOptions extends JobOptions, Pick<FileOptions, 'names' | 'encoding' | 'key'> {
+export interface CreateFileOptions
+  extends EditOptions,
+    BlankOptions,
+    Pick<FileOptions, 'names' | 'encoding' | 'key' | 'plugins'> {
   format: string;
-  /** One of the format's variants. The default is that of the archive which the folder came from, or else the first. */
+  /** One of the format's variants. The default is that of the archive which the folder came from, or else of those beside the new one. */
   variant?: string;
   /** Globs. Only the files that match one go in. */
   only?: readonly string[];
 }
 
+export interface CreateResult extends UpdateResult {
+  /** For a format that has several: which was written, and why. */
+  variant?: { name: string; reason: string; mountPoint?: string };
+}
+
 /** Makes an archive of a folder's files. A file already at `path` is kept as a backup. */
-export function createArchiveFile(path: string, folder: string, options: CreateFileOptions): Promise<UpdateResult> {
+export function createArchiveFile(path: string, folderPath: string, options: CreateFileOptions): Promise<CreateResult> {
   return reporting(undefined, async () => {
+    requirePath(path);
+    requirePath(options?.format, 'the format');
+    await loadOptions({ plugins: options.plugins });
     const format = await formatById(options.format);
-    if (!isFolder(folder)) throw new GrafsError('not-found', 'no such folder', { file: folder });
+    const folder = new DiskEditedFolder(folderPath);
     const output = await outputLocation(path);
-    const [extraction] = finishedRecord(folder);
-    const { names, encoding, key } = withRecorded(options, extraction);
-    const variant =
-      options.variant ?? (extraction?.options.format === format.id ? extraction.options.variant : undefined);
+    const record = new FolderRecord(folder);
+    const extraction = record.extractions.find((each) => each.options.format === format.id) ?? record.extractions[0];
+    const { names, encoding } = extraction?.options ?? {};
+    const loaded = await loadOptions({ ...withRecorded({ ...options, format: undefined }, { names, encoding }) });
+    const chosen = await chooseVariant(format, options.variant, extraction, output, loaded);
     const scratch = new DiskScratch();
-    const context = await readContext(output, {
-      ...(await loadOptions({ names, encoding, key })),
-      scratch,
-      signal: options.signal,
+    const context = await readContext(output, { ...loaded, scratch });
+    const ownFiles = Object.keys(format.create?.blank(context.fileName, undefined, options) ?? {});
+    for (const name of [basename(output), ...ownFiles]) folder.excluded.add(join(dirname(output), name));
+    const keepsNames = extraction?.options.format === format.id;
+    const mountPoint = options.mountPoint ?? (keepsNames ? extraction.options.mountPoint : chosen?.mountPoint);
+    const { additions, notes } = await filesToPack(folder, extraction && record.historyOf(extraction), {
+      ...options,
+      keepsNames,
     });
-    const ownFiles = Object.keys(format.create?.blank(context.fileName, undefined) ?? {}).map((name) =>
-      join(dirname(output), name),
-    );
-    const { files, notes } = scanFolder(folder, { excluded: new Set([output, ...ownFiles]), holds: () => false });
-    const isWanted = options.only?.length ? await globMatcher(options.only) : () => true;
-    for (const name of files.keys()) if (!isWanted(name)) files.delete(name);
-    const chosen = await choose(files, extraction);
-    // So that each small file's source is freed once it has been read.
-    files.clear();
     try {
-      return await whileLocked(dirname(output), options, async (workspace) => {
-        await readSmallFiles(chosen, scratch, options);
-        const plan = await planCreation(format, chosen, context, { ...options, variant });
-        const destination = { folder: dirname(output), fileName: plan.original.context.fileName, workspace };
-        const backups = await reporting(path, () => commitPlan(plan, destination, options));
-        return { replaced: [], added: plan.added, removed: [], written: path, backups, notes };
+      return await withWorkspace(new NodeFileSystem(dirname(output)), options, async (workspace) => {
+        await readSmallFiles(additions, scratch, options);
+        const plan = await planCreation(format, additions, context, { ...options, variant: chosen?.name, mountPoint });
+        const target = { folder: dirname(output), fileName: plan.original.context.fileName };
+        const backups = await reporting(path, () => writeArchive(workspace, plan, target, {}, options));
+        const name = plan.original.variant ?? format.create?.variants?.[0];
+        const variant =
+          chosen ?? (name && format.create?.variants?.length ? { name, reason: 'the default' } : undefined);
+        return {
+          replaced: [],
+          added: plan.added,
+          removed: [],
+          written: path,
+          backups,
+          notes: [...notes, ...plan.notes],
+          variant,
+        };
       });
     } finally {
       scratch.close();
@@ -66,38 +93,50 @@ export function createArchiveFile(path: string, folder: string, options: CreateF
   });
 }
 
-/** Packing, summing, writing and verifying would each open a file again, which costs a small one more than its bytes. */
-async function readSmallFiles(files: Map<string, Source>, scratch: Scratch, options: JobOptions): Promise<void> {
-  const meter = new Meter('reading', totalSize(files.values()), options);
-  for (const [path, file] of files) {
-    const { size, name } = file;
-    if (size <= SMALL_BYTES) files.set(path, scratch.keep(file.read()).slice(0, size, name));
-    await meter.add(size);
+/** A game loads only its own variant, so the default is the last resort. */
+async function chooseVariant(
+  format: Format,
+  given: string | undefined,
+  extraction: Extraction | undefined,
+  output: string,
+  options: OpenOptions,
+): Promise<CreateResult['variant']> {
+  if (given !== undefined) return { name: given, reason: 'as given' };
+  const variants = format.create?.variants ?? [];
+  const usable = (name: string | undefined, source: string): CreateResult['variant'] => {
+    if (name === undefined || variants.includes(name))
+      return name === undefined ? undefined : { name, reason: `like ${source}` };
+    const hint = `Update a copy of it instead, or choose one with --variant: ${variants.join(', ')}.`;
+    throw new GrafsError('unsupported', `${source} is of the variant "${name}", which cannot be created`, { hint });
+  };
+  if (variants.length === 0) return undefined;
+  const recorded = extraction?.options.format === format.id && usable(extraction.options.variant, extraction.archive);
+  if (recorded) return recorded;
+  const extensions = [extname(output).toLowerCase(), ...format.extensions];
+  const neighbours = readdirSync(dirname(output)).filter((name) => extensions.includes(extname(name).toLowerCase()));
+  // The game's own archives are larger than any mod, and more likely right.
+  const found: { name: string; variant: string; size: number; mountPoint?: string }[] = [];
+  for (const name of neighbours.sort().slice(0, NEIGHBOURS_TRIED)) {
+    const { archive } = await recogniseFile(join(dirname(output), name), options).catch((error) => {
+      if (!(error instanceof GrafsError)) throw error;
+      return { archive: undefined };
+    });
+    archive?.close();
+    // What is made beside a game's archive is laid over it, as a PWAD is over an IWAD.
+    const variant = archive?.directory.overlayVariant ?? archive?.variant;
+    if (archive?.format.id !== format.id || !variant || !variants.includes(variant)) continue;
+    found.push({ name, variant, size: archive.source.size, mountPoint: archive.directory.mountPoint });
   }
+  const [largest] = found.sort((a, b) => b.size - a.size);
+  return largest && { name: largest.variant, reason: `like ${largest.name} beside it`, mountPoint: largest.mountPoint };
 }
 
-/** An extracted folder keeps its archive's order, which some games depend on. Other files follow. */
-async function choose(
-  files: Map<string, PathSource>,
-  extraction: Extraction | undefined,
-): Promise<Map<string, Source>> {
-  const history = extraction && new History(extraction, []);
-  const nestedFolders = extraction?.nested.map(([folder]) => `${folder}/`) ?? [];
-  const chosen = new Map<string, Source>();
-  for (const path of new Set([...(extraction?.files.map(([name]) => name) ?? []), ...files.keys()])) {
-    const file = files.get(path);
-    const row = history?.rowOf(path);
-    if (!file || (!row && isClutter(path))) continue;
-    const isNested = nestedFolders.some((folder) => path.startsWith(folder));
-    if (isNested && row && (await history?.isAsExtracted(row, file))) continue;
-    if (isNested || row?.[3]?.from) {
-      const reason = isNested ? 'it is an edit inside a nested archive' : 'it is a converted file';
-      throw new GrafsError('refused', `${reason}, which only update can pack`, {
-        file: file.name,
-        hint: 'Update a copy of the original archive instead.',
-      });
-    }
-    chosen.set(path, file);
+/** Packing, summing, writing and verifying would each open a file again, which costs a small one more than its bytes. */
+async function readSmallFiles(additions: Addition[], scratch: Scratch, options: JobOptions): Promise<void> {
+  const meter = new Meter('reading', totalSize(additions.map(({ content }) => content)), options);
+  for (const addition of additions) {
+    const { size, name } = addition.content;
+    if (size <= SMALL_BYTES) addition.content = scratch.keep(addition.content.read()).slice(0, size, name);
+    await meter.add(size);
   }
-  return chosen;
 }

@@ -1,110 +1,128 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { asStored, type ChangeSummary, type Changes, isEmptyChange, type JobOptions } from '../../archive/index.js';
-import { GrafsError } from '../../io/index.js';
+import { basename, dirname, join, resolve } from 'node:path';
+import { isEmptyChange } from '../../archive/index.js';
+import { removedEntries, type Workspace, withWorkspace } from '../../commit/index.js';
+import { collectEdits } from '../../road/edits/collect.js';
+import { FolderRecord } from '../../road/record/folder-record.js';
+import type { Extraction } from '../../road/record/record.js';
+import { stageArchive } from '../../road/stage.js';
+import { DiskFolder } from '../disk-folder.js';
+import { DiskEditedFolder } from '../edited-folder.js';
+import { versionOf } from '../file-source.js';
+import { NodeFileSystem, outputLocation, realLocation } from '../file-system.js';
+import { Surroundings } from '../game.js';
 import { isFolder } from '../inputs.js';
-import { type FileOptions, loadOptions, openLoaded, using } from '../open.js';
-import { versionOf, writeRecord } from '../record.js';
+import { loadOptions, openLoaded, requirePath } from '../open.js';
 import { ifPossible, reporting } from '../system-errors.js';
-import { Ledger } from './backups.js';
-import { commitPlan, outputLocation, realLocation } from './commit.js';
-import { planFromFolder } from './from-folder.js';
-import { fingerprintOf, History } from './history.js';
-import { whileLocked } from './lock.js';
-import { extractionOf, finishedRecord, withRecorded } from './recorded.js';
+import { givenChanges, type UpdateOptions, type UpdateResult } from './options.js';
+import { withRecorded } from './recorded.js';
+import { writeArchive } from './write-archive.js';
 
-export interface UpdateOptions extends FileOptions, JobOptions {
-  /** A folder whose files replace or join the entries. */
-  folder?: string;
-  /** Content by path, applied after the folder's. */
-  put?: Changes['put'];
-  /** Globs of entries to remove. Each must match something. */
-  remove?: readonly string[];
-  /** Globs. Only the folder's files that match one are looked at. */
-  only?: readonly string[];
-  /** Writes the new archive here, and leaves the old one alone. */
-  output?: string;
-  /** Works out the changes and writes nothing. */
-  dryRun?: boolean;
-  /** False ignores the folder's record and goes by content alone. */
-  record?: boolean;
-  /** False passes over the folder's files that match no entry, instead of adding them. */
-  add?: boolean;
-}
+export type { UpdateOptions, UpdateResult };
 
-export interface UpdateResult extends ChangeSummary {
-  /** The archive that was written, if any. */
-  written?: string;
-  backups: string[];
-  notes: string[];
-}
-
-/** Edits an archive on disk. It is replaced only by a verified whole, and a version that grafs did not write is kept. */
-export function updateArchiveFile(path: string, options: UpdateOptions = {}): Promise<UpdateResult> {
+/**
+ * Edits an archive, or a game's folder, on disk. Files are replaced only once all have been verified, and a version
+ * that grafs did not write is kept.
+ */
+export function updateArchiveFile(path: string, given: UpdateOptions = {}): Promise<UpdateResult> {
   return reporting(undefined, async () => {
+    requirePath(path);
+    const options = {
+      ...given,
+      only: given.only && [given.only].flat(),
+      remove: given.remove && [given.remove].flat(),
+    };
     const input = await reporting(path, () => realLocation(path));
-
-    if (options.folder !== undefined && !isFolder(options.folder)) {
-      throw new GrafsError('not-found', 'no such folder', { file: options.folder });
-    }
-    if (options.dryRun || !existsSync(input)) return update(path, input, input, options);
+    const folder = options.folder === undefined ? undefined : new DiskEditedFolder(options.folder);
+    if (isFolder(input)) return (await import('./game.js')).updateGame(path, folder, options);
+    if (options.dryRun || !existsSync(input)) return update({ name: path, input, output: input, folder }, options);
     const output = options.output === undefined ? input : await outputLocation(options.output);
-    return whileLocked(dirname(output), options, (workspace) => update(path, input, output, options, workspace));
+    return withWorkspace(new NodeFileSystem(dirname(output)), options, (workspace) =>
+      update({ name: path, input, output, folder }, options, workspace),
+    );
   });
+}
+
+/** Renames an entry, or a folder of them, by the same safe road. */
+export function renameInArchiveFile(
+  path: string,
+  from: string,
+  to: string,
+  options: UpdateOptions = {},
+): Promise<UpdateResult> {
+  for (const name of [from, to]) requirePath(name, "an entry's path");
+  return updateArchiveFile(path, { ...options, rename: [[from, to]] });
+}
+
+interface Request {
+  /** What messages call the archive. */
+  name: string;
+  /** Real paths. */
+  input: string;
+  output: string;
+  folder?: DiskEditedFolder;
 }
 
 /** With no workspace it stops before writing. */
 async function update(
-  name: string,
-  input: string,
-  output: string,
+  { name, input, output, folder }: Request,
   options: UpdateOptions,
-  workspace?: string,
+  workspace?: Workspace,
 ): Promise<UpdateResult> {
-  const { folder } = options;
-  const record = folder === undefined || options.record === false ? [] : finishedRecord(folder);
-  const extraction = extractionOf(record, basename(name), folder);
-  const history =
-    extraction &&
-    new History(
-      extraction,
-      record.filter((other) => other !== extraction),
+  const record = folder && options.record !== false ? new FolderRecord(folder) : undefined;
+  const loaded = await loadOptions(withRecorded(options, record?.extractionFor(basename(name))?.options));
+  const archive = await openLoaded(input, loaded, name);
+  const surroundings = new Surroundings(loaded);
+  try {
+    const tree = surroundings.treeOf(archive, input);
+    const { folder: parts, fileName } = archive.context;
+    for (const path of [input, output]) folder?.excluded.add(path);
+    if (parts instanceof DiskFolder)
+      for (const path of parts.opened.keys()) folder?.excluded.add(join(parts.root, path));
+    const removed = await removedEntries(new NodeFileSystem(dirname(input)), fileName);
+    const edits = await collectEdits(
+      tree,
+      folder,
+      {
+        ...options,
+        versionOf: () => versionOf(input),
+        removedFrom: async () => removed,
+        isAnotherFile: (extraction) => isFromAnotherFile(extraction, input, options.folder as string),
+      },
+      record,
     );
-  const openOptions = await loadOptions(withRecorded(options, extraction));
-  return using(await openLoaded(input, openOptions, name), async (archive) => {
-    const isSameVersion = extraction?.versions.includes(versionOf(input)) ?? false;
-    const { plan, collector, notes } = await planFromFolder(
-      archive,
-      [input, output],
-      { ...options, findFormat: openOptions.findFormat },
-      history,
-      isSameVersion,
-    );
-    const { nested } = collector;
-    const result: UpdateResult = {
-      replaced: [...plan.replaced, ...nested.replaced],
-      added: [...plan.added, ...nested.added],
-      removed: [...plan.removed, ...nested.removed],
-      backups: [],
-      notes,
-    };
-    if (isEmptyChange(plan)) Object.assign(result, { replaced: [], added: [], removed: [] });
+    const changes = [...edits.changes, ...(await givenChanges(tree, options))];
+    const { plan, summary, stored } = await stageArchive(tree, changes, options);
+    const result: UpdateResult = { ...summary, backups: [], notes: [...archive.notes, ...edits.notes] };
+    result.notes.push(...summary.notes);
     if (!workspace || (isEmptyChange(plan) && output === input)) return result;
 
-    const { packed, removed } = collector.lessons;
-    if (history)
-      for (const [path, content] of packed) history.notePacked(path, await fingerprintOf(asStored(content).chunks()));
-    // A folder that cannot be written to makes a later update more cautious, and no less safe.
-    const saveRecord = (): unknown => history?.isChanged && ifPossible(() => writeRecord(folder as string, record));
-    const destination = { folder: dirname(output), fileName: basename(output), workspace };
-    result.backups = await reporting(options.output ?? name, () => commitPlan(plan, destination, options, saveRecord));
+    await edits.notePacked(stored);
+    const beforeSwap = (): void => {
+      surroundings.close();
+      folder?.save(edits.records);
+    };
+    const target = { folder: dirname(output), fileName: basename(output) };
+    const entryChanges = new Map([[fileName, summary]]);
     result.written = options.output ?? name;
-    if (output === input) ifPossible(() => new Ledger(destination.folder).noteChanges(destination.fileName, result));
-    if (history && output === input) {
-      for (const [path, file] of removed) history.noteRemoved(path, await fingerprintOf(file.chunks()));
-      if (isSameVersion) history.noteVersion(versionOf(input));
-      saveRecord();
+    result.backups = await reporting(result.written, () =>
+      writeArchive(workspace, plan, target, { beforeSwap, entryChanges }, options),
+    );
+    if (output === input) {
+      await edits.noteApplied(() => versionOf(input));
+      folder?.save(edits.records);
     }
     return result;
-  });
+  } finally {
+    archive.close();
+    surroundings.close();
+  }
+}
+
+/** A game that has been moved or copied, with or without the extracted folder, is still the same file. */
+function isFromAnotherFile({ location, versions }: Extraction, input: string, folder: string): boolean {
+  if (!location) return false;
+  const isInput = (path: string): boolean => ifPossible(() => realLocation(path)) === input;
+  if (isInput(location.absolute) || isInput(resolve(folder, location.relative))) return false;
+  return versions.includes(ifPossible(() => versionOf(location.absolute)) ?? '');
 }

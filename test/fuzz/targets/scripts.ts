@@ -1,7 +1,7 @@
 import { scriptFormat } from '../../../src/bms/index.js';
 import { updateArchive } from '../../../src/library/edit.js';
-import { verifyArchive } from '../../../src/library/inspect.js';
 import { openArchive } from '../../../src/library/open.js';
+import { verifyArchive } from '../../../src/road/inspect.js';
 import { ALL_LAYOUTS, filler, MEMBERS } from '../../bms/layouts/index.js';
 import { ARCHIVE } from '../../bms/layouts/layout.js';
 

@@ -1,0 +1,16 @@
+export { type DiffOptions, diffTrees, type TreeDifference, type TreeEntry } from './diff.js';
+export { collectEdits } from './edits/collect.js';
+export type { Edits } from './edits/edits.js';
+export { type EditedFolder, folderOfFiles } from './edits/folder.js';
+export type { CollectOptions } from './edits/scope.js';
+export { converterOf, type Exported, exportEntry, type Imported, importEntry } from './entry-assets.js';
+export { type Extracted, extractTree, recordFiles, type TreeExtractOptions } from './extract/extract.js';
+export type { Destination } from './extract/extractor.js';
+export { type GameOptions, isGame, openGame } from './game.js';
+export { type GameFolderOptions, openGameFolder } from './game-folder.js';
+export { type GrepOptions, grepArchive, type Hit, type SearchResult, verifyArchive } from './inspect.js';
+export { runHere } from './jobs/run-here.js';
+export { type FileWriter, HELD_PREFIX, type Sink } from './jobs/task.js';
+export { type NestedChange, type StagedArchive, stageArchive } from './stage.js';
+export { type StagedGame, stageGame } from './stage-game.js';
+export { displayPath, type NestedPath, type Reading, Tree, type TreeOptions } from './tree.js';

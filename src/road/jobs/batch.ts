@@ -1,0 +1,47 @@
+import { type Entry, problemOf } from '../../archive/index.js';
+import { concatBytes, GrafsError } from '../../io/index.js';
+import { loadHashing } from '../fingerprint.js';
+import { RawOutput } from './raw-output.js';
+import { type BatchContext, type BatchResult, emptyResult, type Handler, type Outcome, type Task } from './task.js';
+
+/** The same on every thread and platform. A bad entry is remarked on; a full disk ends the job. */
+export async function runBatch(entries: readonly Entry[], task: Task, context: BatchContext): Promise<BatchResult> {
+  const result = emptyResult(entries.length);
+  const handle = await handlerFor(task, context);
+  const texts: Uint8Array[] = [];
+  let warning: string | undefined;
+  const noteWarning = (reason: string): void => {
+    warning = reason;
+  };
+  const onWrongChecksum = task.ignoreChecksums ? noteWarning : undefined;
+  for (let index = 0; index < entries.length; index++) {
+    let outcome: Outcome;
+    warning = undefined;
+    try {
+      const pending = handle(entries[index], onWrongChecksum);
+      outcome = pending instanceof Promise ? await pending : pending;
+    } catch (error) {
+      if (!(error instanceof GrafsError)) throw error;
+      outcome = { size: 0, remark: { failure: { reason: error.reason, kind: problemOf(entries[index])?.kind } } };
+    }
+    if (warning) outcome.remark = { ...outcome.remark, warnings: [warning, ...(outcome.remark?.warnings ?? [])] };
+    result.sizes[index] = outcome.size;
+    result.hashes[index] = outcome.hash ?? 0;
+    if (outcome.remark) result.remarks.set(index, outcome.remark);
+    if (outcome.text) texts.push(outcome.text);
+  }
+  if (texts.length > 0) result.texts.push(concatBytes(texts));
+  return result;
+}
+
+async function handlerFor(task: Task, context: BatchContext): Promise<Handler> {
+  if (task.write?.fingerprints) await loadHashing();
+  if (task.search) return (await import('../search/searching.js')).searching(task, task.search, context);
+  if (task.convert) return (await import('./converting.js')).converting(task, context);
+  const { reader } = context;
+  return (entry, onWrongChecksum) => {
+    const output = new RawOutput(entry, task, context);
+    const whole = reader.whole(entry, onWrongChecksum);
+    return whole ? output.takeWhole(whole) : output.takeAll(reader.chunks(entry, onWrongChecksum));
+  };
+}

@@ -1,0 +1,86 @@
+import { GrafsError, type Source } from '../../io/index.js';
+import type { Fingerprint } from '../fingerprint.js';
+import { type Extraction, type Packed, RECORD_FOLDER, type RecordedFile } from './record.js';
+import { fromVersion1 } from './version-1.js';
+
+const VERSION = 2;
+const FILES_AT_ONCE = 2000;
+
+/** A record may come from a stranger, so its shape is checked. */
+export function parseRecord(source: Source): Extraction[] {
+  const file = source.name;
+  try {
+    const { version, extractions } = JSON.parse(new TextDecoder().decode(source.read()));
+    if (version > VERSION) {
+      throw new GrafsError('unsupported', 'a newer grafs wrote this record', { file, hint: 'Upgrade grafs.' });
+    }
+    const current = version === 1 ? extractions.map(fromVersion1) : version === VERSION && extractions;
+    if (isListOf(current, isExtraction)) return current;
+  } catch (error) {
+    // Reading a field of something that should be an object or a list, and is not, throws a TypeError.
+    if (!(error instanceof SyntaxError || error instanceof TypeError)) throw error;
+  }
+  const hint = `Extract into a new folder, or delete ${RECORD_FOLDER} to go by content alone.`;
+  throw new GrafsError('damaged', 'the extraction record is damaged', { file, hint });
+}
+
+/** The record's JSON in pieces, so that a million files are never held as text all at once. */
+export function* serialiseRecord(extractions: readonly Extraction[]): Generator<Uint8Array> {
+  const encoder = new TextEncoder();
+  let text = `{"version":${VERSION},"extractions":[`;
+  for (const [index, { files, ...rest }] of extractions.entries()) {
+    text += `${index > 0 ? ',' : ''}${JSON.stringify(rest).slice(0, -1)},"files":[`;
+    for (let first = 0; first < files.length; first += FILES_AT_ONCE) {
+      if (first > 0) {
+        yield encoder.encode(text);
+        text = ',';
+      }
+      text += JSON.stringify(files.slice(first, first + FILES_AT_ONCE)).slice(1, -1);
+    }
+    text += ']}';
+  }
+  yield encoder.encode(`${text}]}`);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
+function isListOf<Item>(value: unknown, isItem: (item: Item) => boolean): value is Item[] {
+  return Array.isArray(value) && value.every((item) => isItem(item));
+}
+
+function isFingerprint({ size, hash, crc }: Partial<Fingerprint>): boolean {
+  return Number.isFinite(size) && Number.isFinite(hash ?? crc);
+}
+
+function isPacked(packed: Packed): boolean {
+  const { file = packed, base = packed, reached = [] } = packed;
+  return [packed, file, base, ...reached].every(isFingerprint) && reached.every(({ path }) => isListOf(path, isText));
+}
+
+function isFile(file: RecordedFile): boolean {
+  const { path, entry = '', name = '', size, asset, packed } = file;
+  return (
+    isText(path) &&
+    isText(entry) &&
+    isText(name) &&
+    (size === undefined || isFingerprint(file)) &&
+    (!asset || (isFingerprint(asset) && isText(asset.part ?? ''))) &&
+    (!packed || isListOf(packed, isPacked))
+  );
+}
+
+function isExtraction(extraction: Extraction): boolean {
+  const { archive, options, location, versions, nested, files, removals = [], landmarks = [] } = extraction;
+  const { format, variant, script, scripts, encoding, names = '' } = options;
+  const optional = [format, variant, script, scripts, encoding, options.mountPoint, extraction.separator];
+  return (
+    [archive, ...optional.map((value) => value ?? ''), ...versions, ...landmarks].every(isText) &&
+    (!location || (isText(location.absolute) && isText(location.relative))) &&
+    (isText(names) || isListOf(names, isText)) &&
+    nested.every(({ folder, entry }) => isText(folder) && isText(entry)) &&
+    removals.every((removal) => isText(removal.path) && isFingerprint(removal)) &&
+    isListOf(files, isFile)
+  );
+}
