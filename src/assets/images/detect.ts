@@ -40,7 +40,7 @@ export function isBmp(head: Uint8Array): boolean {
 }
 
 /** Too many other files begin as a TGA does, so the name must say so as well. */
-export function isTga(head: Uint8Array, _size: number, name: string): boolean {
+export function isTga(head: Uint8Array, name: string): boolean {
   if (head.length < 18 || !/\.tga$/i.test(name)) return false;
   return head[1] <= 1 && [1, 2, 3, 9, 10, 11].includes(head[2]) && [8, 15, 16, 24, 32].includes(head[16]);
 }

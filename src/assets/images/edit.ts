@@ -1,5 +1,6 @@
 import { sameBytes } from '#platform/bytes';
-import { GrafsError } from '../../io/index.js';
+import { baseName, GrafsError } from '../../io/index.js';
+import type { AssetContext } from '../converter.js';
 import { isOpaque, OPAQUE, type Picture, pixelsOf, type RgbaImage, toRgba, type Warn } from './picture.js';
 
 export interface Original {
@@ -26,7 +27,15 @@ export interface Edit extends PictureEdit {
   name: string;
 }
 
-export type Encode = (edit: Edit) => Uint8Array;
+/** Gathers what the writer of a file of one picture needs. */
+export function editOf(
+  edits: ReadonlyMap<string, PictureEdit>,
+  bytes: Uint8Array | undefined,
+  { warn, path }: AssetContext,
+): Edit {
+  const edit = edits.get('') as PictureEdit;
+  return { ...edit, original: bytes && edit.before && { bytes, picture: edit.before }, warn, name: baseName(path) };
+}
 
 /** Compares a saved picture with the one that was exported. It gives nothing if they look the same. */
 export function pictureEdit(saved: Picture, original: Picture | undefined, warn: Warn): PictureEdit | undefined {
@@ -35,7 +44,8 @@ export function pictureEdit(saved: Picture, original: Picture | undefined, warn:
   const before = toRgba(original);
   const [oldPixels, newPixels] = [pixelsOf(before), pixelsOf(image)];
   restoreHiddenColours(oldPixels, newPixels);
-  if (sameBytes(before.data, image.data)) return undefined;
+  const hasMoved = original.origin && saved.origin && original.origin.join() !== saved.origin.join();
+  if (!hasMoved && sameBytes(before.data, image.data)) return undefined;
   if (isOpaque(image) && !isOpaque(before)) warn('the original has an alpha channel, but the PNG is fully opaque');
   const changed = new Uint8Array(newPixels.length).map((_, at) => (newPixels[at] === oldPixels[at] ? 0 : 1));
   return { saved, image, before: original, changed };
@@ -67,4 +77,20 @@ export function dropTransparency({ image, original, warn }: Edit, format: string
 export function noteResize({ image, original, changed, warn }: Edit): void {
   if (!original || changed) return;
   warn(`the size changed from ${original.picture.width}x${original.picture.height} to ${image.width}x${image.height}`);
+}
+
+/** Refuses a new size that breaks an engine's `rule`, unless the user says that the target takes it. */
+export function requireSize(
+  { image, changed }: PictureEdit,
+  isAllowed: boolean,
+  rule: string,
+  { options }: AssetContext,
+): void {
+  if (changed || isAllowed || options.force) return;
+  const hint = 'Resize the PNG, or use --force if your engine takes this size.';
+  throw new GrafsError('refused', `the PNG is ${image.width}x${image.height}, but ${rule}`, { hint });
+}
+
+export function hasPowerOfTwoSides({ width, height }: Pick<RgbaImage, 'width' | 'height'>): boolean {
+  return (width & (width - 1)) === 0 && (height & (height - 1)) === 0;
 }

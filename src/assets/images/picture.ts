@@ -20,7 +20,10 @@ export interface TrueColourImage extends RgbaImage {
   kind?: 'grey' | 'photograph';
 }
 
-export type Picture = TrueColourImage | IndexedImage;
+export type Picture = (TrueColourImage | IndexedImage) & {
+  /** The point of a sprite that the game places, from its top left. */
+  origin?: [x: number, y: number];
+};
 
 /** Receives what a conversion left out or approximated. */
 export type Warn = (message: string) => void;
@@ -36,6 +39,10 @@ export function rgba(red: number, green: number, blue: number, alpha = 255): num
 
 export function damaged(reason: string): GrafsError {
   return new GrafsError('damaged', reason, { hint: 'The picture may be cut off or damaged.' });
+}
+
+export function unsupported(what: string): GrafsError {
+  return new GrafsError('unsupported', `${what} is not supported`);
 }
 
 export function checkSize(width: number, height: number): void {
@@ -72,6 +79,24 @@ export function toRgba(picture: Picture): RgbaImage {
   const pixels = pixelsOf(image);
   for (let at = 0; at < indices.length; at++) pixels[at] = palette[indices[at]];
   return image;
+}
+
+/** Reverses the order of the rows, in place. */
+export function flipRows(bytes: Uint8Array, height: number): Uint8Array {
+  const stride = bytes.length / height;
+  const spare = new Uint8Array(stride);
+  for (let top = 0, bottom = bytes.length - stride; top < bottom; top += stride, bottom -= stride) {
+    spare.set(bytes.subarray(top, top + stride));
+    bytes.copyWithin(top, bottom, bottom + stride);
+    bytes.set(spare, bottom);
+  }
+  return bytes;
+}
+
+/** Turns a picture upside down, in place. */
+export function flipped(picture: Picture): Picture {
+  flipRows(isIndexed(picture) ? picture.indices : picture.data, picture.height);
+  return picture;
 }
 
 export function isOpaque(image: RgbaImage): boolean {

@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { decodeImage } from '../../../src/assets/images/index.js';
 import { convertAsset } from '../../../src/index.js';
 import { MemorySource } from '../../../src/io/index.js';
+import { hasShared, sha256, sharedPath } from '../../support/samples.js';
 import {
   BGR,
   BGRA,
@@ -41,6 +43,11 @@ describe('reading DDS', () => {
     ["DXT1's transparent index", 'DXT1', shorts(0, 1, 3, 0), [0, 0, 0, 0]],
     ['DXT3, which has no such index', 'DXT3', shorts(15, 0, 0, 0, 0, 31, 3, 0), [0, 0, 170, 255]],
     ['RXGB', 'RXGB', shorts(77, 0, 0, 0, 0xffff, 0, 0, 0), [77, 255, 255, 255]],
+    ['halves, cut off at 0 and 1', 10, shorts(0x3c00, 0x3800, 0xbc00, 0x4400), [255, 128, 0, 255]],
+    ['floats', 2, new Uint8Array(Float32Array.of(0.2, 9, Number.NaN, 0.6).buffer), [51, 255, 0, 153]],
+    ['halves by their Direct3D 9 number', 'q\0\0\0', shorts(0x3400, 0, 0x3c00, 0x3c00), [64, 0, 255, 255]],
+    ['a shared exponent', 67, words((16 << 27) | (128 << 9) | 256), [255, 128, 0, 255]],
+    ['floats of 11 and 10 bits', 26, words((15 << 6) | (14 << 17) | (13 << 27)), [255, 128, 64, 255]],
     ['signed BC5', 'BC5S', words(0x7f, 0, 0xff, 0), [255, 127, 128, 255]],
   ])('%s', async (_, format, body, expected) => {
     const { bytes } = await convertAsset(new MemorySource(dds(1, 1, format, body)), {});
@@ -52,10 +59,13 @@ describe('reading DDS', () => {
     expect(await decode(file.with(89, 2))).toEqual(await decode(file));
   });
 
-  it('names what it cannot read or leaves out', async () => {
-    await expect(decode(dds(4, 4, 95, noise(16)))).rejects.toThrow('BC6H');
-    const cube = new MemorySource(dds(4, 4, 'DXT1', noise(48), { caps2: 0xfe00 }));
-    expect((await convertAsset(cube, {})).warnings).toEqual([expect.stringContaining('cube map')]);
+  it('names a format that it cannot read', async () => {
+    await expect(decode(dds(4, 4, 103, noise(64)))).rejects.toThrow('DXGI format 103');
+  });
+
+  it.skipIf(!hasShared)('reads BC6H as Pillow does', async () => {
+    const read = (name) => readFileSync(sharedPath('faults/reports/dds-bc6h', name));
+    expect(sha256((await decode(read('sky.dds'))).data)).toBe(JSON.parse(read('expected.json')).files['sky.png']);
   });
 });
 
@@ -160,11 +170,6 @@ describe('writing DDS', () => {
   });
 
   it.each([
-    ['cube map', dds(4, 4, 'DXT1', noise(48), { caps2: 0xfe00 })],
-    ['volume texture', dds(4, 4, 'DXT1', noise(16), { caps2: 0x200000 }).with(24, 2)],
-    ['texture array', dds(4, 4, 71, noise(16), { arraySize: 2 })],
-    ['BC7', dds(4, 4, 98, noise(16))],
-    ['BC5', dds(4, 4, 'ATI2', noise(16))],
     ['is grey', dds(4, 4, LUMINANCE, noise(16))],
     ['no blue channel', dds(4, 4, 49, noise(32))],
   ])('refuses by name: %s', async (reason, original) => {

@@ -1,6 +1,10 @@
-import { bytes, GrafsError, latin1Text, type RowOf, record, u32, viewOf } from '../../../io/index.js';
-import { BGR, BGRA, BGRA5551, GREY, type MaskLayout } from '../masks.js';
-import { checkSize, need } from '../picture.js';
+import { bytes, copyOf, latin1Text, type RowOf, record, u32, viewOf } from '../../../io/index.js';
+import type { PixelFormat } from '../../pixels/format.js';
+import { FORMATS, wide } from '../../pixels/formats.js';
+import { maskedFormat } from '../../pixels/masks.js';
+import { palettedFormat } from '../../pixels/palette.js';
+import { CUBE_FACES, checkedTexture, surfaceNames, type Texture, textureBytes } from '../../pixels/texture.js';
+import { ignoreUnusedAlpha, need, unsupported } from '../picture.js';
 
 export const Header = record({
   signature: bytes(4),
@@ -39,128 +43,144 @@ const CUBE_MAP = 0x200;
 const VOLUME = 0x200000;
 const DX10_CUBE_MAP = 0x4;
 const DX10_VOLUME = 4;
-export const PALETTE_BYTES = 1024;
-
-export type BlockFormat = 'DXT1' | 'DXT3' | 'DXT5' | 'RXGB' | 'BC4' | 'signed BC4' | 'BC5' | 'signed BC5' | 'BC7';
-export type DdsFormat = BlockFormat | 'paletted' | MaskLayout;
+const PALETTE_BYTES = 1024;
 
 export interface DdsFile {
   header: RowOf<typeof Header>;
-  format: DdsFormat;
-  /** Where the largest level starts. */
+  texture: Texture;
+  /** Where the pixels start. */
   start: number;
-  /** What the file is where it holds several pictures, such as `a cube map`. */
-  collection?: string;
 }
 
-const FOUR_CC_FORMATS = new Map<string, BlockFormat>([
-  ['DXT1', 'DXT1'],
-  ['DXT2', 'DXT3'],
-  ['DXT3', 'DXT3'],
-  ['DXT4', 'DXT5'],
-  ['DXT5', 'DXT5'],
-  ['RXGB', 'RXGB'],
-  ['ATI1', 'BC4'],
-  ['BC4U', 'BC4'],
-  ['BC4S', 'signed BC4'],
-  ['ATI2', 'BC5'],
-  ['BC5U', 'BC5'],
-  ['BC5S', 'signed BC5'],
+/** By four-letter code, or by the number of a Direct3D 9 format. */
+const CODED_FORMATS = new Map<string | number, PixelFormat>([
+  ['DXT1', FORMATS.DXT1],
+  ['DXT2', FORMATS.DXT3],
+  ['DXT3', FORMATS.DXT3],
+  ['DXT4', FORMATS.DXT5],
+  ['DXT5', FORMATS.DXT5],
+  ['RXGB', FORMATS.RXGB],
+  ['ATI1', FORMATS.BC4],
+  ['BC4U', FORMATS.BC4],
+  ['BC4S', FORMATS.BC4_SIGNED],
+  ['ATI2', FORMATS.BC5],
+  ['BC5U', FORMATS.BC5],
+  ['BC5S', FORMATS.BC5_SIGNED],
+  ['ETC1', FORMATS.ETC1],
+  ['ETC ', FORMATS.ETC1],
+  ['ATC ', FORMATS.ATC_RGB],
+  ['ATCI', FORMATS.ATC_RGBA],
+  [36, wide('rgba', 'short')],
+  [111, wide('l', 'half')],
+  [112, wide('rg', 'half')],
+  [113, wide('rgba', 'half')],
+  [114, wide('l', 'float')],
+  [115, wide('rg', 'float')],
+  [116, wide('rgba', 'float')],
 ]);
 
-const RGBA: MaskLayout = { bytes: 4, masks: [0xff, 0xff00, 0xff0000, 0xff000000] };
-const RG: MaskLayout = { bytes: 2, masks: [0xff, 0xff00, 0, 0] };
 /** Typeless and sRGB variants hold the same bits as the plain ones. */
-const DXGI_FORMATS: [codes: number[], format: DdsFormat][] = [
-  [[23, 24], { bytes: 4, masks: [0x3ff, 0xffc00, 0x3ff00000, 0xc0000000] }],
-  [[27, 28, 29], RGBA],
-  [[31], { ...RGBA, signed: true }],
-  [[33, 35], { bytes: 4, masks: [0xffff, 0xffff0000, 0, 0] }],
-  [[48, 49], RG],
-  [[51], { ...RG, signed: true }],
-  [[53, 56], { bytes: 2, masks: [0xffff, 0xffff, 0xffff, 0] }],
-  [[60, 61], GREY],
-  [[65], { bytes: 1, masks: [0, 0, 0, 0xff] }],
-  [[70, 71, 72], 'DXT1'],
-  [[73, 74, 75], 'DXT3'],
-  [[76, 77, 78], 'DXT5'],
-  [[79, 80], 'BC4'],
-  [[81], 'signed BC4'],
-  [[82, 83], 'BC5'],
-  [[84], 'signed BC5'],
-  [[85], { bytes: 2, masks: [0xf800, 0x7e0, 0x1f, 0] }],
-  [[86], BGRA5551],
-  [[87, 90, 91], BGRA],
-  [[88, 92, 93], { ...BGR, bytes: 4 }],
-  [[97, 98, 99], 'BC7'],
-  [[115], { bytes: 2, masks: [0xf00, 0xf0, 0xf, 0xf000] }],
+const DXGI_FORMATS: [codes: number[], format: PixelFormat][] = [
+  [[1, 2], wide('rgba', 'float')],
+  [[5, 6], wide('rgb', 'float')],
+  [[9, 10], wide('rgba', 'half')],
+  [[11], wide('rgba', 'short')],
+  [[15, 16], wide('rg', 'float')],
+  [[23, 24], FORMATS.A2BGR10],
+  [[26], FORMATS.RG11B10],
+  [[27, 28, 29], FORMATS.RGBA8],
+  [[31], maskedFormat({ bytes: 4, masks: [0xff, 0xff00, 0xff0000, 0xff000000], signed: true })],
+  [[33, 35], maskedFormat({ bytes: 4, masks: [0xffff, 0xffff0000, 0, 0] })],
+  [[34], wide('rg', 'half')],
+  [[39, 40, 41], wide('l', 'float')],
+  [[48, 49], FORMATS.RG8],
+  [[51], maskedFormat({ bytes: 2, masks: [0xff, 0xff00, 0, 0], signed: true })],
+  [[53, 56], maskedFormat({ bytes: 2, masks: [0xffff, 0xffff, 0xffff, 0] })],
+  [[54], wide('l', 'half')],
+  [[60, 61], FORMATS.L8],
+  [[65], FORMATS.A8],
+  [[67], FORMATS.RGB9E5],
+  [[70, 71, 72], FORMATS.DXT1],
+  [[73, 74, 75], FORMATS.DXT3],
+  [[76, 77, 78], FORMATS.DXT5],
+  [[79, 80], FORMATS.BC4],
+  [[81], FORMATS.BC4_SIGNED],
+  [[82, 83], FORMATS.BC5],
+  [[84], FORMATS.BC5_SIGNED],
+  [[85], FORMATS.RGB565],
+  [[86], FORMATS.ARGB1555],
+  [[87, 90, 91], FORMATS.BGRA8],
+  [[88, 92, 93], FORMATS.BGRX8],
+  [[94, 95], FORMATS.BC6H],
+  [[96], FORMATS.BC6H_SIGNED],
+  [[97, 98, 99], FORMATS.BC7],
+  [[115], FORMATS.ARGB4444],
 ];
-const DXGI_BC6H = [94, 95, 96];
-
-function unsupported(what: string): GrafsError {
-  return new GrafsError('unsupported', `a DDS with ${what} is not supported`);
-}
 
 /** The stated pitch is never used, nor the bit count beside a block format: Far Cry's files have both wrong. */
 export function readDds(file: Uint8Array): DdsFile {
   need(file, Header.size, 'the header');
   const header = Header.read(viewOf(file), 0);
-  checkSize(header.width, header.height);
-  let [isCube, isVolume, isArray] = [header.caps2 & CUBE_MAP, Boolean(header.caps2 & VOLUME), false];
+  const { width, height, levels, depth, caps2 } = header;
+  // An old cube map may leave faces out.
+  let faces = caps2 & CUBE_MAP ? CUBE_FACES.filter((_, face) => caps2 & (CUBE_MAP << (face + 1))) : [];
+  let [isVolume, layers] = [Boolean(caps2 & VOLUME), 1];
   let start = Header.size;
-  let format: DdsFormat | undefined;
+  let format: PixelFormat | undefined;
   if (header.formatFlags & FormatFlag.fourCc && latin1Text(header.fourCc) === 'DX10') {
     start += Dx10Header.size;
     need(file, start, 'the header');
     const extra = Dx10Header.read(viewOf(file), Header.size);
     format = DXGI_FORMATS.find(([codes]) => codes.includes(extra.format))?.[1];
-    if (!format) throw unsupported(DXGI_BC6H.includes(extra.format) ? 'BC6H blocks' : `DXGI format ${extra.format}`);
-    isCube ||= extra.flags & DX10_CUBE_MAP;
+    if (!format) throw unsupported(`a DDS with DXGI format ${extra.format}`);
+    if (extra.flags & DX10_CUBE_MAP) faces = [...CUBE_FACES];
     isVolume ||= extra.dimension === DX10_VOLUME;
-    isArray = extra.arraySize > 1;
-  } else {
-    format = classicFormat(header);
-    if (format === 'paletted') start += PALETTE_BYTES;
-  }
-  need(file, start + levelBytes(format, header.width, header.height), 'the pixels');
-  if (isCube) return { header, format, start, collection: 'a cube map' };
-  if (isVolume && header.depth > 1) return { header, format, start, collection: 'a volume texture' };
-  return { header, format, start, collection: isArray ? 'a texture array' : undefined };
+    layers = extra.arraySize;
+  } else if (header.formatFlags & FormatFlag.palette && !(header.formatFlags & FormatFlag.fourCc)) {
+    start += PALETTE_BYTES;
+    need(file, start, 'the palette');
+    const palette = new Uint32Array(copyOf(file.subarray(Header.size, start)).buffer);
+    ignoreUnusedAlpha(palette);
+    format = palettedFormat(palette);
+  } else format = classicFormat(header);
+
+  const plain: Texture = {
+    format,
+    width,
+    height,
+    levels,
+    surfaces: surfaceNames(layers, faces),
+    isCube: faces.length > 0,
+  };
+  const claimed: Texture =
+    isVolume && depth > 1 ? { ...plain, surfaces: surfaceNames(depth), isVolume, order: 'largest first' } : plain;
+  // Some writers count a cube map's faces as its layers.
+  const isCountedTwice = faces.length === 6 && layers === 6 && textureBytes({ ...claimed, levels: 1 }) > file.length;
+  const texture = isCountedTwice ? { ...claimed, surfaces: CUBE_FACES } : claimed;
+  return { header, start, texture: checkedTexture(texture, file.length - start) };
 }
 
-function classicFormat(header: DdsFile['header']): DdsFormat {
+function classicFormat(header: DdsFile['header']): PixelFormat {
   const { formatFlags: flags, bitCount, redMask, greenMask, blueMask, alphaMask } = header;
   if (flags & FormatFlag.fourCc) {
-    const code = latin1Text(header.fourCc);
-    const format = FOUR_CC_FORMATS.get(code);
+    const [code, number] = [latin1Text(header.fourCc), viewOf(header.fourCc).getUint32(0, true)];
+    const format = CODED_FORMATS.get(code) ?? CODED_FORMATS.get(number);
     if (format) return format;
-    throw unsupported(
-      /^[\w ]+$/.test(code) ? `the code ${code}` : `format ${viewOf(header.fourCc).getUint32(0, true)}`,
-    );
+    throw unsupported(`a DDS with ${/^[\w ]+$/.test(code) ? `the code ${code}` : `format ${number}`}`);
   }
-  if (flags & FormatFlag.palette) return 'paletted';
-  if (![8, 16, 24, 32].includes(bitCount)) throw unsupported(`${bitCount} bits a pixel`);
-  const size = bitCount / 8;
+  if (![8, 16, 24, 32].includes(bitCount)) throw unsupported(`a DDS with ${bitCount} bits a pixel`);
+  const masked = (masks: [number, number, number, number], signed?: boolean): PixelFormat =>
+    maskedFormat({ bytes: bitCount / 8, masks, signed }, 'this DDS');
   const inPixel = (mask: number): number => mask % 2 ** bitCount;
   const alpha = flags & (FormatFlag.alphaPixels | FormatFlag.alphaOnly) ? inPixel(alphaMask) : 0;
-  if (flags & FormatFlag.signed) return { bytes: size, masks: [redMask, greenMask, blueMask, alphaMask], signed: true };
+  if (flags & FormatFlag.signed) return masked([redMask, greenMask, blueMask, alphaMask], true);
   if (flags & FormatFlag.luminance || (flags & FormatFlag.rgb && redMask && !greenMask && !blueMask)) {
     // Some writers give grey the masks of a 32-bit pixel.
     const grey = inPixel(redMask) || 0xff;
-    const impliedAlpha = flags & FormatFlag.alphaPixels && size === 2 ? 0xff00 : 0;
-    return { bytes: size, masks: [grey, grey, grey, alpha || impliedAlpha] };
+    const impliedAlpha = flags & FormatFlag.alphaPixels && bitCount === 16 ? 0xff00 : 0;
+    return masked([grey, grey, grey, alpha || impliedAlpha]);
   }
-  if (flags & FormatFlag.rgb) return { bytes: size, masks: [redMask, greenMask, blueMask, alpha] };
-  if (flags & FormatFlag.alphaOnly) return { bytes: size, masks: [0, 0, 0, alpha || 0xff] };
-  throw unsupported(`the pixel flags 0x${flags.toString(16)}`);
-}
-
-export function blockBytes(format: BlockFormat): number {
-  return format === 'DXT1' || format.endsWith('BC4') ? 8 : 16;
-}
-
-export function levelBytes(format: DdsFormat, width: number, height: number): number {
-  if (format === 'paletted') return width * height;
-  if (typeof format === 'object') return width * height * format.bytes;
-  return Math.ceil(width / 4) * Math.ceil(height / 4) * blockBytes(format);
+  if (flags & FormatFlag.rgb) return masked([redMask, greenMask, blueMask, alpha]);
+  if (flags & FormatFlag.alphaOnly) return masked([0, 0, 0, alpha || 0xff]);
+  throw unsupported(`a DDS with the pixel flags 0x${flags.toString(16)}`);
 }

@@ -1,4 +1,5 @@
 import { alignUp, concatBytes, copyOf, GrafsError } from '../../../io/index.js';
+import { fitToPalette, withOwnPalette } from '../../pixels/palette.js';
 import { dropTransparency, type Edit, noteResize } from '../edit.js';
 import { type IndexedImage, isIndexed, isOpaque, type Picture, packBits } from '../picture.js';
 import { type PcxFile, readPcx } from './decode.js';
@@ -11,8 +12,10 @@ import {
   type PcxHeader,
   RUN,
 } from './header.js';
-import { fitToPalette, withOwnPalette } from './palette.js';
 import { isCga } from './standard-colours.js';
+
+/** How far in RGB a colour may lie from the palette: enough for soft brushes and resampling, not for another hue. */
+const MAX_DISTANCE = 64;
 
 type Layout = Pick<PcxHeader, 'depth' | 'planes' | 'rowBytes' | 'runLength'>;
 
@@ -50,7 +53,12 @@ function rewrite(edit: Edit, bytes: Uint8Array, { header, picture: before, end, 
   if (isCga(header) && !edit.changed) {
     throw new GrafsError('refused', 'this PCX is a CGA screen, so the picture must be 320x200');
   }
-  const picture = isIndexed(before) ? fitToPalette(edit, before, paletteOffset !== undefined) : edit.image;
+  const rules = {
+    warn: edit.warn,
+    canRecolour: paletteOffset !== undefined,
+    onMiss: refuseFarColour(edit.image.width),
+  };
+  const picture = isIndexed(before) ? fitToPalette(edit, before, rules) : edit.image;
   noteResize(edit);
   const { width, height } = picture;
   const rowBytes = width === before.width ? header.rowBytes : alignUp(width * header.depth, 16) / 8;
@@ -61,6 +69,17 @@ function rewrite(edit: Edit, bytes: Uint8Array, { header, picture: before, end, 
     else writePalette(picture.palette, tail, paletteOffset - end);
   }
   return concatBytes([head, writeRows(picture, { ...header, rowBytes }), tail]);
+}
+
+function refuseFarColour(width: number): (colour: number, distance: number, at: number) => void {
+  return (colour, distance, at) => {
+    if (distance <= MAX_DISTANCE) return;
+    const name = [0, 8, 16].map((shift) => ((colour >> shift) & 0xff).toString(16).padStart(2, '0')).join('');
+    const reason = `the PCX's palette has nothing near the colour #${name} of pixel ${at % width},${Math.floor(at / width)}`;
+    throw new GrafsError('refused', reason, {
+      hint: "Paint with the palette's colours, or keep the PNG indexed and edit its palette.",
+    });
+  };
 }
 
 function writePalette(palette: Uint32Array, target: Uint8Array, start: number): void {

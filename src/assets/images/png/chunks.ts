@@ -13,6 +13,9 @@ export const Header = record({
   interlaced: u8,
 });
 
+/** The `grAb` chunk, in which Doom's tools keep a sprite's offsets. */
+export const Origin = record({ x: u32be, y: u32be });
+
 export const ColourType = { grey: 0, rgb: 2, indexed: 3, greyAlpha: 4, rgba: 6 } as const;
 export const Filter = { none: 0, sub: 1, up: 2, average: 3, paeth: 4 } as const;
 
@@ -20,7 +23,7 @@ export type Chunk = [type: string, content: Uint8Array];
 
 /** The length, the type and the checksum. */
 const FRAME_BYTES = 12;
-const PIXEL_CHUNKS = ['IHDR', 'PLTE', 'tRNS', 'IDAT'];
+const PIXEL_CHUNKS = ['IHDR', 'PLTE', 'tRNS', 'IDAT', 'grAb'];
 
 /** The chunks that decide the pixels, each checked. Colour profiles and gamma are left aside, as games leave them. */
 export function readChunks(bytes: Uint8Array): Chunk[] {

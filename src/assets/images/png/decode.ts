@@ -1,7 +1,7 @@
 import { inflate } from '#platform/zlib';
 import { concatBytes, type RowOf, viewOf } from '../../../io/index.js';
 import { blankImage, checkSize, damaged, makePalette, type Picture, pixelsOf, rgba, unpackBits } from '../picture.js';
-import { ColourType, Filter, Header, paeth, readChunks } from './chunks.js';
+import { ColourType, Filter, Header, Origin, paeth, readChunks } from './chunks.js';
 
 type PngHeader = RowOf<typeof Header>;
 
@@ -48,9 +48,14 @@ export function decodePng(bytes: Uint8Array): Picture {
   checkSize(width, height);
   const compressed = concatBytes(chunks.filter(([type]) => type === 'IDAT').map(([, content]) => content));
   const rows = inflateRows(compressed, header, layout.channels * depth);
-  return colourType === ColourType.indexed
-    ? readIndexed(rows, header, find('PLTE'), find('tRNS'))
-    : readTrueColour(rows, header, layout.channels, find('tRNS'));
+  const picture =
+    colourType === ColourType.indexed
+      ? readIndexed(rows, header, find('PLTE'), find('tRNS'))
+      : readTrueColour(rows, header, layout.channels, find('tRNS'));
+  const offsets = find('grAb');
+  if (offsets?.length !== Origin.size) return picture;
+  const { x, y } = Origin.read(viewOf(offsets), 0);
+  return { ...picture, origin: [x | 0, y | 0] };
 }
 
 function inflateRows(compressed: Uint8Array, { width, height, interlaced }: PngHeader, pixelBits: number): Row[] {

@@ -8,14 +8,14 @@ import {
   pixelsOf,
   type TrueColourImage,
 } from '../picture.js';
-import { type Chunk, ColourType, Filter, Header, writeChunks } from './chunks.js';
+import { type Chunk, ColourType, Filter, Header, Origin, writeChunks } from './chunks.js';
 import { compressPhotograph, compressRows } from './compress.js';
 
 export function encodePicture(picture: Picture): Uint8Array {
-  return writeChunks([
-    ...(isIndexed(picture) ? indexedChunks(picture) : trueColourChunks(picture)),
-    ['IEND', NO_BYTES],
-  ]);
+  const [header, ...pixels] = isIndexed(picture) ? indexedChunks(picture) : trueColourChunks(picture);
+  const { origin } = picture;
+  const offsets: Chunk[] = origin ? [['grAb', Origin.encode({ x: origin[0] >>> 0, y: origin[1] >>> 0 })]] : [];
+  return writeChunks([header, ...offsets, ...pixels, ['IEND', NO_BYTES]]);
 }
 
 /** The whole palette is kept in its order, so that an index means the same in the PNG as in the game. */

@@ -1,0 +1,41 @@
+import { viewOf } from '../../../io/index.js';
+import type { AssetContext } from '../../converter.js';
+import { eachChangedColour, type PaletteRules, rgbPalette } from '../../pixels/palette.js';
+import { PALETTE_BYTES, paletteFile } from '../game-palette.js';
+
+export const TRANSPARENT = 255;
+/** Quake's last two rows of colours ignore light. */
+const FULLBRIGHTS = 224;
+
+export interface QuakePalette {
+  palette: Uint32Array;
+  rules: Pick<PaletteRules, 'isOwn' | 'glowsFrom'>;
+}
+
+/** Half-Life's pictures carry their own palette after the pixels: a count, then the colours. */
+export function hasOwnPalette(tail: Uint8Array): boolean {
+  const count = tail.length >= 2 ? viewOf(tail).getUint16(0, true) : 0;
+  return count > 0 && count <= 256 && tail.length >= 2 + count * 3;
+}
+
+/** `tail` is what follows the pixels. */
+export async function quakePalette(tail: Uint8Array, context: AssetContext): Promise<QuakePalette> {
+  if (hasOwnPalette(tail)) {
+    const count = viewOf(tail).getUint16(0, true);
+    return { palette: rgbPalette(tail.subarray(2, 2 + count * 3)), rules: { isOwn: count === 256 } };
+  }
+  const file = await paletteFile(context, ['gfx/palette.lmp', 'palette.lmp', 'id1/gfx/palette.lmp']);
+  return { palette: rgbPalette(file.subarray(0, PALETTE_BYTES)), rules: { glowsFrom: FULLBRIGHTS } };
+}
+
+export async function quake2Palette(context: AssetContext): Promise<QuakePalette> {
+  const pcx = await paletteFile(context, ['pics/colormap.pcx', 'colormap.pcx', 'baseq2/pics/colormap.pcx']);
+  // Walls show the last entry as it is, but OpenGL renderers make it a hole, so no pixel takes it by being near.
+  return { palette: rgbPalette(pcx.subarray(-PALETTE_BYTES)), rules: { glowsFrom: TRANSPARENT } };
+}
+
+export function withNewPalette(tail: Uint8Array, before: Uint32Array, after: Uint32Array): Uint8Array {
+  const copy = new Uint8Array(tail);
+  eachChangedColour(before, after, (index, colour) => copy.set(colour.subarray(0, 3), 2 + index * 3));
+  return copy;
+}
