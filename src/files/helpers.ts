@@ -59,6 +59,7 @@ export async function readJson(files: FileSystem, path: string): Promise<unknown
 
 /** Writes a file whole or not at all. */
 export async function writeWhole(files: FileSystem, path: string, content: Chunks): Promise<void> {
+  await clearAbandonedFiles(files, parentPath(path));
   const temporary = joinPath(parentPath(path), temporaryNameFor(files.owner, 'file'));
   try {
     await (await files.write(temporary, content)).durable;
@@ -66,6 +67,17 @@ export async function writeWhole(files: FileSystem, path: string, content: Chunk
   } catch (error) {
     await bestEffort(files.remove(temporary));
     throw error;
+  }
+}
+
+/** Removes the temporary files of runs that were killed in `writeWhole`. */
+async function clearAbandonedFiles(files: FileSystem, folder: string): Promise<void> {
+  for (const { name } of await files.list(folder)) {
+    const temporary = parseTemporaryName(name);
+    const path = joinPath(folder, name);
+    if (temporary?.purpose === 'file' && (await files.isRunning(temporary.owner, path)) === false) {
+      await bestEffort(files.remove(path));
+    }
   }
 }
 

@@ -83,8 +83,8 @@ export class NodeFileSystem implements FileSystem {
 
   async write(path: string, content: Chunks): Promise<{ durable: Promise<void> }> {
     const file = this.nameOf(path);
-    const written = await reporting(file, () => writeNewFile(file, content));
-    const durable = reporting(file, () => written.durable);
+    const fail = (error: unknown): Promise<never> => Promise.reject(fromSystem(error, file));
+    const durable = (await writeNewFile(file, content).catch(fail)).durable.catch(fail);
     // The failure is reported by whoever awaits it, which may be later.
     durable.catch(() => {});
     return { durable };

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { GrafsError } from '../io/index.js';
 
@@ -32,8 +33,16 @@ export async function reporting<Result>(
   try {
     return await work();
   } catch (error) {
-    throw fromSystem(error, file);
+    throw withShortPath(fromSystem(error, file));
   }
+}
+
+/** Files are written by their real paths. One below the current folder is named as the user would name it. */
+function withShortPath(error: unknown): unknown {
+  if (!(error instanceof GrafsError) || error.code !== 'system') return error;
+  const here = `${ifPossible(() => process.cwd())}${sep}`;
+  if (!error.file?.startsWith(here)) return error;
+  return new GrafsError('system', error.reason, { ...error, file: error.file.slice(here.length), cause: error.cause });
 }
 
 /** For a call whose failure means "not there", such as reading a folder that may be missing or closed to us. */

@@ -62,6 +62,7 @@ export function clearAbandoned(folder: string): void {
 
 /** Writes a file whole or not at all. */
 export function replaceFile(path: string, content: Iterable<string | Uint8Array>): void {
+  clearAbandoned(dirname(path));
   const temporary = join(dirname(path), temporaryName('file'));
   try {
     writePieces(temporary, content);

@@ -25,7 +25,7 @@ function start(box, ...args) {
   return { child, ended: new Promise((resolve) => child.on('close', resolve)) };
 }
 
-/** Runs the command once, and returns the milliseconds from its first sign in `folder` to its end. A `delay` kills it that long after the sign. */
+/** Runs the command once, and returns the milliseconds from its first sign in `folder` to its end, and whether it was killed. A `delay` kills it that long after the sign. */
 async function runWatched(box, folder, args, delay) {
   let began = performance.now();
   const watcher = watch(box.path(folder));
@@ -36,21 +36,27 @@ async function runWatched(box, folder, args, delay) {
   });
   await ended;
   watcher.close();
-  return performance.now() - began;
+  return { duration: performance.now() - began, wasKilled: child.signalCode === 'SIGKILL' };
 }
 
 /** Kills the command at seeded moments across its work. After each, a second run must succeed and tidy up. */
 async function killRepeatedly(box, { folder = '', args, reset, afterKill, afterRerun }) {
   reset();
-  const duration = await runWatched(box, folder, args);
-  for (const [round, jitter] of noise(KILLS).entries()) {
+  let { duration } = await runWatched(box, folder, args);
+  const jitters = noise(KILLS);
+  let landed = 0;
+  for (let attempt = 0; attempt < KILLS * 5 && landed < KILLS; attempt++) {
     reset();
-    await runWatched(box, folder, args, (duration * (round + jitter / 256)) / KILLS);
+    const { wasKilled } = await runWatched(box, folder, args, (duration * (landed + jitters[landed] / 256)) / KILLS);
+    // A run that ended before its kill proves nothing, so the next kill comes sooner.
+    if (wasKilled) landed++;
+    else duration *= 0.7;
     afterKill();
     expect(box.grafs(...args)).toMatchObject({ status: 0, err: '' });
     afterRerun();
     expect(leftovers(box)).toEqual([]);
   }
+  expect(landed).toBe(KILLS);
 }
 
 const clear = (box, pattern) => {

@@ -1,16 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { bytesOf, field, le32, textOf } from '../support/bytes.js';
+import { bytesOf, textOf } from '../support/bytes.js';
 import { CLI, sandbox } from '../support/cli.js';
-
-// An IMG of version 1 is two files, a directory and its data, which must change together.
-const sectors = (text, count) => text.padEnd(count * 2048, '\0');
-const ORIGINAL = {
-  'x.dir': bytesOf(le32(0), le32(1), field('a.txt', 24), le32(1), le32(1), field('b.txt', 24)),
-  'x.img': bytesOf(sectors('a', 1), sectors('b', 1)),
-};
-const GROWN = sectors('grown', 3);
+import { GROWN, IMG as ORIGINAL, sectors } from './support.js';
 
 const shown = (box, archive) => ['a.txt', 'b.txt'].map((name) => textOf(box.grafs('show', archive, name).bytes));
 const edited = () => sandbox({ ...ORIGINAL, 'edit/a.txt': GROWN });
