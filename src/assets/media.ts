@@ -14,6 +14,7 @@ const plainFiles: Medium<'file'> = {
 
 export const MEDIA: { [Kind in AssetKind]?: MediumDescriptor<Kind> } = {
   picture: { extensions: ['.png'], load: async () => (await import('./images/medium.js')).png },
+  text: { extensions: ['.po', '.csv'], load: async () => (await import('./text/medium.js')).poOrCsv },
   model: { extensions: ['.glb'], load: async () => (await import('./model/medium.js')).glb },
   file: { extensions: [], load: async () => plainFiles },
 };

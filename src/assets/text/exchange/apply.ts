@@ -1,0 +1,61 @@
+import type { Warn } from '../../converter.js';
+import { refusal } from '../table.js';
+import type { Message } from '../text.js';
+import { type Row, withoutSymbols, withSymbols } from './row.js';
+
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+/** Leaves out what editors change unasked: line endings, spaces at the ends, and how accents are composed. */
+function comparable(text: string): string {
+  return withSymbols(text).replace(LONE_SURROGATE, '\ufffd').replace(/\r\n?/g, '\n').trim().normalize();
+}
+
+/** Undoes what the trip through a translator's file does to a text like `original`. */
+export function inStyleOf(original: string, translation: string): string {
+  const text = withSymbols(original) === original ? translation : withoutSymbols(translation);
+  return original.includes('\r\n') && !text.includes('\r') ? text.replaceAll('\n', '\r\n') : text;
+}
+
+/** The messages that the rows change. A row applies by its key, if the game still has the text that it translates. */
+export function applyRows(rows: readonly Row[], messages: readonly Message[], warn: Warn): Message[] {
+  const byKey = new Map(messages.map((message) => [withSymbols(message.key), message]));
+  const byLooseKey = new Map(messages.map((message) => [comparable(message.key), message]));
+  const applied = new Map<Message, Message>();
+  const outdated: Row[] = [];
+  for (const row of rows) {
+    const { key = '', source, translation, line } = row;
+    const message = byKey.get(key) ?? byLooseKey.get(comparable(key));
+    const isCurrent = message !== undefined && comparable(message.text) === comparable(source);
+    if (translation === '') {
+      if (message && !isCurrent) outdated.push(row);
+    } else if (row.isFuzzy) warn(notApplied(row, 'it is marked fuzzy'));
+    else if (!message) warn(notApplied(row, key ? 'the game has no such key' : 'it has no key'));
+    else if (isCurrent) {
+      const text = inStyleOf(message.text, translation);
+      const earlier = applied.get(message);
+      if (earlier && earlier.text !== text)
+        throw refusal({ key, line }, `line ${earlier.line} translates it otherwise`);
+      applied.set(message, { ...message, text, line });
+    } else if (comparable(message.text) !== comparable(translation)) {
+      warn(notApplied(row, `the game's text is now "${excerpt(message.text)}"`));
+    }
+  }
+  if (outdated.length > 0) warn(describeOutdated(outdated));
+  return [...applied].filter(([message, edit]) => edit.text !== message.text).map(([, edit]) => edit);
+}
+
+export function notApplied({ key = '', line }: Pick<Row, 'key' | 'line'>, reason: string): string {
+  return `line ${line}, key "${excerpt(key)}" was not applied: ${reason}`;
+}
+
+/** Either the game was patched, or someone typed over the source text. */
+function describeOutdated([{ key, line }, ...others]: Row[]): string {
+  const more = others.length > 0 ? ` and ${others.length} more` : '';
+  return `line ${line}, key "${key}"${more}: the source is not the game's text, and there is no translation to apply`;
+}
+
+const EXCERPT_LENGTH = 120;
+
+function excerpt(text: string): string {
+  return JSON.stringify(text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}…` : text).slice(1, -1);
+}
