@@ -1,8 +1,8 @@
 import { crc32 } from '#platform/crc32';
 import { alignUp, Cursor, concatBytes, GrafsError, latin1Text, record, u16, u32 } from '../../../io/index.js';
 import type { Converter } from '../../converter.js';
+import { stringAt, UTF16_TEXT } from '../charset.js';
 import { defineTable, hexKey, refusal, type Table, textBudget } from '../table.js';
-import { stringAt, UTF16_TEXT } from '../UTF16_TEXT.js';
 
 /*
  * A directory by the CRC-32 of each lower-cased name, then blocks of a fixed size that no text crosses.
