@@ -130,9 +130,17 @@ class SliceSource extends Source {
   }
 }
 
-/** Bytes in memory or anywhere else. */
-export type Content = Source | Uint8Array;
+/** A string stands for its UTF-8. */
+export type Content = Source | ArrayBufferView | ArrayBuffer | string;
 
 export function toSource(content: Content, name?: string): Source {
-  return content instanceof Source ? content : new MemorySource(content, name);
+  if (content instanceof Source) return content;
+  if (content instanceof Uint8Array) return new MemorySource(content, name);
+  if (typeof content === 'string') return new MemorySource(new TextEncoder().encode(content), name);
+  if (content instanceof ArrayBuffer) return new MemorySource(new Uint8Array(content), name);
+  if (ArrayBuffer.isView(content)) {
+    return new MemorySource(new Uint8Array(content.buffer, content.byteOffset, content.byteLength), name);
+  }
+  const given = content === null || content === undefined ? content : (content as object).constructor?.name;
+  throw new GrafsError('usage', `content must be bytes, a string or a Source, not ${given}`, { file: name });
 }
