@@ -48,7 +48,8 @@ async function writeArchive(name: string): Promise<void> {
     const bytes = Buffer.from(packer.decode(file, file.length, { name }));
     const row = table.subarray(4 + index * 36);
     row.write(`d${Math.floor(index / PER_FOLDER)}/f${index}.bin`);
-    for (const [field, value] of [offset, bytes.length, file.length].entries()) row.writeUInt32LE(value, 24 + field * 4);
+    for (const [field, value] of [offset, bytes.length, file.length].entries())
+      row.writeUInt32LE(value, 24 + field * 4);
     offset += bytes.length;
     return bytes;
   });
@@ -65,7 +66,9 @@ function extraction([codec, target]: [string, number]): Job {
       await writeArchive(codec);
       return {
         ours: grafs('bms', '-q', '-o', 'script.bms', 'archive', 'out'),
-        peers: QUICKBMS ? [{ label: 'QuickBMS', run: [QUICKBMS, '-q', '-o', '-Y', 'script.bms', 'archive', 'out'] }] : [],
+        peers: QUICKBMS
+          ? [{ label: 'QuickBMS', run: [QUICKBMS, '-q', '-o', '-Y', 'script.bms', 'archive', 'out'] }]
+          : [],
         outcome: () => treeDigest('out'),
         entries: ENTRIES,
       };
