@@ -130,10 +130,13 @@ class SliceSource extends Source {
   }
 }
 
-/** A string stands for its UTF-8. */
-export type Content = Source | ArrayBufferView | ArrayBuffer | string;
+/** Bytes in memory or anywhere else. */
+export type Content = Source | Uint8Array;
 
-export function toSource(content: Content, name?: string): Source {
+/** What the library takes from its callers as content. A string stands for its UTF-8. */
+export type GivenContent = Content | ArrayBufferView | ArrayBuffer | string;
+
+export function toSource(content: GivenContent, name?: string): Source {
   if (content instanceof Source) return content;
   if (content instanceof Uint8Array) return new MemorySource(content, name);
   if (typeof content === 'string') return new MemorySource(new TextEncoder().encode(content), name);
