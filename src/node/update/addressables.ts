@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { commit, type Workspace, withWorkspace } from '../../commit/index.js';
+import { commit, listBackups, type Workspace, withWorkspace } from '../../commit/index.js';
 import { withFile } from '../../files/helpers.js';
 import { type Source, toSource } from '../../io/index.js';
 import type { BundleSums } from '../../road/addressables/catalog.js';
@@ -10,6 +10,8 @@ import { ifPossible } from '../system-errors.js';
 
 /** A bundle lies in `aa/PLATFORM`, or a few folders below that. */
 const FOLDERS_SEARCHED = 6;
+
+const isFile = (path: string): boolean => ifPossible(() => statSync(path).isFile()) === true;
 
 function catalogsAbove(bundle: string): string[] {
   const found = new Set<string>();
@@ -34,7 +36,7 @@ export async function keepingCatalogs<Result>(
   held?: Workspace,
 ): Promise<Result> {
   const paths = catalogsAbove(bundle);
-  if (paths.length === 0 || !ifPossible(() => statSync(bundle).isFile())) return change();
+  if (paths.length === 0 || !isFile(bundle)) return change();
   const sums = (): Promise<BundleSums[]> =>
     withFile(new NodeFileSystem(dirname(bundle)), basename(bundle), sumsIfSound);
   const save = (path: string, content: Source): Promise<unknown> => {
@@ -67,4 +69,13 @@ export async function keepingCatalogs<Result>(
       if (!isSame) note(`the bundle's CRC was updated in ${path}`);
     }
   }
+}
+
+/** The same around a restore, which changes nothing where the file has no backup. */
+export async function restoringWithCatalogs<Result>(file: string, restore: () => Promise<Result>): Promise<Result> {
+  const mayChange =
+    isFile(file) &&
+    catalogsAbove(file).length > 0 &&
+    (await listBackups(new NodeFileSystem(dirname(file)), basename(file))).length > 0;
+  return mayChange ? keepingCatalogs(file, restore, () => {}) : restore();
 }
