@@ -16,6 +16,8 @@ import type { Checksum, Extent, RawEntry } from './entry.js';
 const WHOLE_BYTES = 16 * CHUNK_BYTES;
 /** Stored content moves in pieces that stay in the processor's cache from the read to the write. */
 const COPY_BYTES = CHUNK_BYTES / 4;
+/** Content up to this size is unpacked into a reused buffer, which stays in the processor's cache. */
+const SPARE_BYTES = CHUNK_BYTES;
 /** Streaming a shared block repeats its decoding for each entry, so those are held up to a larger size. */
 const SHARED_BLOCK_BYTES = 64 * CHUNK_BYTES;
 
@@ -63,6 +65,7 @@ function extentOverrun({ source, offset, storedSize }: Extent): string | undefin
  */
 export class ContentReader {
   private buffer = NO_BYTES;
+  private spare = NO_BYTES;
   private sharedBlock?: { extent: Extent; bytes: Uint8Array };
 
   /** The entry's content. A wrong checksum shows only after the last chunk. */
@@ -120,7 +123,10 @@ export class ContentReader {
       last.size !== extent.size
     ) {
       const bytes = this.decodeBlock(extent);
-      this.sharedBlock = { extent, bytes: bytes.buffer === this.buffer.buffer ? copyOf(bytes) : bytes };
+      this.sharedBlock = {
+        extent,
+        bytes: [this.buffer.buffer, this.spare.buffer].includes(bytes.buffer) ? copyOf(bytes) : bytes,
+      };
     }
     requireWindow(extent, this.sharedBlock.bytes.length);
     return this.sharedBlock.bytes.subarray(window.start, window.start + window.length);
@@ -138,7 +144,8 @@ export class ContentReader {
           `${codec.name} unpacks in memory, at most ${LIMITS.bufferBytes} bytes; this is ${size}`,
         );
       }
-      bytes = (codecs.ready(codec.name) as Codec).decode(bytes, size, codec);
+      if (size * 2 > this.spare.length && size <= SPARE_BYTES) this.spare = new Uint8Array(size * 4);
+      bytes = (codecs.ready(codec.name) as Codec).decode(bytes, size, codec, this.spare);
     } else if (bytes.length > size) bytes = bytes.subarray(0, size);
     requireSize(extent, bytes.length);
     return bytes;

@@ -11,9 +11,10 @@ export interface CodecSpec {
 export interface Codec {
   /**
    * Returns what the stream really holds. `size` is what the archive claims: the result may be shorter, and is
-   * longer only for a codec that finds its own end. The result may be a view of `input`, but of no reused buffer.
+   * longer only for a codec that finds its own end. The result may be a view of `input`, or of `spare`, which a
+   * caller that needs the result only briefly lends to save an allocation.
    */
-  decode(input: Uint8Array, size: number, spec: CodecSpec): Uint8Array;
+  decode(input: Uint8Array, size: number, spec: CodecSpec, spare?: Uint8Array): Uint8Array;
   /** Where the encoder is slow to start, it is left out until this is awaited. Do so before calling `encode`. */
   loadEncoder?(): Promise<void>;
   /** `original` is the start of the stream being replaced, whose header settings an encoder should keep. */

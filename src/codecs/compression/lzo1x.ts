@@ -1,9 +1,11 @@
 import type { Codec } from '../types.js';
+import { copyLiterals, copyMatch } from './core/copy.js';
 import { decoder, encoder } from './core/define.js';
 import { Matcher, type Sequence } from './core/matcher.js';
 import type { Output } from './core/output.js';
 import { dictionaryOf } from './core/parameter.js';
 import type { Reader } from './core/reader.js';
+import { cutShort } from './failures.js';
 
 /**
  * LZO1X and its siblings. An instruction's first byte picks its kind: from 64 a near match, from 32 a middle one, from
@@ -25,11 +27,12 @@ const FAR_REACH = 0xbfff;
 const FIRST_RUN = 17;
 const END = [KIND.far | 1, 0, 0];
 const REPEATED_DISTANCE = 0x1c;
+/** One byte stands for at most this many. */
+const MAX_EXPANSION = 255;
 
 /** A zero field is continued by further bytes: each zero adds 255. */
-export function readCount(input: Reader, field: number, mask: number): number {
-  if (field & mask) return field & mask;
-  let count = mask;
+export function readCount(input: Reader, base: number): number {
+  let count = base;
   for (let byte = input.byte(); ; byte = input.byte()) {
     if (byte !== 0) return count + byte;
     count += 255;
@@ -44,38 +47,64 @@ export function writeCount(output: Output, kind: number, count: number, mask: nu
   output.byte(count - mask - zeros * 255);
 }
 
-function unpack(input: Reader, output: Output, { nearReach, nearBits, isZ }: Dialect): void {
-  let literals = input.bytes[0] > FIRST_RUN ? input.byte() - FIRST_RUN : 0;
+function unpack(input: Reader, output: Output, { nearReach, nearBits, isZ = false }: Dialect): void {
+  const { bytes, end } = input;
+  const stop = output.open(end * MAX_EXPANSION);
+  const nearMask = (1 << nearBits) - 1;
+  const nearLengthBase = nearBits === 3 ? 1 : -1;
+  let { at } = output;
+  let from = bytes[0] > FIRST_RUN ? 1 : 0;
+  let literals = from > 0 ? bytes[0] - FIRST_RUN : 0;
   for (let distance = 0; ; ) {
-    output.literals(input, literals);
-    const first = input.byte();
+    // Every instruction is followed by at least the end mark, so its fixed bytes need no check of their own.
+    if (from + literals + END.length > end) throw cutShort();
+    if (literals > 0) {
+      if (at + literals > stop) throw output.overflow();
+      copyLiterals(input, from, output, at, literals);
+      from += literals;
+      at += literals;
+    }
+    const first = bytes[from++];
     let length: number;
     let last = first;
     if (first >= KIND.near) {
-      length = (first >> (nearBits + 2)) + (nearBits === 3 ? 1 : -1);
-      if (!isZ) distance = 1 + ((first >> 2) & ((1 << nearBits) - 1)) + (input.byte() << nearBits);
+      length = (first >> (nearBits + 2)) + nearLengthBase;
+      if (!isZ) distance = 1 + ((first >> 2) & nearMask) + (bytes[from++] << nearBits);
       else if ((first & 0x1f) < REPEATED_DISTANCE) {
-        last = input.byte();
+        last = bytes[from++];
         distance = 1 + ((first & 0x1f) << 6) + (last >> 2);
       }
-    } else if (first >= KIND.far) {
-      length = 2 + readCount(input, first, first >= KIND.middle ? 31 : 7);
-      last = isZ ? input.bigEndian(2) : input.byte() | (input.byte() << 8);
-      distance = (last >> 2) + (first >= KIND.middle ? 1 : MIDDLE_REACH + ((first & 8) << 11));
-      if (first < KIND.middle && distance === MIDDLE_REACH) return;
-    } else if (literals === 0) {
-      literals = 3 + readCount(input, first, 15);
-      continue;
-    } else {
-      const second = input.byte();
+    } else if (first < KIND.far && literals > 0) {
+      const second = bytes[from++];
       if (isZ) last = second;
       length = literals > 3 ? 3 : 2;
       distance =
         1 + (isZ ? (first << 6) + (second >> 2) : (first >> 2) + (second << 2)) + (literals > 3 ? nearReach : 0);
+    } else {
+      const mask = first >= KIND.middle ? 31 : first >= KIND.far ? 7 : 15;
+      let count = first & mask;
+      if (count === 0) {
+        input.at = from;
+        count = readCount(input, mask);
+        from = input.at;
+      }
+      if (first < KIND.far) {
+        literals = 3 + count;
+        continue;
+      }
+      if (from + 2 > end) throw cutShort();
+      length = 2 + count;
+      last = isZ ? (bytes[from] << 8) | bytes[from + 1] : bytes[from] | (bytes[from + 1] << 8);
+      from += 2;
+      distance = (last >> 2) + (first >= KIND.middle ? 1 : MIDDLE_REACH + ((first & 8) << 11));
+      if (first < KIND.middle && distance === MIDDLE_REACH) break;
     }
-    output.match(distance, length);
+    if (at + length > stop) throw output.overflow();
+    copyMatch(output, at, distance, length);
+    at += length;
     literals = last & 3;
   }
+  output.at = at;
 }
 
 function pack(data: Uint8Array, output: Output, dialect: Dialect): void {

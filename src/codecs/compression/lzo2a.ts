@@ -23,7 +23,7 @@ function unpack(input: Reader, output: Output): void {
       const first = input.byte();
       const distance = (first & 31) | (input.byte() << 5);
       if (distance === 0) return;
-      output.match(distance, first >> 5 ? 2 + (first >> 5) : LONG.maxInlineLength + readCount(input, 0, 0));
+      output.match(distance, first >> 5 ? 2 + (first >> 5) : LONG.maxInlineLength + readCount(input, 0));
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Codec, CodecSpec } from '../types.js';
 import { BitWriter } from './core/bit-writer.js';
+import { copyMatch } from './core/copy.js';
 import { decoder, encoder } from './core/define.js';
 import { forEachToken } from './core/matcher.js';
 import type { Output } from './core/output.js';
@@ -35,28 +36,28 @@ function ringOf(spec: CodecSpec, usualFiller: number): Ring {
 }
 
 function unpack(input: Reader, output: Output, { size, lengthBits, minLength, start, filler }: Ring): void {
-  const { bytes } = input;
-  const end = bytes.length;
-  for (let at = 0, flags = 1, room = output.room; room > 0; flags >>= 1) {
-    if (flags === 1 && at < end) flags = bytes[at++] | 0x100;
-    if (at + 1 - (flags & 1) >= end) return;
+  const { bytes, end } = input;
+  const lengthMask = (1 << lengthBits) - 1;
+  const stop = output.open(end * (lengthMask + minLength));
+  const target = output.bytes;
+  let at = 0;
+  for (let from = 0, flags = 1; at < stop; flags >>= 1) {
+    if (flags === 1 && from < end) flags = bytes[from++] | 0x100;
     if (flags & 1) {
-      output.byte(bytes[at++]);
-      room--;
+      if (from >= end) break;
+      target[at++] = bytes[from++];
       continue;
     }
-    const place = bytes[at] | ((bytes[at + 1] >> lengthBits) << 8);
-    const length = Math.min(room, (bytes[at + 1] & ((1 << lengthBits) - 1)) + minLength);
-    const distance = ((start + output.at - place - 1) & (size - 1)) + 1;
-    const unwritten = Math.min(length, distance - output.at);
-    if (unwritten <= 0) output.match(distance, length);
-    else {
-      output.fill(filler, unwritten);
-      if (unwritten < length) output.match(distance, length - unwritten);
-    }
-    at += 2;
-    room -= length;
+    if (from + 1 >= end) break;
+    const high = bytes[from + 1];
+    const distance = ((start + at - (bytes[from] | ((high >> lengthBits) << 8)) - 1) & (size - 1)) + 1;
+    let length = Math.min(stop - at, (high & lengthMask) + minLength);
+    for (; distance > at && length > 0; length--) target[at++] = filler;
+    if (length > 0) copyMatch(output, at, distance, length);
+    from += 2;
+    at += length;
   }
+  output.at = at;
 }
 
 function pack(data: Uint8Array, output: Output, { size, lengthBits, minLength, start }: Ring): void {

@@ -41,19 +41,19 @@ export function* piecesOf(input: Reader): Iterable<Piece> {
 }
 
 /** The whole frames at the start of `bytes`, and the most content that they can hold. */
-export function measureFrames(bytes: Uint8Array): { frames: Uint8Array; bound: number } {
+export function measureFrames(bytes: Uint8Array): { frames: Uint8Array; bound: number; count: number } {
   const input = new Reader(bytes);
   let bound = 0;
-  let whole = { end: 0, bound };
+  let whole = { end: 0, bound, count: 0 };
   try {
     for (const piece of piecesOf(input)) {
       bound += piece.bound;
-      if (piece.endsFrame) whole = { end: input.at, bound };
+      if (piece.endsFrame) whole = { end: input.at, bound, count: whole.count + 1 };
     }
   } catch (error) {
     if (!isCutShort(error) || whole.end === 0 || bytes.length - whole.end > MAX_PADDING) throw error;
   }
-  return { frames: bytes.subarray(0, whole.end || undefined), bound: whole.bound };
+  return { frames: bytes.subarray(0, whole.end || undefined), bound: whole.bound, count: whole.count };
 }
 
 function startsFrame(signature: number): boolean {

@@ -1,5 +1,6 @@
 import type { Zstd } from '@hpcc-js/wasm-zstd';
 import { ZSTDDecoder } from 'zstddec/stream';
+import { unpackNatively } from '#platform/zstd';
 import { CHUNK_BYTES, concatBytes } from '../../io/index.js';
 import type { Codec, CodecSpec } from '../types.js';
 import { Output } from './core/output.js';
@@ -24,11 +25,18 @@ function rejected(): Error {
 
 function decode(input: Uint8Array, _size: number, spec: CodecSpec): Uint8Array {
   refuseDictionary(spec);
-  const { frames, bound } = measureFrames(input);
+  const { frames, bound, count } = measureFrames(input);
   if (bound === 0 || Math.max(bound, frames.length) > WHOLE_BYTES) {
     const output = new Output();
     for (const chunk of decodePieces(new Reader(frames))) output.append(chunk);
     return output.content();
+  }
+  if (unpackNatively && count === 1) {
+    try {
+      return unpackNatively(frames, bound);
+    } catch {
+      throw rejected();
+    }
   }
   // The library reports every failure as an empty result.
   const content = library.decode(frames, bound);

@@ -30,8 +30,8 @@ export function likelySize(input: Uint8Array, size: number, believableRatio = BE
 
 export function decoder(sizing: Sizing, unpack: Unpack): Pick<Codec, 'decode'> {
   return {
-    decode(input, size, spec) {
-      const output = new Output(likelySize(input, size), limitFor(sizing, size));
+    decode(input, size, spec, spare) {
+      const output = new Output(likelySize(input, size), limitFor(sizing, size), spare);
       unpack(new Reader(input), output, spec);
       // Stopping at the memory limit, short of the stated size, would drop content silently.
       if (sizing !== 'own' && output.length === LIMITS.bufferBytes && size > output.length)

@@ -1,18 +1,7 @@
 import { CHUNK_BYTES, LIMITS, viewOf } from '../../../io/index.js';
-import { damaged, tooLong } from '../failures.js';
+import { tooLong } from '../failures.js';
+import { copyLiterals, copyMatch, STRIDE } from './copy.js';
 import type { Reader } from './reader.js';
-
-/** A short copy always moves this many bytes, which spares a hard-to-predict loop. The buffer has that much slack. */
-const STRIDE = 16;
-/** From here on, the built-in copies are faster. */
-const LONG_COPY = 96;
-
-function copyStride(source: DataView, from: number, target: DataView, to: number): void {
-  target.setInt32(to, source.getInt32(from, true), true);
-  target.setInt32(to + 4, source.getInt32(from + 4, true), true);
-  target.setInt32(to + 8, source.getInt32(from + 8, true), true);
-  target.setInt32(to + 12, source.getInt32(from + 12, true), true);
-}
 
 /** A buffer that grows as bytes really arrive, up to a limit, and that serves as the LZ window. */
 export class Output {
@@ -29,10 +18,12 @@ export class Output {
   private delivered = 0;
   private pauseAt = Number.POSITIVE_INFINITY;
 
-  constructor(capacity = 256, limit: number = LIMITS.bufferBytes) {
+  /** `spare` is used if it has room for all that `limit` allows. It may hold old bytes. */
+  constructor(capacity = 256, limit: number = LIMITS.bufferBytes, spare?: Uint8Array) {
+    const fits = spare !== undefined && spare.length >= limit + STRIDE;
     this.limit = limit;
-    this.capacity = Math.min(capacity, limit);
-    this.bytes = new Uint8Array(this.capacity + STRIDE);
+    this.capacity = fits ? limit : Math.min(capacity, limit);
+    this.bytes = fits ? spare : new Uint8Array(this.capacity + STRIDE);
     this.view = viewOf(this.bytes);
   }
 
@@ -97,21 +88,36 @@ export class Output {
   }
 
   literals(input: Reader, count: number): void {
-    const { at } = this;
-    if (count <= STRIDE && at + count <= this.capacity && input.at + STRIDE <= input.end) {
-      copyStride(input.view, input.at, this.view, at);
-      input.at += count;
-      this.at = at + count;
-    } else this.anyLiterals(input, count);
+    if (input.at + count > input.end) {
+      this.append(input.take(count));
+      return;
+    }
+    if (this.at + count > this.capacity) this.reserve(count);
+    copyLiterals(input, input.at, this, this.at, count);
+    input.at += count;
+    this.at += count;
   }
 
   /** Repeats `count` bytes from `distance` back. The ranges may overlap. */
   match(distance: number, count: number): void {
-    const { at, view } = this;
-    if (count <= STRIDE && distance >= 4 && distance <= at && at + count <= this.capacity) {
-      copyStride(view, at - distance, view, at);
-      this.at = at + count;
-    } else this.anyMatch(distance, count);
+    if (this.at + count > this.capacity) this.reserve(count);
+    copyMatch(this, this.at, distance, count);
+    this.at += count;
+  }
+
+  /**
+   * For a decoder that keeps its position in a local variable, which is twice as fast: makes room for up to `most`
+   * bytes, within the limit, and gives the position where that room ends. The decoder sets `at` when it is done.
+   */
+  open(most: number): number {
+    const count = Math.min(most, this.room);
+    this.reserve(count);
+    return this.at + count;
+  }
+
+  /** The error for a decoder that has more to write than `open` made room for. */
+  overflow(): Error {
+    return tooLong(this.limit);
   }
 
   reserve(count: number): void {
@@ -140,30 +146,6 @@ export class Output {
     }
     this.delivered = this.at;
     this.pauseAt = this.at + CHUNK_BYTES;
-  }
-
-  private anyLiterals(input: Reader, count: number): void {
-    if (count >= LONG_COPY || input.at + count + STRIDE > input.end) {
-      this.append(input.take(count));
-      return;
-    }
-    this.reserve(count);
-    for (let done = 0; done < count; done += STRIDE) copyStride(input.view, input.at + done, this.view, this.at + done);
-    input.at += count;
-    this.at += count;
-  }
-
-  private anyMatch(distance: number, count: number): void {
-    if (distance > this.at || distance < 1) throw damaged('a match points outside the data');
-    this.reserve(count);
-    const { bytes, view, at } = this;
-    const start = at - distance;
-    const end = at + count;
-    if (count >= LONG_COPY) {
-      for (let to = at; to < end; to += to - start) bytes.copyWithin(to, start, Math.min(to, start + end - to));
-    } else if (distance >= 4) for (let to = at; to < end; to += STRIDE) copyStride(view, to - distance, view, to);
-    else for (let to = at; to < end; to++) bytes[to] = bytes[to - distance];
-    this.at = end;
   }
 
   private resize(capacity: number): void {
