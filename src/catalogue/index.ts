@@ -7,7 +7,7 @@ import { ENGINE_FORMATS } from './formats.js';
 import { MODEL_CONVERTERS } from './models.js';
 import { FILE_CONVERTERS, PICTURE_CONVERTERS, PICTURE_FORMATS } from './pictures.js';
 import { SOUND_CONVERTERS, SOUND_FORMATS } from './sounds.js';
-import { TEXT_CONVERTERS } from './texts.js';
+import { SCRIPT_CONVERTERS, TEXT_CONVERTERS } from './texts.js';
 
 export * from './descriptor.js';
 
@@ -31,7 +31,7 @@ export const converters: Catalogue<Converter, ConverterDescriptor> = new Catalog
   ...ofKind('picture', PICTURE_CONVERTERS),
   ...ofKind('sound', SOUND_CONVERTERS),
   ...ofKind('text', TEXT_CONVERTERS),
-  ...ofKind('file', FILE_CONVERTERS),
+  ...ofKind('file', [...FILE_CONVERTERS, ...SCRIPT_CONVERTERS]),
 ]);
 
 export async function formatById(id: string): Promise<Format> {
