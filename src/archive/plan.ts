@@ -10,7 +10,10 @@ import { folderOfPath } from './paths.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
 import { store } from './store.js';
 
-export interface EditOptions extends JobOptions, ForceOption {}
+export interface EditOptions extends JobOptions, ForceOption {
+  /** The archive is a format's blank, which its writer has to finish even if nothing is added. */
+  isBlank?: boolean;
+}
 
 /** What an update does, by path. An entry that is both renamed and replaced is under its old path in `replaced`. */
 export interface ChangeSummary {
@@ -56,7 +59,7 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
     removed: [...removed].map((entry) => entry.path),
     renamed: [...renames].map(([entry, to]) => ({ from: entry.path, to })),
   };
-  const rewrite = isEmptyChange(summary) ? {} : await write(archive, items, [...removed], options);
+  const rewrite = isEmptyChange(summary) && !options.isBlank ? {} : await write(archive, items, [...removed], options);
   const readBack = rewrite.order ? changedContents(items, rewrite.order) : new Map<Source, Source>();
   for (const [given, stored] of readBack) normalised.set(given, stored);
   // A file that differs only in what the format does not store is no change after all.

@@ -17,6 +17,7 @@ export const ENGINE_FORMATS: readonly Descriptor[] = [
   { id: 'unityfs', magic: ['UnityFS\0', 'Unity'], load: () => import('../formats/unityfs/index.js') },
   { id: 'godot-pck', magic: ['GDPC', 'MZ', '\x7fELF', '\xcf\xfa', '\xce\xfa', '\xca\xfe'], load: () => import('../formats/godot-pck/index.js') },
   { id: 'unreal-pak', load: () => import('../formats/unreal-pak/index.js') },
+  { id: 'unreal-iostore', magic: ['-==--==--==--==-'], load: () => import('../formats/unreal-iostore/index.js') },
   { id: 'gta-img', magic: ['VER2', 'VERF', '\x52\x2a\x4e\xa9'], extensions: ['.img', '.dir'], load: () => import('../formats/gta-img.js') },
   { id: 'microprose-cat', load: () => import('../formats/microprose-cat/index.js') },
   { id: 'zip', magic: ['PK'], fallback: true, load: () => import('../formats/zip/index.js') },

@@ -73,7 +73,10 @@ export async function planCreation(
   const [[fileName, source], ...others] = blanks;
   const blank = await Archive.read(source, format, { ...context, variant, fileName, folder: folderOf(blanks) });
   const isExplicit = Array.isArray(files) && files.some((file) => !Array.isArray(file));
-  const plan = await planUpdate(blank, isExplicit ? (files as Change[]) : { put: files as Changes['put'] }, options);
+  const plan = await planUpdate(blank, isExplicit ? (files as Change[]) : { put: files as Changes['put'] }, {
+    ...options,
+    isBlank: true,
+  });
   return { ...plan, siblings: new Map([...others, ...plan.siblings]) };
 }
 

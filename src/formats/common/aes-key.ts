@@ -3,9 +3,8 @@ import { copyOf, GrafsError, latin1Bytes } from '../../io/index.js';
 
 export const AES_BLOCK = 16;
 const KEY_HINT = "Give the game's AES key with --key, as hex or base64.";
-export const NEEDS_KEY = "it is encrypted, and needs the game's AES key (--key)";
 /** The fields of an entry that only a key would open. */
-export const LOCKED = { damage: NEEDS_KEY, obstacle: 'locked' } as const;
+export const LOCKED = { damage: "it is encrypted, and needs the game's AES key (--key)", obstacle: 'locked' } as const;
 
 /** A 256-bit key as people paste it: hex with or without `0x`, or base64. */
 export async function parseAesKey(typed: string): Promise<Uint8Array> {

@@ -1,6 +1,8 @@
 import type { Checksum, Extent, RawEntry } from '../../archive/index.js';
+import type { CipherSpec } from '../../codecs/index.js';
 import type { Source } from '../../io/index.js';
-import { NEEDS_KEY } from '../common/aes-key.js';
+import { LOCKED } from '../common/aes-key.js';
+import { aesCipher, beforePadding } from '../common/unreal-methods.js';
 import { methodOf, type PakFile } from './file.js';
 import { Flag, HASH_BYTES, hashOffset, type PakRecord, paddedSize, recordSize } from './records.js';
 
@@ -17,6 +19,7 @@ export class PakEntry implements RawEntry {
   parts?: Extent[];
   checksum?: Checksum;
   damage?: string;
+  obstacle?: RawEntry['obstacle'];
   private file?: PakFile;
 
   constructor(file: PakFile, name: string, record: PakRecord, location: number) {
@@ -29,9 +32,9 @@ export class PakEntry implements RawEntry {
     this.record = record;
     this.location = location;
     this.file = file;
-    if (method !== 0 && !methodOf(file, method).codec)
-      this.damage = `it is compressed with ${methodOf(file, method).name}, which is not supported`;
-    else if (flags & Flag.encrypted && !file.cipher) this.damage = NEEDS_KEY;
+    const lack = method !== 0 && methodOf(file, method).lack;
+    if (lack) Object.assign(this, { damage: lack, obstacle: 'unsupported' });
+    else if (flags & Flag.encrypted && !file.key) Object.assign(this, LOCKED);
   }
 
   locate(): void {
@@ -41,7 +44,7 @@ export class PakEntry implements RawEntry {
     if (record.method !== 0) this.parts = this.blocks(file);
     else if (record.flags & Flag.encrypted) {
       const storedSize = paddedSize(this.storedSize, record.flags);
-      this.parts = [{ source, offset: this.offset, storedSize, size: this.size, cipher: file.cipher }];
+      this.parts = [{ source, offset: this.offset, storedSize, size: this.size, cipher: cipherOf(file, record) }];
     }
     const value = record.hash ?? source.read(record.offset + hashOffset(file), HASH_BYTES);
     // Some packers leave the hash zero.
@@ -52,7 +55,7 @@ export class PakEntry implements RawEntry {
     const { source, size, record } = this;
     const { offset, flags } = record;
     const { codec } = methodOf(file, record.method);
-    const cipher = flags & Flag.encrypted ? file.cipher : undefined;
+    const cipher = cipherOf(file, record);
     if (size === 0) return [];
     // The first versions compress a file in one piece.
     if (record.blocks.length === 0)
@@ -65,8 +68,13 @@ export class PakEntry implements RawEntry {
       offset: offset + start,
       storedSize: paddedSize(end - start, flags),
       size: Math.min(blockSize, size - index * blockSize),
-      cipher,
-      codec,
+      cipher: record.iv ? cipherOf(file, record, start - record.blocks[0].start) : cipher,
+      codec: beforePadding(codec, paddedSize(end - start, flags) - (end - start)),
     }));
   }
+}
+
+/** The cipher of a file's data from `position` on, if it is encrypted and the key is known. */
+export function cipherOf({ key }: PakFile, { flags, iv }: PakRecord, position = 0): CipherSpec | undefined {
+  return key && flags & Flag.encrypted ? aesCipher(key, iv, position) : undefined;
 }

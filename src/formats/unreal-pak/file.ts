@@ -1,13 +1,27 @@
 import { checksumOf, type ReadContext } from '../../archive/index.js';
-import type { CipherSpec, CodecSpec } from '../../codecs/index.js';
-import { equalBytes, GrafsError, latin1Text, type Source, toSource, untilNul } from '../../io/index.js';
+import { equalBytes, GrafsError, type RowOf, type Source, toSource, viewOf } from '../../io/index.js';
 import { decrypted, missingKey, parseAesKey } from '../common/aes-key.js';
-import { type FoundFooter, findFooter, METHOD_NAME_BYTES } from './footer.js';
+import {
+  aesCipher,
+  COUNTER_MODE,
+  loadMethod,
+  type Method,
+  methodNames,
+  unknownMethod,
+} from '../common/unreal-methods.js';
+import {
+  ENCRYPTION_OFFSET,
+  Encryption,
+  type FoundFooter,
+  findFooter,
+  METHOD_NAME_BYTES,
+  NARROW_TAIL,
+  NEWEST_VERSION,
+} from './footer.js';
 import { type Dialect, Version } from './records.js';
 
-const CODEC_NAMES = ['zlib', 'gzip', 'zstd', 'lz4'];
-/** Before methods had names they were bits, beside which two more asked for speed or size. */
-const METHOD_BITS = ['', 'Zlib', 'Gzip', '', 'Oodle or another plug-in'];
+/** Before methods had names they were bits, beside which two more asked for speed or size. The plug-in was mostly Oodle. */
+const METHOD_BITS = ['', 'Zlib', 'Gzip', '', 'Oodle'];
 const METHOD_MASK = 0xf;
 
 /** Where one of the pak's indexes lies, and the SHA-1 of its decrypted bytes. */
@@ -17,59 +31,70 @@ export interface IndexPointer {
   hash: Uint8Array;
 }
 
+/** One of the pak's indexes, decrypted. */
+export interface IndexPart {
+  pointer: IndexPointer;
+  content: Source;
+  /** How much of it has a known meaning. Padding follows. */
+  used: number;
+  iv?: Uint8Array;
+}
+
 export interface PakFile extends Dialect {
   source: Source;
   context: ReadContext;
   footer: FoundFooter;
   isIndexEncrypted: boolean;
-  cipher?: CipherSpec;
-  /** By the number that records give. `codec` is absent where it is not supported. */
-  methods: { name: string; codec?: CodecSpec }[];
+  key?: Uint8Array;
+  /** Those of the three indexes, where it uses counter mode. */
+  ivs?: RowOf<typeof Encryption>;
+  /** By the number that records give. */
+  methods: Method[];
 }
 
 export async function openPak(source: Source, context: ReadContext): Promise<PakFile> {
-  const footer = findFooter(source);
+  const footer = findFooter(source, context.isFormatGiven);
   if (!footer) {
     const hint = 'The file may be cut off, or the game may use its own kind of pak.';
     throw new GrafsError('damaged', 'the pak footer at its end is missing', { hint });
   }
   const { position, tail } = footer;
   const { version } = footer.row;
-  if (version < 1 || version > Version.utf8Names)
-    throw new GrafsError('unsupported', `pak version ${version} is not supported`);
+  if (version < 1 || version > NEWEST_VERSION)
+    throw new GrafsError('unsupported', `pak version ${version} is not supported, only 1 to ${NEWEST_VERSION}`);
   if (version === Version.frozenIndex && tail[0] === 1)
     throw new GrafsError('unsupported', 'a pak with a frozen index is not supported');
   const names = version < Version.namedMethods ? METHOD_BITS : [''];
-  const namesStart = tail.length % METHOD_NAME_BYTES;
-  const named = Array.from({ length: Math.floor(tail.length / METHOD_NAME_BYTES) }, (_, index) =>
-    latin1Text(untilNul(tail.subarray(namesStart + index * METHOD_NAME_BYTES).subarray(0, METHOD_NAME_BYTES))),
-  );
-  const methods = [...names, ...named].map((name) => ({
-    name,
-    codec: CODEC_NAMES.includes(name.toLowerCase()) ? { name: name.toLowerCase() } : undefined,
-  }));
+  const namesStart = Number(tail.length % METHOD_NAME_BYTES === 1);
+  const named = methodNames(tail.subarray(namesStart, namesStart + 5 * METHOD_NAME_BYTES), METHOD_NAME_BYTES);
+  const methods = await Promise.all([...names, ...named].map(loadMethod));
+  const encryption = tail.length > ENCRYPTION_OFFSET ? Encryption.read(viewOf(tail), ENCRYPTION_OFFSET) : undefined;
+  const ivs = encryption?.method === COUNTER_MODE ? encryption : undefined;
   return {
     source,
     context,
     footer,
     version,
-    hasNarrowMethod: named.length === 4,
+    hasNarrowMethod: tail.length === NARROW_TAIL,
+    hasIvs: ivs !== undefined,
+    ivs,
     isIndexEncrypted: version >= Version.indexEncryption && source.startsWith('\x01', position - 1),
-    cipher: context.key ? { name: 'aes_256_ecb', key: await parseAesKey(context.key) } : undefined,
+    key: context.key ? await parseAesKey(context.key) : undefined,
     methods,
   };
 }
 
-export function methodOf({ version, methods }: PakFile, method: number): PakFile['methods'][number] {
+export function methodOf({ version, methods }: PakFile, method: number): Method {
   const known = methods[version < Version.namedMethods ? method & METHOD_MASK : method];
-  return known?.name ? known : { name: `method ${method}` };
+  return known?.name ? known : unknownMethod(`method ${method}`);
 }
 
-export async function loadIndex(file: PakFile, { offset, size }: IndexPointer): Promise<Source> {
-  const stored = file.source.read(offset, size, 'the index');
-  if (!file.isIndexEncrypted) return toSource(stored, file.source.name);
-  if (!file.cipher) throw missingKey('the index');
-  return toSource(await decrypted(stored, file.cipher), file.source.name);
+export async function loadIndex(file: PakFile, pointer: IndexPointer, iv?: Uint8Array): Promise<IndexPart> {
+  const { source, isIndexEncrypted, key } = file;
+  const stored = source.read(pointer.offset, pointer.size, 'the index');
+  if (isIndexEncrypted && !key) throw missingKey('the index');
+  const plain = isIndexEncrypted && key ? await decrypted(stored, aesCipher(key, iv)) : stored;
+  return { pointer, content: toSource(plain, source.name), used: 0, iv };
 }
 
 export async function matchesHash(index: Source, { hash }: IndexPointer): Promise<boolean> {

@@ -1,6 +1,7 @@
+import type { CipherSpec } from '../../codecs/index.js';
 import { alignUp, equalBytes, latin1Bytes, latin1Text } from '../../io/index.js';
 import { AES_BLOCK, decrypted } from '../common/aes-key.js';
-import type { PakEntry } from './entry.js';
+import { cipherOf, type PakEntry } from './entry.js';
 import { methodOf, type PakFile } from './file.js';
 import { Flag } from './records.js';
 
@@ -9,6 +10,7 @@ const SAMPLE = { entries: 64, bytes: 256 };
 const TELLING_PADDING = 4;
 const STREAM_STARTS: Record<string, string[]> = {
   zlib: ['\x78\x01', '\x78\x5e', '\x78\x9c', '\x78\xda'],
+  oodle: ['\x8c\x06', '\x8c\x0a', '\x8c\x0c', '\xcc\x06', '\xcc\x0a', '\xcc\x0c'],
   gzip: ['\x1f\x8b'],
   zstd: ['\x28\xb5\x2f\xfd'],
 };
@@ -18,24 +20,26 @@ const STREAM_STARTS: Record<string, string[]> = {
  * The hashes are of the encrypted bytes, so without this a wrong key would extract noise and report nothing.
  */
 export async function keyFitsData(file: PakFile, entries: PakEntry[]): Promise<boolean | undefined> {
-  const { source, cipher } = file;
+  const { source, key } = file;
   const encrypted = entries.filter(
     ({ record, offset, storedSize }) =>
       record.flags & Flag.encrypted && storedSize > 0 && source.has(offset, alignUp(storedSize, AES_BLOCK)),
   );
-  if (!cipher || encrypted.length === 0) return true;
+  if (!key || encrypted.length === 0) return true;
   let verdict: false | undefined;
   const step = Math.ceil(encrypted.length / SAMPLE.entries);
   for (const { record, offset, storedSize } of encrypted.filter((_, index) => index % step === 0)) {
     const padded = alignUp(storedSize, AES_BLOCK);
-    const head = await decrypted(source.read(offset, Math.min(padded, SAMPLE.bytes)), cipher);
+    const read = (start: number, length: number): Promise<Uint8Array> =>
+      decrypted(source.read(offset + start, length), cipherOf(file, record, start) as CipherSpec);
+    const head = await read(0, Math.min(padded, SAMPLE.bytes));
     if (!looksRandom(head)) return true;
     const starts = STREAM_STARTS[methodOf(file, record.method).name.toLowerCase()];
     if (starts?.some((start) => latin1Text(head).startsWith(start))) return true;
     const hasPadding = record.method === 0 && padded - storedSize >= TELLING_PADDING;
     if (hasPadding) {
       // The engine pads with the file's first bytes, and other packers with zeros.
-      const last = await decrypted(source.read(offset + padded - AES_BLOCK, AES_BLOCK), cipher);
+      const last = await read(padded - AES_BLOCK, AES_BLOCK);
       const padding = last.subarray(storedSize % AES_BLOCK);
       if (!padding.some(Boolean) || equalBytes(padding, head.subarray(0, padding.length))) return true;
     }

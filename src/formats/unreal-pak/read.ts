@@ -1,22 +1,14 @@
-import type { Directory, ReadContext } from '../../archive/index.js';
-import { Cursor, GrafsError, type Source } from '../../io/index.js';
+import type { Directory, Objection, ReadContext } from '../../archive/index.js';
+import { Cursor, GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { wrongKey } from '../common/aes-key.js';
+import { readString } from '../common/unreal-strings.js';
+import { NARROW_VARIANT } from './blank.js';
 import { PakEntry } from './entry.js';
-import { type IndexPointer, loadIndex, matchesHash, methodOf, openPak, type PakFile } from './file.js';
+import { type IndexPart, loadIndex, matchesHash, methodOf, openPak, type PakFile } from './file.js';
+import { LONGEST_MOUNT_POINT } from './footer.js';
 import { type HashedIndex, readHashedIndex } from './hashed-index.js';
 import { keyFitsData } from './key-check.js';
 import { Flag, readRecord, recordSize, Version, Word } from './records.js';
-import { readString } from './strings.js';
-
-const LONGEST_MOUNT_POINT = 4096;
-
-/** One of the pak's indexes, decrypted. */
-export interface IndexPart {
-  pointer: IndexPointer;
-  content: Source;
-  /** How much of it has a known meaning. Padding follows. */
-  used: number;
-}
 
 export interface PakIndex {
   primary: IndexPart;
@@ -28,21 +20,24 @@ export interface PakIndex {
 /** The index starts with the folder that all paths are below, and a count. Up to version 9, names and records follow. */
 export async function readPak(source: Source, context: ReadContext): Promise<Directory<PakEntry>> {
   const file = await openPak(source, context);
-  const pointer = file.footer.row;
-  const content = await loadIndex(file, pointer);
+  const primary = await loadIndex(file, file.footer.row, file.ivs?.primary);
+  const { content } = primary;
   const cursor = new Cursor(content);
   if (file.isIndexEncrypted && Math.abs(new Cursor(content).i32('the index')) > LONGEST_MOUNT_POINT) throw wrongKey();
   const mountPoint = readString(cursor, context.encoding);
   const count = cursor.u32('the index');
   const hashed = file.version >= Version.pathHashes ? await readHashedIndex(file, cursor) : undefined;
   const all = hashed?.entries ?? readPlainIndex(file, cursor, count);
-  const index: PakIndex = { primary: { pointer, content, used: cursor.position }, all, hashed };
+  const index: PakIndex = { primary: { ...primary, used: cursor.position }, all, hashed };
 
   const entries = all.filter(({ record }) => !(record.flags & Flag.deleted));
   const keyFits = file.isIndexEncrypted || (await keyFitsData(file, entries));
   if (keyFits === false) throw wrongKey();
   return {
     entries,
+    variant: file.hasNarrowMethod ? NARROW_VARIANT : String(file.version),
+    mountPoint,
+    objection: () => objectToSigned(context),
     notes: keyFits ? [] : ['nothing in this pak can confirm the key; if it is wrong, the files come out as noise'],
     details: ({ record: { method, flags } }) => ({
       mountPoint,
@@ -56,10 +51,21 @@ export async function readPak(source: Source, context: ReadContext): Promise<Dir
         throw new GrafsError('damaged', 'the stored SHA-1 of the index does not match', place);
       }
     },
+    readOnlyReason: `its index has no record for "${hashed?.stray}"`,
     write:
-      file.version > Version.fixedHash
-        ? undefined
-        : async (edit) => (await import('./write.js')).writePak(file, index, edit),
+      hashed?.stray === undefined
+        ? async (edit) => (await import('./write.js')).writePak(file, index, edit)
+        : undefined,
+  };
+}
+
+/** Only the game's makers can sign a pak. */
+function objectToSigned({ fileName, folder }: ReadContext): Objection | undefined {
+  const signature = `${splitExtension(fileName)[0]}.sig`;
+  if (!folder.open(signature)) return undefined;
+  return {
+    reason: `it is signed by ${signature}, so the game would reject it once it is changed`,
+    hint: 'Such a game loads changed paks only where a mod loader turns the check off.',
   };
 }
 

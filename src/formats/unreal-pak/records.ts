@@ -1,5 +1,6 @@
-import { alignUp, bytes, type Cursor, concatBytes, NO_BYTES, record, u8, u32, u64 } from '../../io/index.js';
+import { alignUp, bytes, type Cursor, concatBytes, i32, NO_BYTES, record, u8, u32, u64 } from '../../io/index.js';
 import { AES_BLOCK } from '../common/aes-key.js';
+import { IV_BYTES } from '../common/unreal-methods.js';
 
 export const Version = {
   noTimestamps: 2,
@@ -11,10 +12,15 @@ export const Version = {
   pathHashes: 10,
   fixedHash: 11,
   utf8Names: 12,
+  flatFolders: 13,
+  chunkNumber: 14,
+  encryptionMethod: 15,
 } as const;
 export const Flag = { encrypted: 1, deleted: 2 } as const;
 export const HASH_BYTES = 20;
 export const Word = record({ value: u32 });
+export const Pointer = record({ offset: u64, size: u64, hash: bytes(HASH_BYTES) });
+export const HashRow = record({ hash: bytes(8), location: i32 });
 const Long = record({ value: u64 });
 const Sizes = record({ offset: u64, storedSize: u64, size: u64 });
 const NarrowMethod = record({ value: u8 });
@@ -26,6 +32,8 @@ const Ending = record({ flags: u8, blockSize: u32 });
 export interface Dialect {
   version: number;
   hasNarrowMethod: boolean;
+  /** It uses AES in counter mode, so each encrypted file has an IV. */
+  hasIvs: boolean;
 }
 
 /** A file's description. It is in the index, and again before the file's data, there with an offset of 0. */
@@ -41,6 +49,7 @@ export interface PakRecord {
   blocks: { start: number; end: number }[];
   flags: number;
   blockSize: number;
+  iv?: Uint8Array;
 }
 
 export function paddedSize(size: number, flags: number): number {
@@ -111,8 +120,9 @@ export function readCompactRecord(cursor: Cursor, dialect: Dialect): PakRecord {
   const [method, flags, count] = [(bits >>> 23) & 0x3f, (bits >>> 22) & 1, (bits >>> 6) & MOST_COMPACT_BLOCKS];
   const blockSize = (bits & 0x3f) === BLOCK_SIZE_FOLLOWS ? cursor.u32(what) : (bits & 0x3f) * BLOCK_SIZE_UNIT;
   const [offset, size] = [number(31), number(30)];
+  const iv = dialect.hasIvs && flags ? cursor.bytes(IV_BYTES, what) : undefined;
   const storedSize = method === 0 ? size : number(29);
-  const row: PakRecord = { offset, storedSize, size, method, blocks: [], flags, blockSize };
+  const row: PakRecord = { offset, storedSize, size, method, blocks: [], flags, blockSize, iv };
   const sizes =
     count === 1 && !flags ? [storedSize] : cursor.table(Word, count, "a file's blocks", ({ value }) => value);
   row.blocks = blocksOf(sizes, row, dialect);
@@ -127,6 +137,7 @@ export function encodeCompactRecord({
   blocks,
   flags,
   blockSize,
+  iv,
 }: PakRecord): Uint8Array {
   const units = Math.min(
     blockSize % BLOCK_SIZE_UNIT ? BLOCK_SIZE_FOLLOWS : blockSize / BLOCK_SIZE_UNIT,
@@ -141,6 +152,7 @@ export function encodeCompactRecord({
     units === BLOCK_SIZE_FOLLOWS ? word(blockSize) : NO_BYTES,
     number(offset),
     number(size),
+    (flags && iv) || NO_BYTES,
     method === 0 ? NO_BYTES : number(storedSize),
     ...(blocks.length === 1 && !flags ? [] : blocks.map(({ start, end }) => word(end - start))),
   ]);

@@ -1,34 +1,51 @@
-import { folderOfPath } from '../../archive/index.js';
+import { folderOfPath, hasNewName, type Item } from '../../archive/index.js';
 import {
   baseName,
   Cursor,
   concatBytes,
-  type Encoding,
   equalBytes,
   GrafsError,
+  type RowOf,
   type Source,
   viewOf,
 } from '../../io/index.js';
 import { grouped } from '../common/grouped.js';
-import type { PakFile } from './file.js';
-import { type HashedIndex, HashRow, Pointer, ROOT_FOLDER } from './hashed-index.js';
-import type { IndexPart, PakIndex } from './read.js';
-import { encodeCompactRecord, encodeRecord, Flag, MOST_COMPACT_BLOCKS, Version, Word } from './records.js';
-import { encodeString, readString, storedString, utf16Bytes } from './strings.js';
-import type { Planned, Seal, Sealed } from './write.js';
+import { IV_BYTES } from '../common/unreal-methods.js';
+import { storedString, utf16Bytes } from '../common/unreal-strings.js';
+import type { PakEntry } from './entry.js';
+import type { IndexPart, IndexPointer, PakFile } from './file.js';
+import { encodeFolderList, type FolderList, type ListedFolder, ROOT_FOLDER, readFolderList } from './folders.js';
+import type { HashedIndex } from './hashed-index.js';
+import type { PakIndex } from './read.js';
+import {
+  encodeCompactRecord,
+  encodeRecord,
+  Flag,
+  HashRow,
+  MOST_COMPACT_BLOCKS,
+  type PakRecord,
+  Pointer,
+  Version,
+  Word,
+} from './records.js';
+
+export interface Planned {
+  item: Item<PakEntry>;
+  record: PakRecord;
+}
+
+/** An index in its stored form, with the hash to point at it with. */
+export type Sealed = { stored: Source; iv?: Uint8Array } & Omit<IndexPointer, 'offset'>;
+export type Seal = (old: IndexPart, content: Uint8Array) => Promise<Sealed>;
+type HashRows = RowOf<typeof HashRow>[];
 
 const FNV = { offset: 0xcbf29ce484222325n, prime: 0x100000001b3n };
 
 /** Where the edit's records went. */
 interface Moves {
-  /** By old location. A removed file has none, and a mark of a deleted one is not in the map. */
+  /** By old location. A removed or renamed file has none, and a mark of a deleted one is not in the map. */
   kept: Map<number, number | undefined>;
   added: { name: string; location: number }[];
-}
-
-interface Listed {
-  name: Uint8Array;
-  location: number;
 }
 
 const word = (value: number): Uint8Array => Word.encode({ value: value >>> 0 });
@@ -40,19 +57,19 @@ export async function encodeHashedIndex(
   rows: Planned[],
   offset: number,
   seal: Seal,
-): Promise<{ primary: Sealed; others: Source[]; order: Planned[] }> {
+): Promise<{ primary: Sealed; hashes?: Sealed; folders?: Sealed; order: Planned[] }> {
   const hashed = index.hashed as HashedIndex;
   const { records, byLocation } = encodeRecords(file, rows);
   const moves: Moves = { kept: new Map(index.all.map(({ location }) => [location, undefined])), added: [] };
   for (const [location, { item }] of byLocation) {
-    if (item.entry) moves.kept.set(item.entry.location, location);
+    if (item.entry && !hasNewName(item)) moves.kept.set(item.entry.location, location);
     else moves.added.push({ name: item.name, location });
   }
   if (moves.added.length > 0 && !hashed.folders)
-    throw new GrafsError('unsupported', `"${moves.added[0].name}" cannot be added: this pak has no list of names`);
+    throw new GrafsError('unsupported', `"${moves.added[0].name}" cannot be stored: this pak has no list of names`);
 
-  const { encoding } = file.context;
   let order = rows;
+  let hashRows: HashRows = [];
   const sealPart = (
     part: IndexPart | undefined,
     encode: (cursor: Cursor) => Uint8Array[],
@@ -62,14 +79,21 @@ export async function encodeHashedIndex(
     const content = concatBytes(encode(cursor));
     return seal({ ...part, used: cursor.position }, content);
   };
-  const hashes = await sealPart(hashed.hashes, (cursor) => [
-    ...encodeHashes(file, hashed, cursor, moves),
-    ...encodeFolders(editFolders(cursor, { ...moves, added: [] }, encoding)),
-  ]);
+  const hashes = await sealPart(hashed.hashes, (cursor) => {
+    hashRows = editHashes(file, hashed, cursor, moves);
+    const pruned = editFolders(readFolderList(file, cursor), { ...moves, added: [] });
+    return [
+      word(hashRows.length),
+      ...hashRows.map((row) => HashRow.encode(row)),
+      ...encodeFolderList(file, pruned, hashRows),
+    ];
+  });
   const folders = await sealPart(hashed.folders, (cursor) => {
-    const edited = editFolders(cursor, moves, encoding);
-    order = edited.flatMap(({ files }) => files.flatMap(({ location }) => byLocation.get(location) ?? []));
-    return encodeFolders(edited);
+    const edited = editFolders(readFolderList(file, cursor), moves);
+    if (edited.flat?.hashes && !hashed.hashes)
+      throw new GrafsError('unsupported', 'a pak that has path hashes only in its list of folders cannot be edited');
+    order = edited.folders.flatMap(({ files }) => files.flatMap(({ location }) => byLocation.get(location) ?? []));
+    return encodeFolderList(file, edited, hashRows);
   });
 
   const cursor = new Cursor(index.primary.content);
@@ -84,7 +108,7 @@ export async function encodeHashedIndex(
   };
   // It points past its own end, so its size is measured first.
   const primary = await seal(index.primary, encodePrimary((await seal(index.primary, encodePrimary(0))).size));
-  return { primary, others: [hashes, folders].flatMap((part) => part?.stored ?? []), order };
+  return { primary, hashes, folders, order };
 }
 
 /** Records keep their order, which need not be that of the names. */
@@ -93,6 +117,7 @@ function encodeRecords(file: PakFile, rows: Planned[]): { records: Uint8Array; b
   const byLocation = new Map<number, Planned>();
   const compact: Uint8Array[] = [];
   const others: Uint8Array[] = [];
+  const ivs: Uint8Array[] = [];
   let compactSize = 0;
   for (const row of [...rows].sort((a, b) => rank(a) - rank(b))) {
     const { item, record } = row;
@@ -102,6 +127,7 @@ function encodeRecords(file: PakFile, rows: Planned[]): { records: Uint8Array; b
       record.flags & ~Flag.encrypted
     ) {
       byLocation.set(-others.push(encodeRecord(record, file, true)), row);
+      if (file.hasIvs) ivs.push(record.iv ?? new Uint8Array(IV_BYTES));
       continue;
     }
     byLocation.set(compactSize, row);
@@ -109,7 +135,7 @@ function encodeRecords(file: PakFile, rows: Planned[]): { records: Uint8Array; b
     compact.push(encoded);
     compactSize += encoded.length;
   }
-  return { records: concatBytes([word(compactSize), ...compact, word(others.length), ...others]), byLocation };
+  return { records: concatBytes([word(compactSize), ...compact, word(others.length), ...others, ...ivs]), byLocation };
 }
 
 function moved<Row extends { location: number }>(rows: Row[], { kept }: Moves): Row[] {
@@ -119,19 +145,24 @@ function moved<Row extends { location: number }>(rows: Row[], { kept }: Moves): 
   });
 }
 
+/** The engine changes the case of ASCII letters only. */
+function lowered(name: string): string {
+  return name.replace(/[A-Z]+/g, (capitals) => capitals.toLowerCase());
+}
+
 /** FNV-1a of the path in lower case, as UTF-16. Version 10 has its two constants the wrong way round. */
 function pathHash(name: string, seed: Uint8Array, version: number): Uint8Array {
   const [start, prime] = version < Version.fixedHash ? [FNV.prime, FNV.offset] : [FNV.offset, FNV.prime];
   let hash = start + viewOf(seed).getBigUint64(0, true);
-  for (const byte of utf16Bytes(name.toLowerCase())) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * prime);
+  for (const byte of utf16Bytes(lowered(name))) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * prime);
   const bytes = new Uint8Array(8);
   viewOf(bytes).setBigUint64(0, hash, true);
   return bytes;
 }
 
-function encodeHashes(file: PakFile, { seed, entries }: HashedIndex, cursor: Cursor, moves: Moves): Uint8Array[] {
+function editHashes(file: PakFile, { seed, entries }: HashedIndex, cursor: Cursor, moves: Moves): HashRows {
   const old = cursor.table(HashRow, cursor.u32(), 'the table of hashes', (row) => row);
-  if (moves.added.length === 0) return encodeHashRows(moved(old, moves));
+  if (moves.added.length === 0) return moved(old, moves);
   // The game finds files by these hashes, so they are tried on a known name before they are trusted with a new one.
   const known = entries.find(({ name }) => /^[ -~]*$/.test(name));
   const version = [file.version, Version.fixedHash].find((candidate) => {
@@ -142,7 +173,7 @@ function encodeHashes(file: PakFile, { seed, entries }: HashedIndex, cursor: Cur
     throw new GrafsError('unsupported', `"${moves.added[0].name}" cannot be added: this pak hashes names its own way`);
   const added = moves.added.map(({ name, location }) => ({ name, location, hash: pathHash(name, seed, version) }));
   const live = new Set(moves.kept.values());
-  const rows = [...grouped([...moved(old, moves), ...added], ({ hash }) => hash.join()).values()].map((group) => {
+  return [...grouped([...moved(old, moves), ...added], ({ hash }) => hash.join()).values()].map((group) => {
     const newest = group[group.length - 1];
     if (
       group.length > 1 &&
@@ -152,53 +183,36 @@ function encodeHashes(file: PakFile, { seed, entries }: HashedIndex, cursor: Cur
       throw new GrafsError('refused', `"${newest.name}" has the same hash as another name`, { hint: 'Rename it.' });
     return newest;
   });
-  return encodeHashRows(rows);
-}
-
-function encodeHashRows(rows: { hash: Uint8Array; location: number }[]): Uint8Array[] {
-  return [word(rows.length), ...rows.map((row) => HashRow.encode(row))];
 }
 
 /** The engine compares names in any letter case, and expects every folder on a file's path to be listed. */
-function editFolders(cursor: Cursor, moves: Moves, encoding: Encoding): { name: Uint8Array; files: Listed[] }[] {
-  const counted = <Row>(read: () => Row): Row[] => {
-    const count = cursor.u32('the list of folders');
-    cursor.expect(count, 2 * Word.size, 'the list of folders');
-    return Array.from({ length: count }, read);
-  };
-  const folders = counted(() => ({
-    name: storedString(cursor),
-    files: moved(
-      counted(() => ({ name: storedString(cursor), location: cursor.i32() })),
-      moves,
-    ),
-  }));
-  const keyOf = (name: Uint8Array): string => readString(new Cursor(name), encoding).toLowerCase();
-  const byName = new Map(moves.added.length > 0 ? folders.map((folder) => [keyOf(folder.name), folder]) : []);
-  const folderAt = (path: string): (typeof folders)[number] => {
-    const name = encodeString(path ? `${path}/` : ROOT_FOLDER, encoding);
-    const known = byName.get(keyOf(name));
+function editFolders(list: FolderList, moves: Moves): FolderList {
+  const folders = list.folders.map((folder) => ({ ...folder, files: moved(folder.files, moves) }));
+  const byName = new Map(moves.added.length > 0 ? folders.map((folder) => [lowered(folder.name), folder]) : []);
+  const folderAt = (path: string): ListedFolder => {
+    const name = path ? `${path}/` : ROOT_FOLDER;
+    const known = byName.get(lowered(name));
     if (known) return known;
     if (path) folderAt(folderOfPath(path));
     const folder = { name, files: [] };
     folders.push(folder);
-    byName.set(keyOf(name), folder);
+    byName.set(lowered(name), folder);
     return folder;
   };
   for (const [path, files] of grouped(moves.added, ({ name }) => folderOfPath(name))) {
     const folder = folderAt(path);
-    const added = files.map(({ name, location }) => ({ name: encodeString(baseName(name), encoding), location }));
+    const added = files.map(({ name, location }) => ({ name: baseName(name), location }));
     // A name that is listed already is the mark of a deleted file.
-    const names = new Set(added.map(({ name }) => keyOf(name)));
-    folder.files = [...folder.files.filter(({ name }) => !names.has(keyOf(name))), ...added];
+    const names = new Set(added.map(({ name }) => lowered(name)));
+    folder.files = [...folder.files.filter(({ name }) => !names.has(lowered(name))), ...added];
+    if (list.flat) folder.files.sort(byLoweredName);
   }
-  return folders;
+  // A flat list is sorted, so that the engine can search it.
+  if (list.flat && folders.length > list.folders.length) folders.sort(byLoweredName);
+  return { ...list, folders };
 }
 
-function encodeFolders(folders: { name: Uint8Array; files: Listed[] }[]): Uint8Array[] {
-  const encodeFiles = (files: Listed[]): Uint8Array[] => files.flatMap(({ name, location }) => [name, word(location)]);
-  return [
-    word(folders.length),
-    ...folders.flatMap(({ name, files }) => [name, word(files.length), ...encodeFiles(files)]),
-  ];
+function byLoweredName(one: { name: string }, other: { name: string }): number {
+  const [left, right] = [lowered(one.name), lowered(other.name)];
+  return Number(left > right) - Number(left < right);
 }

@@ -1,26 +1,29 @@
-import { type Edit, type Item, Layout, type Rewrite } from '../../archive/index.js';
-import { alignUp, Cursor, concatBytes, JoinedSource, NO_BYTES, type Source } from '../../io/index.js';
+import { type Edit, hasNewName, Layout, type Rewrite } from '../../archive/index.js';
+import { type CodecSpec, codecs } from '../../codecs/index.js';
+import {
+  alignUp,
+  Cursor,
+  concatBytes,
+  copyOf,
+  equalBytes,
+  JoinedSource,
+  NO_BYTES,
+  type Source,
+  viewOf,
+} from '../../io/index.js';
 import { AES_BLOCK, missingKey } from '../common/aes-key.js';
 import { withRanges } from '../common/stored-ranges.js';
-import type { PakEntry } from './entry.js';
-import { type IndexPointer, methodOf, type PakFile } from './file.js';
-import { Footer } from './footer.js';
-import type { IndexPart, PakIndex } from './read.js';
+import { aesCipher, IV_BYTES } from '../common/unreal-methods.js';
+import { encodeString, storedString } from '../common/unreal-strings.js';
+import { cipherOf, type PakEntry } from './entry.js';
+import { type IndexPart, methodOf, type PakFile } from './file.js';
+import { ENCRYPTION_OFFSET, Encryption, Footer } from './footer.js';
+import type { PakIndex } from './read.js';
 import { blocksOf, encodeRecord, Flag, type PakRecord, paddedSize, recordSize, Version, Word } from './records.js';
-import { encodeString, storedString } from './strings.js';
-import { encodeHashedIndex } from './write-hashed-index.js';
+import { encodeHashedIndex, type Planned, type Seal, type Sealed } from './write-hashed-index.js';
 
 /** The engine's default, and a size that every version's compact record can hold. */
 const BLOCK_BYTES = 64 * 1024;
-
-export interface Planned {
-  item: Item<PakEntry>;
-  record: PakRecord;
-}
-
-/** An index in its stored form, with the hash to point at it with. */
-export type Sealed = { stored: Source } & Omit<IndexPointer, 'offset'>;
-export type Seal = (old: IndexPart, content: Uint8Array) => Promise<Sealed>;
 
 export async function writePak(file: PakFile, index: PakIndex, edit: Edit<PakEntry>): Promise<Rewrite<PakEntry>> {
   const { source, footer } = file;
@@ -56,13 +59,26 @@ export async function writePak(file: PakFile, index: PakIndex, edit: Edit<PakEnt
 
   const seal: Seal = (old, content) => sealIndex(file, old, content, edit);
   const rows = withDeletionMarks(index.all, planned);
-  const { primary, others, order } = index.hashed
+  const { primary, hashes, folders, order } = index.hashed
     ? await encodeHashedIndex(file, index, rows, data.size, seal)
-    : { primary: await seal(index.primary, encodePlainIndex(file, index, rows)), others: [], order: rows };
+    : {
+        primary: await seal(index.primary, encodePlainIndex(file, index, rows)),
+        hashes: undefined,
+        folders: undefined,
+        order: rows,
+      };
   const newFooter = Footer.encode({ ...footer.row, offset: data.size, size: primary.size, hash: primary.hash });
+  const others = [hashes, folders].flatMap((part) => part?.stored ?? []);
+  const tail = copyOf(footer.tail);
+  if (file.ivs)
+    Encryption.write(viewOf(tail), ENCRYPTION_OFFSET, {
+      primary: primary.iv,
+      hashes: hashes?.iv,
+      folders: folders?.iv,
+    });
   const gap = source.slice(indexEnd, footer.position - indexEnd);
   return {
-    archive: new JoinedSource(source.name, [data, primary.stored, ...others, gap, newFooter, footer.tail]),
+    archive: new JoinedSource(source.name, [data, primary.stored, ...others, gap, newFooter, tail]),
     order: order.filter(({ record }) => !(record.flags & Flag.deleted)).map(({ item }) => item),
   };
 }
@@ -74,7 +90,7 @@ function dataSize({ record }: PakEntry): number {
 /** A new file is compressed if any is, and encrypted if all are. */
 function modelRecord(file: PakFile, all: PakEntry[]): PakRecord {
   const records = all.map(({ record }) => record).filter(({ flags }) => !(flags & Flag.deleted));
-  const method = records.find(({ method }) => methodOf(file, method).codec)?.method ?? 0;
+  const method = records.find(({ method }) => encoderOf(file, method))?.method ?? 0;
   const isEncrypted = records.length > 0 && records.every(({ flags }) => flags & Flag.encrypted);
   return {
     offset: 0,
@@ -90,7 +106,7 @@ function modelRecord(file: PakFile, all: PakEntry[]): PakRecord {
 /** A patch's mark that a file is deleted stays, unless that file is being added. */
 function withDeletionMarks(all: PakEntry[], planned: Planned[]): Planned[] {
   const added = planned.filter(({ item }) => !item.entry);
-  const addedNames = new Set(added.map(({ item }) => item.name.toLowerCase()));
+  const addedNames = new Set(planned.flatMap(({ item }) => (hasNewName(item) ? item.name.toLowerCase() : [])));
   const byEntry = new Map(planned.map((plan) => [plan.item.entry, plan]));
   const listed = all.flatMap((entry): Planned | [] => {
     const { name, record } = entry;
@@ -103,13 +119,14 @@ function withDeletionMarks(all: PakEntry[], planned: Planned[]): Planned[] {
 /** A file's stored data. Its record is brought up to date. With no encoder for its method, it is left uncompressed. */
 async function pack(file: PakFile, { item, record }: Planned, content: Source, edit: Edit<PakEntry>): Promise<Source> {
   const isEncrypted = record.flags & Flag.encrypted;
-  if (isEncrypted && !file.cipher) throw missingKey(`"${item.name}"`);
-  const codec = content.size > 0 && file.version >= Version.blocks ? methodOf(file, record.method).codec : undefined;
+  if (isEncrypted && !file.key) throw missingKey(`"${item.name}"`);
+  const codec = content.size > 0 && file.version >= Version.blocks ? encoderOf(file, record.method) : undefined;
   const pieces = codec ? [] : [content];
   for (let offset = 0; codec && offset < content.size; offset += BLOCK_BYTES)
     pieces.push(await edit.store(content.slice(offset, Math.min(BLOCK_BYTES, content.size - offset)), { codec }));
   const joined = new JoinedSource(content.name, isEncrypted ? pieces.map(padded) : pieces);
-  const stored = isEncrypted ? await edit.store(joined, { cipher: file.cipher }) : joined;
+  if (file.hasIvs) record.iv = await ivFor(joined, edit);
+  const stored = isEncrypted ? await edit.store(joined, { cipher: cipherOf(file, record) }) : joined;
 
   record.size = content.size;
   record.storedSize = codec ? stored.size : content.size;
@@ -118,6 +135,16 @@ async function pack(file: PakFile, { item, record }: Planned, content: Source, e
   record.blocks = blocksOf(codec ? pieces.map(({ size }) => size) : [], record, file);
   record.hash = await edit.checksum(stored.slice(0, record.storedSize), 'sha1');
   return stored;
+}
+
+function encoderOf(file: PakFile, method: number): CodecSpec | undefined {
+  const { codec } = methodOf(file, method);
+  return codec && codecs.find(codec.name)?.writes ? codec : undefined;
+}
+
+/** Counter mode must not use an IV for two contents. One made from the content also makes an edit repeatable. */
+async function ivFor(content: Source, edit: Edit<PakEntry>): Promise<Uint8Array> {
+  return (await edit.checksum(content, 'sha256')).subarray(0, IV_BYTES);
 }
 
 /** The engine fills the last AES block by repeating the first bytes. */
@@ -132,8 +159,11 @@ async function sealIndex(file: PakFile, old: IndexPart, content: Uint8Array, edi
   const isStalePadding = file.isIndexEncrypted && rest.length < AES_BLOCK && content.length !== old.used;
   const whole = new JoinedSource(file.source.name, [content, isStalePadding ? NO_BYTES : rest]);
   const plain = file.isIndexEncrypted ? padded(whole) : whole;
-  const stored = file.isIndexEncrypted ? await edit.store(plain, { cipher: file.cipher }) : plain;
-  return { stored, size: stored.size, hash: await edit.checksum(plain, 'sha1') };
+  const hash = await edit.checksum(plain, 'sha1');
+  const iv = old.iv && file.isIndexEncrypted && !equalBytes(hash, old.pointer.hash) ? await ivFor(plain, edit) : old.iv;
+  const stored =
+    file.isIndexEncrypted && file.key ? await edit.store(plain, { cipher: aesCipher(file.key, iv) }) : plain;
+  return { stored, size: stored.size, hash, iv };
 }
 
 function encodePlainIndex(file: PakFile, { primary }: PakIndex, rows: Planned[]): Uint8Array {
@@ -141,7 +171,7 @@ function encodePlainIndex(file: PakFile, { primary }: PakIndex, rows: Planned[])
   const pieces = [storedString(cursor), Word.encode({ value: rows.length })];
   for (const { item, record } of rows) {
     cursor.position = item.entry?.location ?? 0;
-    const name = item.entry ? storedString(cursor) : encodeString(item.name, file.context.encoding);
+    const name = hasNewName(item) ? encodeString(item.name, file.context.encoding) : storedString(cursor);
     pieces.push(name, encodeRecord(record, file, true));
   }
   return concatBytes(pieces);

@@ -73,16 +73,18 @@ enrol(
 );
 
 for (const settings of [
-  { version: 1 },
-  { version: 3, codec: 'Zlib' },
+  { version: 1, variant: '1' },
+  { version: 3, codec: 'Zlib', variant: '3' },
   { version: 4, codec: 'Gzip', key, sealed: true },
-  { version: 8, narrow: true, codec: 'Zlib' },
+  { version: 8, narrow: true, codec: 'Zlib', variant: '8a' },
   { version: 9, key },
-  { version: 10, codec: 'LZ4' },
+  { version: 9, variant: '9' },
+  { version: 10, codec: 'LZ4', variant: '10' },
+  { version: 11, variant: '11' },
   { version: 11, codec: 'Zlib', key, sealed: true },
 ])
-  enrol(unrealPak, buildPak, parsePak, settings, { disguises: [] });
-enrol(unrealPak, buildPak, undefined, { version: 11, codec: 'Zstd', key }, { disguises: [] });
+  enrol(unrealPak, buildPak, parsePak, settings, { renameIsExact: settings.version < 10 && !settings.sealed });
+enrol(unrealPak, buildPak, undefined, { version: 11, codec: 'Zstd', key }, { renameIsExact: false });
 
 for (const settings of [
   { version: 6 },
