@@ -9,6 +9,7 @@ import {
   MemorySource,
   type Source,
 } from '../io/index.js';
+import { requireText } from './arguments.js';
 import { ContentReader, damageOf, type OnWrongChecksum, overrunOf, type Problem, problemOf } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
 import {
@@ -100,7 +101,7 @@ export class Archive {
 
   /** The entry that a path or stored name means, with either slash and in any letter case. */
   find(path: string): Entry | undefined {
-    const slashed = path.replaceAll('\\', '/');
+    const slashed = requireText(path, "an entry's path").replaceAll('\\', '/');
     // A few look-ups in a large archive are cheaper, in time and memory, than indexing it.
     const exact =
       this.lookUps++ < UNINDEXED_LOOK_UPS ? this.entries.find((entry) => entry.path === slashed) : undefined;
@@ -129,20 +130,16 @@ export class Archive {
     return identity === undefined ? undefined : this.byIdentity.get(identity);
   }
 
-  /** @deprecated Use `findByIdentity`. */
-  findAgain(path: string): Entry | undefined {
-    return this.findByIdentity(path);
-  }
-
   /** Like `find`, but a missing entry is an error. */
   get(target: Entry | string): Entry {
-    const entry = typeof target === 'string' ? this.find(target) : target;
+    const entry = typeof target === 'object' && target?.source ? target : this.find(target as string);
     if (entry) return entry;
     throw new GrafsError('not-found', `has no entry "${target}"`, { file: this.source.name });
   }
 
   /** The entries whose paths match any of the patterns; all of them if there is no pattern. */
-  async select(patterns: readonly string[] = []): Promise<readonly Entry[]> {
+  async select(given: string | readonly string[] = []): Promise<readonly Entry[]> {
+    const patterns = [given].flat().map((pattern) => requireText(pattern, 'a pattern'));
     if (patterns.length === 0) return this.entries;
     const matches = await globMatcher(patterns, this.entries);
     const isAlias = (alias: string | undefined): boolean => alias !== undefined && matchesAlias(alias);

@@ -1,5 +1,6 @@
 import { type Content, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
 import type { Archive } from './archive.js';
+import { requireObject, requireText, wrongArgument } from './arguments.js';
 import { sameChunks } from './compare.js';
 import { problemOf } from './content.js';
 import type { Entry } from './entry.js';
@@ -41,7 +42,9 @@ export interface ResolvedChanges {
 }
 
 export function putEntries<Value = Content>(pairs: Pairs<Value>): Iterable<readonly [string, Value]> {
-  return Symbol.iterator in pairs ? (pairs as Iterable<readonly [string, Value]>) : Object.entries(pairs);
+  return Symbol.iterator in requireObject(pairs, 'a set of paths')
+    ? (pairs as Iterable<readonly [string, Value]>)
+    : Object.entries(pairs);
 }
 
 export async function resolveChanges(
@@ -114,24 +117,33 @@ interface ChangesByKind {
 }
 
 function byKind(changes: Changes | readonly Change[]): ChangesByKind {
-  if (!Array.isArray(changes)) {
-    const { put = [], remove = [], rename = [] } = changes as Changes;
+  if (!Array.isArray(requireObject(changes, 'the changes'))) {
+    const { put = [], remove = [], rename = [], ...others } = changes as Changes;
+    const [unknown] = Object.keys(others);
+    if (unknown) throw new GrafsError('usage', `changes have put, remove and rename, but no "${unknown}"`);
     return {
-      puts: [...putEntries(put)].map(([path, content]) => ({ path, content: toSource(content, path) })),
-      remove: typeof remove === 'string' ? [remove] : [...remove],
+      puts: [...putEntries(put)].map(([path, content]) => ({ path, content: sourceOf(content, path) })),
+      remove: typeof remove === 'string' ? [remove] : Array.from(requireObject(remove, 'the paths to remove')),
       rename: [...putEntries(rename)],
     };
   }
   const sorted: ChangesByKind = { puts: [], remove: [], rename: [] };
   for (const change of changes as readonly Change[]) {
+    requireObject(change, 'a change');
     const { operation, path } = change;
     if (operation === 'remove') sorted.remove.push(path);
     else if (operation === 'rename') sorted.rename.push([path, change.to]);
     else if (operation === 'replace' || operation === 'add') {
-      sorted.puts.push({ ...change, operation, content: toSource(change.content, path) });
+      sorted.puts.push({ ...change, operation, content: sourceOf(change.content, path) });
     } else throw new GrafsError('usage', `"${operation}" is none of replace, add, remove and rename`);
   }
   return sorted;
+}
+
+function sourceOf(content: Content, path: string): Source {
+  const source = toSource(content, requireText(path, "an entry's path"));
+  if (Number.isSafeInteger(source.size)) return source;
+  throw wrongArgument(`the content of "${path}"`, 'bytes or a Source', content);
 }
 
 function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], removed: Set<Entry>): Map<Entry, string> {
@@ -159,9 +171,7 @@ function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], remove
 
 /** The new path of an entry, or of each entry below a folder. A `to` that ends in `/` takes the entry into that folder. */
 export function movesOf(archive: Archive, from: string, to: string): [entry: Entry, path: string][] {
-  if (typeof from !== 'string' || typeof to !== 'string') {
-    throw new GrafsError('usage', 'a rename takes an old and a new path, both strings');
-  }
+  for (const path of [from, to]) requireText(path, 'a path in a rename');
   const endsInSlash = /[\\/]$/;
   const entry = endsInSlash.test(from) ? undefined : archive.find(from);
   const storedSteps = ({ name, path }: Entry): string[] => {

@@ -1,5 +1,6 @@
 export * from './algorithms.js';
 export * from './archive.js';
+export * from './arguments.js';
 export * from './changes.js';
 export * from './check-change.js';
 export * from './compare.js';

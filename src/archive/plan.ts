@@ -61,7 +61,6 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
   };
   const rewrite = isEmptyChange(summary) && !options.isBlank ? {} : await write(archive, items, [...removed], options);
   const readBack = rewrite.order ? changedContents(items, rewrite.order) : new Map<Source, Source>();
-  for (const [given, stored] of readBack) normalised.set(given, stored);
   // A file that differs only in what the format does not store is no change after all.
   const before = replacements.size;
   for (const [entry, content] of replacements) {
@@ -81,13 +80,6 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
     readBack,
     notes: changes.notes,
   };
-}
-
-const normalised = new WeakMap<Source, Source>();
-
-/** @deprecated Use the plan's `readBack`. */
-export function asStored(content: Source): Source {
-  return normalised.get(content) ?? content;
 }
 
 function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {

@@ -10,6 +10,7 @@ import {
   type Plan,
   planUpdate,
   type ReadContext,
+  requireText,
   verifyPlan,
 } from '../archive/index.js';
 import { formatById } from '../catalogue/index.js';
@@ -48,7 +49,7 @@ export async function updateArchive(
 
 /** A new, verified archive of the given files. */
 export async function createArchive(files: Files, options: CreateOptions): Promise<Edited> {
-  const format = await formatById(options.format);
+  const format = await formatById(requireText(options?.format, 'the option "format"'));
   const name = options.name ?? `archive${format.extensions[0]}`;
   return verified(await planCreation(format, files, await readContext(name, options), options), options);
 }

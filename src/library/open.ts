@@ -1,4 +1,4 @@
-import { Archive, type Bid, bidOf, type Format, type ReadContext, SCORE } from '../archive/index.js';
+import { Archive, type Bid, bidOf, type Format, type ReadContext, SCORE, wrongArgument } from '../archive/index.js';
 import { formatById, formats, MAGIC_BYTES } from '../catalogue/index.js';
 import {
   BlobSource,
@@ -10,13 +10,13 @@ import {
   loadEncoding,
   MEMORY_SCRATCH,
   type Scratch,
-  type Source,
+  Source,
   toSource,
   UTF8,
 } from '../io/index.js';
 
 /** A Blob or File is read in place, which browsers allow only inside a worker. */
-export type Input = Content | Blob;
+export type Input = Content | ArrayBuffer | Blob;
 
 export interface OpenOptions {
   /** The archive's file name, for messages and for finding its other parts. */
@@ -40,7 +40,13 @@ export interface OpenOptions {
 }
 
 export function inputSource(input: Input, name?: string): Source {
-  return input instanceof Blob ? new BlobSource(input, name) : toSource(input, name);
+  if (input instanceof Blob) return new BlobSource(input, name);
+  if (input instanceof Source) return input;
+  if (input instanceof ArrayBuffer) return toSource(new Uint8Array(input), name);
+  if (ArrayBuffer.isView(input))
+    return toSource(new Uint8Array(input.buffer, input.byteOffset, input.byteLength), name);
+  const hint = typeof input === 'string' ? "To open a path, use openArchiveFile from 'grafs/node'." : undefined;
+  throw wrongArgument('the archive', 'bytes, a Blob or a Source', input, hint);
 }
 
 /** Reads an archive's directory. No content is decoded until it is asked for. */
@@ -54,7 +60,7 @@ export async function readContext(name: string, options: OpenOptions): Promise<R
     fileName: baseName(name),
     folder: options.folder ?? EMPTY_FOLDER,
     encoding: options.encoding ? await loadEncoding(options.encoding) : UTF8,
-    names: options.names ?? [],
+    names: [options.names ?? []].flat(),
     key: options.key,
     ignoreChecksums: options.ignoreChecksums,
     scratch: options.scratch ?? MEMORY_SCRATCH,
@@ -65,6 +71,9 @@ export async function readContext(name: string, options: OpenOptions): Promise<R
 interface Choice extends Pick<OpenOptions, 'format' | 'findFormat'> {
   /** The user asked for this very file, so it is worth a longer search for a header. */
   isThorough?: boolean;
+  /** For an entry of an archive: that archive's format, and what it knows of the entry. */
+  container?: string;
+  hint?: { type: string };
 }
 
 export async function openInContext(source: Source, context: ReadContext, choice: Choice = {}): Promise<Archive> {
@@ -87,7 +96,7 @@ export async function recognise(source: Source, outer: ReadContext, choice: Choi
   const context = { ...outer, isFormatGiven: typeof choice.format === 'string', variant: undefined };
   if (typeof choice.format === 'string') return readAs(await formatById(choice.format), source, context);
   if (choice.format) return attempt(source, choice.format, context);
-  const best = await tryBidders(source, context);
+  const best = await tryBidders(source, context, choice);
   if (best.format || source.size === 0) return best;
   const found = await choice.findFormat?.(source, context);
   if (found) return attempt(source, found, context);
@@ -98,10 +107,19 @@ export async function recognise(source: Source, outer: ReadContext, choice: Choi
 }
 
 /** Tries the formats from the highest bid down. One that is certain is tried at once, so that no other need load. */
-async function tryBidders(source: Source, context: ReadContext): Promise<Recognition> {
+async function tryBidders(
+  source: Source,
+  context: ReadContext,
+  { container, hint }: Choice = {},
+): Promise<Recognition> {
   const guesses: { format: Format; bid: Bid }[] = [];
   let failed: Recognition | undefined;
-  for (const descriptor of formats.candidates({ head: source.head(MAGIC_BYTES), path: context.fileName })) {
+  for (const descriptor of formats.candidates({
+    head: source.head(MAGIC_BYTES),
+    path: context.fileName,
+    container,
+    hint,
+  })) {
     const format = await formats.load(descriptor);
     const bid = bidOf(format, source, context);
     if (bid.score >= SCORE.certain) {

@@ -72,3 +72,16 @@ test('lumps that share their bytes are parted by an edit', async () => {
 test('a big-endian WAD is refused by name', async () => {
   await expect(open(bytesOf('IWAD', be32(1), be32(12), be32(0), be32(0), field('A', 8)))).rejects.toThrow(/Jaguar/);
 });
+
+test('a map or a range can be selected, hints its lumps, and is taken whole into a patch', async () => {
+  const names = 'E1M1 THINGS LINEDEFS E1M2 THINGS LINEDEFS PLAYPAL FF_START F1_START FLAT1 FLAT2 F1_END F_END'.split(
+    ' ',
+  );
+  const archive = await open(buildWad(filesOf(names.map((name) => [name, /_|E1M/.test(name) ? '' : 'x']))));
+  const pathsOf = (entries) => entries.map(({ path }) => path).join(' ');
+  expect(pathsOf(await archive.select(['e1m2/*']))).toBe('THINGS~2 LINEDEFS~2');
+  expect(pathsOf(await archive.select(['THINGS']))).toBe('THINGS');
+  expect(pathsOf(archive.entries.filter(({ hint }) => hint?.type === 'doom-flat'))).toBe('FLAT1 FLAT2');
+  const changed = [archive.get('FLAT2'), archive.get('THINGS~2')];
+  expect(pathsOf(archive.withCompanions(changed))).toBe('E1M2 THINGS~2 LINEDEFS~2 FF_START FLAT2 F_END');
+});

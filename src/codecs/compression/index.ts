@@ -107,6 +107,7 @@ export const codecs: Registry<Codec> = new Registry(
     decodeOnly('lzhufxr stalker_lza', from(lzhuf, 'stalker')),
     decodeOnly('pp20', async () => (await import('./powerpacker.js')).powerPacker),
     decodeOnly('shrink unshrink', async () => (await import('./shrink.js')).shrink),
+    decodeOnly('oodle', async () => (await import('./oodle.js')).loadOodle()),
     decodeOnly('zip_implode', async () => (await import('./zip-implode.js')).zipImplode),
     [1, 2, 3, 4].flatMap((factor) =>
       decodeOnly(`reduce${factor}`, async () => (await import('./reduce.js')).reduceCodec(factor)),

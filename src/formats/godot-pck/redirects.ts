@@ -6,6 +6,8 @@ import { baseName } from '../../io/index.js';
 const REMAP = '.remap';
 const IMPORTED_FOLDER = /^\.(import|godot\/imported)\//;
 /** Godot 2 lists its redirections in the project's settings instead. */
+/** An export holds these beside their imported forms, since the engine reads them before it can load resources. */
+const READ_AS_IT_IS = /icon|splash|boot|logo/i;
 const GODOT_2_SETTINGS = 'engine.cfb';
 const COMPILED_SUFFIXES = ['c', 'e', '.converted.scn', '.converted.res'];
 
@@ -14,8 +16,7 @@ export function redirects<E extends RawEntry>(entries: readonly E[]): Pick<Direc
   return {
     hides: (name) => (name.endsWith(REMAP) ? name.slice(0, -REMAP.length) : undefined),
     objection({ operation, name }, alsoChanges) {
-      // An export holds a source file beside its imported form only where the engine reads it as it is, like the icon.
-      if (operation !== 'add' && operation !== 'rename') return undefined;
+      if (operation === 'remove' || (operation === 'replace' && READ_AS_IT_IS.test(name))) return undefined;
       names ??= new Set(entries.map((entry) => entry.name));
       const stays = (other: string): boolean => names?.has(other) === true && !alsoChanges(other);
       if (stays(`${name}.import`)) {

@@ -10,7 +10,7 @@ export const valveVpk = defineFormat<VpkEntry>({
   extensions: ['.vpk'],
   versions: '1 and 2, in one file or in parts',
   operations: ALL_OPERATIONS,
-  limits: { entryBytes: 2 ** 32 - 1, engine: { name: 'the engine, like ValvePak,', entryBytes: 2 ** 31 - 1 } },
+  limits: { entryBytes: 2 ** 32 - 1, engine: { name: 'ValvePak', entryBytes: 2 ** 31 - 1 } },
   detect: (source) => signatureBid(source, SIGNATURE),
   explain(_, { fileName, folder }) {
     const stem = /^(.*)_\d{3}\.vpk$/i.exec(fileName)?.[1];

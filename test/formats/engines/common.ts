@@ -88,6 +88,8 @@ export const CODECS = {
       bytesOf('\x04\x22\x4d\x18\x60\x40\x82', data.length ? [le32(2 ** 31 + data.length), data] : [], le32(0)),
     unpack: unpackLz4Frame,
   },
+  // A Kraken block that says that it is not compressed.
+  oodle: { pack: (data) => bytesOf('\xcc\x06', data) },
   // One raw block.
   zstd: {
     pack: (data) => bytesOf('\x28\xb5\x2f\xfd\xa0', le32(data.length), le32(data.length * 8 + 1).subarray(0, 3), data),

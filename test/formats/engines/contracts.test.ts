@@ -3,11 +3,13 @@ import { bethesdaBa2 } from '../../../src/formats/bethesda-ba2/index.js';
 import { bethesdaBsa } from '../../../src/formats/bethesda-bsa/index.js';
 import { godotPck } from '../../../src/formats/godot-pck/index.js';
 import { unityFs } from '../../../src/formats/unityfs/index.js';
+import { unrealIoStore } from '../../../src/formats/unreal-iostore/index.js';
 import { unrealPak } from '../../../src/formats/unreal-pak/index.js';
 import { valveVpk } from '../../../src/formats/valve-vpk/index.js';
 import { noise } from '../../support/bytes.js';
 import { describeContract } from '../contract.js';
 import { buildBa2, buildBsa, buildMorrowind, dxt1, parseBa2, parseBsa, parseMorrowind } from './bethesda.js';
+import { buildIoStore } from './iostore.js';
 import { buildPak, parsePak } from './pak.js';
 import { buildPck, parsePck } from './pck.js';
 import { buildBundle, parseBundle } from './unity.js';
@@ -80,7 +82,7 @@ for (const settings of [
   { version: 9, key },
   { version: 9, variant: '9' },
   { version: 10, codec: 'LZ4', variant: '10' },
-  { version: 11, variant: '11' },
+  { version: 12, variant: '12' },
   { version: 11, codec: 'Zlib', key, sealed: true },
 ])
   enrol(unrealPak, buildPak, parsePak, settings, { renameIsExact: settings.version < 10 && !settings.sealed });
@@ -96,3 +98,10 @@ for (const settings of [
     name: (index) => `CAB-${index}`,
     renameIsExact: false,
   });
+
+for (const settings of [
+  { version: 3 },
+  { version: 8, codec: 'Zlib', key, partitionSize: 4096 },
+  { version: 10, codec: 'Oodle', key },
+])
+  enrol(unrealIoStore, buildIoStore, undefined, settings);

@@ -12,7 +12,9 @@ import {
 import { filesFrom } from '../../support/builders.js';
 import { be32, bytesOf, le32, noise, textOf } from '../../support/bytes.js';
 import { hasShared, sharedPath } from '../../support/samples.js';
+import { openFiles } from '../contract-support.js';
 import { buildBa2, buildBsa, buildMorrowind, dxt1, parseBa2 } from './bethesda.js';
+import { buildIoStore } from './iostore.js';
 import { buildPak, parsePak } from './pak.js';
 import { buildPck, parsePck } from './pck.js';
 import { buildBundle, parseBundle } from './unity.js';
@@ -41,7 +43,7 @@ test.each([
   ['BSA version 106', patched(buildBsa(files), 4, le32(106))],
   ['BA2 version 9', patched(buildBa2(files), 4, le32(9))],
   ['GNMF', patched(buildBa2(files), 8, 'GNMF')],
-  ['pak version 13', patched(buildPak(files), -200, le32(13))],
+  ['pak version 16', patched(buildPak(files), -200, le32(16))],
   ['frozen index', patched(buildPak(files, { version: 9 }), -161, '\x01')],
   ['UnityWeb', bytesOf('UnityWeb\0', be32(3), noise(50))],
   ['LZHAM', buildBundle(files, { blockFlags: 4 })],
@@ -84,7 +86,7 @@ describe('VPK', () => {
   test('names a missing part, and reads the rest', async () => {
     const { 'test_000.vpk': _, ...rest } = buildVpk(files, { parts: 2 });
     const reason = 'its data is in test_000.vpk, which is missing';
-    expect(await verifyArchive(await openParts(rest))).toEqual([{ path: 'a/one.txt', reason }]);
+    expect(await verifyArchive(await openParts(rest))).toMatchObject([{ path: 'a/one.txt', reason }]);
   });
 
   test('checks the MD5s of the file and of its parts', async () => {
@@ -178,17 +180,44 @@ describe('Unreal', () => {
     expect(archive.notes).toEqual([expect.stringContaining('confirm the key')]);
   });
 
-  test('reads version 12, and does not update it', async () => {
-    const bytes = buildPak(files, { version: 12 });
-    expect(await pathsIn(bytes)).toEqual(files.map(({ name }) => name));
-    await expect(edited(bytes, { remove: ['three.bin'] })).rejects.toThrow('read-only');
+  test.each([11, 12, 13, 14, 15])(
+    'creates and edits version %i, with many folders and a mount point',
+    async (version) => {
+      const put = Array.from({ length: 40 }, (_, index) => [`Content/É${index % 20}/Ü${index}.uasset`, NEW] as const);
+      const options = { format: 'unreal-pak', variant: String(version), mountPoint: 'My\\Game' };
+      const bytes = await edited((await createArchive(put, options)).archive, { rename: { Content: 'Moved' } });
+      expect([...parsePak(bytes, { version }).keys()].sort()).toEqual(
+        put.map(([path]) => path.replace('Content', 'Moved')).sort(),
+      );
+      const archive = await openArchive(bytes);
+      expect([archive.variant, archive.directory.mountPoint]).toEqual([String(version), '../../../My/Game/']);
+    },
+  );
+
+  test('a pak of no files has its hashes', async () => {
+    const { archive } = await createArchive([], { format: 'unreal-pak' });
+    expect(parsePak(archive.read()).size).toBe(0);
   });
 
-  test('names Oodle, keeps such entries, and stores their replacements plainly', async () => {
-    const bytes = buildPak(files, { codec: 'Oodle' });
-    const failures = await verifyArchive(await openArchive(await edited(bytes, { put: { 'a/one.txt': NEW } })));
-    const reason = 'it is compressed with Oodle, which is not supported';
-    expect(failures).toEqual(['a/two.txt', 'three.bin'].map((path) => ({ path, reason })));
+  test.each([undefined, key])(
+    'reads Oodle, keeps such entries, and stores their replacements plainly (%#)',
+    async (key) => {
+      const options = { key: key?.toString('hex') };
+      const archive = await openArchive(
+        await edited(buildPak(files, { codec: 'Oodle', key }), { put: { 'a/one.txt': NEW } }, options),
+        options,
+      );
+      expect(archive.entries.map((entry) => archive.details(entry).compression)).toEqual(['none', 'Oodle', 'Oodle']);
+      expect(textOf(await archive.read('three.bin'))).toBe('third');
+    },
+  );
+
+  test('an IoStore container shows a wrong key, and a wrong hash', async () => {
+    const open = (parts, key) => openFiles(parts, { key: key?.toString('hex') });
+    await expect(open(buildIoStore(files, { key }), Buffer.alloc(32))).rejects.toThrow('the key is wrong');
+    const parts = buildIoStore(files);
+    parts['game.ucas'][0] ^= 1;
+    await expect(verifyArchive(await open(parts, undefined))).rejects.toThrow('hash of "a/one.txt"');
   });
 
   test.each([7, 11])('version %i checks the SHA-1 of files and of the index', async (version) => {

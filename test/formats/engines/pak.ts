@@ -21,13 +21,13 @@ const filled = (bytes) =>
 const encrypt = (bytes, key) => createCipheriv('aes-256-ecb', key, null).update(filled(bytes));
 const decrypt = (bytes, key) => createDecipheriv('aes-256-ecb', key, null).setAutoPadding(false).update(bytes);
 
-function pathHash(path, version) {
+function pathHash(path, version, seed = SEED) {
   const constants = [0xcbf29ce484222325n, 0x100000001b3n];
   const [start, prime] = version === 10 ? constants.reverse() : constants;
-  return Buffer.from(path.toLowerCase(), 'utf16le').reduce(
-    (hash, code) => ((hash ^ BigInt(code)) * prime) % 2n ** 64n,
-    start + SEED,
-  );
+  return Buffer.from(
+    path.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
+    'utf16le',
+  ).reduce((hash, code) => ((hash ^ BigInt(code)) * prime) % 2n ** 64n, start + seed);
 }
 
 /** `narrow` is engine 4.22's form of version 8. `key` encrypts the files, and with `sealed` the index too. */
@@ -154,19 +154,57 @@ export function parsePak(bytes, { version = 11, narrow = false, codec = '', key 
       rows.map(([name, record]) => [name, record.flags & 2 ? 'deleted' : contentAt(record.offset, record)]),
     );
   }
-  const [hashes, folders] = [12, 4].map((skipped) => index.bytes(skipped) && follow(index));
+  const seed = index.bytes(8).readBigUInt64LE();
+  const [hashes, folders] = times(2, () => index.bytes(4) && follow(index));
   const locations = new Map(times(hashes.number(4), () => [hashes.bytes(8).readBigUInt64LE(), hashes.number(4)]));
   const compact = index.bytes(index.number(4));
   const contents = new Map();
-  times(folders.number(4), () => {
-    const folder = readString(folders).replace(/^\//, '');
-    times(folders.number(4), () => {
-      const name = folder + readString(folders);
-      const location = folders.number(4);
-      assert.equal(locations.get(pathHash(name, version)), location);
-      contents.set(name, location === 2 ** 31 ? 'deleted' : contentAt(compact.readUInt32LE(location + 4)));
-    });
-  });
+  for (const [name, location] of version >= 13 ? flatNames(folders, locations) : listedNames(folders, version)) {
+    assert.equal(locations.get(pathHash(name, version, seed)), location);
+    contents.set(name, location === 2 ** 31 ? 'deleted' : contentAt(compact.readUInt32LE(location + 4)));
+  }
   assert.equal(locations.size, contents.size);
   return contents;
+}
+
+function listedNames(input, version) {
+  const leaf = () => (version >= 12 ? input.bytes(input.number(4)).toString() : readString(input));
+  return times(input.number(4), () => {
+    const folder = readString(input).replace(/^\//, '');
+    return times(input.number(4), () => [folder + leaf(), input.number(4)]);
+  }).flat();
+}
+
+function flatNames(input, locationsByHash) {
+  const numbers = (count) => times(count, () => input.number(4));
+  const [, folders, files, interval, folderBytes, , hashCount] = numbers(8);
+  const hashes = times(hashCount, () => input.bytes(8).readBigUInt64LE());
+  assert.deepEqual(
+    hashes,
+    [...locationsByHash.keys()].sort((a: bigint, b: bigint) => Number(a - b)),
+  );
+  assert.deepEqual(
+    numbers(hashCount),
+    hashes.map((hash) => locationsByHash.get(hash)),
+  );
+  const [anchors, firsts, offsets, locations] = [Math.ceil(folders / interval) + 1, folders + 1, files + 1, files].map(
+    numbers,
+  );
+  const folderNames = reader(input.bytes(folderBytes));
+  const fileNames = input.bytes(offsets.at(-1));
+  let folder = Buffer.alloc(0);
+  return times(folders, (index) => {
+    if (index % interval === 0) {
+      assert.equal(folderNames.at, anchors[index / interval]);
+      folder = Buffer.alloc(0);
+    }
+    folder = Buffer.concat([folder.subarray(0, folderNames.number(4)), folderNames.bytes(folderNames.number(4))]);
+    return times(firsts[index + 1] - firsts[index], (at) => {
+      const file = firsts[index] + at;
+      return [
+        folder.toString().replace(/^\//, '') + fileNames.subarray(offsets[file], offsets[file + 1]),
+        locations[file],
+      ];
+    });
+  }).flat();
 }
