@@ -1,6 +1,6 @@
-import { type Content, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
+import { type GivenContent, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
 import type { Archive } from './archive.js';
-import { requireObject, requireText, wrongArgument } from './arguments.js';
+import { requireObject, requireText } from './arguments.js';
 import { sameChunks } from './compare.js';
 import { problemOf } from './content.js';
 import type { Entry } from './entry.js';
@@ -12,9 +12,9 @@ import { type JobOptions, Meter, totalSize } from './progress.js';
  * entries can swap names. A rename's `path` may be a folder.
  */
 export type Change =
-  | { operation: 'replace'; path: string; content: Content }
+  | { operation: 'replace'; path: string; content: GivenContent }
   /** `storedName` is the exact name to store, as another archive had it. It may repeat. */
-  | { operation: 'add'; path: string; content: Content; storedName?: string }
+  | { operation: 'add'; path: string; content: GivenContent; storedName?: string }
   | { operation: 'remove'; path: string }
   | { operation: 'rename'; path: string; to: string };
 
@@ -23,7 +23,7 @@ type Pairs<Value> = Iterable<readonly [string, Value]> | Record<string, Value>;
 /** Changes by kind, for callers who do not mind whether a path is there already. */
 export interface Changes {
   /** Content by the path that it has afterwards. An entry there is replaced if it differs, and any other is added. */
-  put?: Pairs<Content>;
+  put?: Pairs<GivenContent>;
   remove?: Iterable<Entry | string>;
   /** New paths by old paths, of entries or of folders. */
   rename?: Pairs<string>;
@@ -41,7 +41,7 @@ export interface ResolvedChanges {
   notes: string[];
 }
 
-export function putEntries<Value = Content>(pairs: Pairs<Value>): Iterable<readonly [string, Value]> {
+export function putEntries<Value = GivenContent>(pairs: Pairs<Value>): Iterable<readonly [string, Value]> {
   return Symbol.iterator in requireObject(pairs, 'a set of paths')
     ? (pairs as Iterable<readonly [string, Value]>)
     : Object.entries(pairs);
@@ -140,10 +140,8 @@ function byKind(changes: Changes | readonly Change[]): ChangesByKind {
   return sorted;
 }
 
-function sourceOf(content: Content, path: string): Source {
-  const source = toSource(content, requireText(path, "an entry's path"));
-  if (Number.isSafeInteger(source.size)) return source;
-  throw wrongArgument(`the content of "${path}"`, 'bytes or a Source', content);
+function sourceOf(content: GivenContent, path: string): Source {
+  return toSource(content, requireText(path, "an entry's path"));
 }
 
 function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], removed: Set<Entry>): Map<Entry, string> {

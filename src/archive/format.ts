@@ -211,6 +211,9 @@ export interface Rewrite<E extends RawEntry = RawEntry> {
   order?: Item<E>[];
 }
 
+/** A writer that a format's definition hands to its reader, so that it loads late and the two need not import each other. */
+export type Writer<File, E extends RawEntry> = (file: File, edit: Edit<E>) => Promise<Rewrite<E>>;
+
 /** `updates` may be left out where `operations` is given. */
 export type FormatDefinition<E extends RawEntry> = Omit<Format<E>, 'updates'> & { updates?: boolean };
 

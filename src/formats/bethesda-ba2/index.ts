@@ -11,5 +11,8 @@ export const bethesdaBa2 = defineFormat<Ba2Entry>({
   limits: { nameBytes: 0xffff },
   // The version is a small number, which sets the file apart from text.
   detect: (source) => (source.startsWith('\0\0', 6) ? signatureBid(source, 'BTDX') : undefined),
-  read: async (source, context) => (await import('./read.js')).readBa2(source, context),
+  read: async (source, context) =>
+    (await import('./read.js')).readBa2(source, context, async (file, edit) =>
+      (await import('./write.js')).writeBa2(file, edit),
+    ),
 });

@@ -1,4 +1,11 @@
-import { type Directory, type Extent, type RawEntry, type ReadContext, totalSize } from '../../archive/index.js';
+import {
+  type Directory,
+  type Extent,
+  type RawEntry,
+  type ReadContext,
+  totalSize,
+  type Writer,
+} from '../../archive/index.js';
 import type { CodecSpec } from '../../codecs/index.js';
 import {
   bytes,
@@ -68,7 +75,11 @@ export interface Ba2File {
   namesEnd: number;
 }
 
-export function readBa2(source: Source, { encoding }: ReadContext): Directory<Ba2Entry> {
+export function readBa2(
+  source: Source,
+  { encoding }: ReadContext,
+  write: Writer<Ba2File, Ba2Entry>,
+): Directory<Ba2Entry> {
   const cursor = new Cursor(source);
   const header = cursor.record(Header, 'the header');
   const { version, count, namesOffset } = header;
@@ -125,7 +136,7 @@ export function readBa2(source: Source, { encoding }: ReadContext): Directory<Ba
   return {
     entries: file.entries,
     variant: `${isTextures ? 'textures' : 'general'}-${version}`,
-    write: async (edit) => (await import('./write.js')).writeBa2(file, edit),
+    write: (edit) => write(file, edit),
   };
 }
 

@@ -35,7 +35,10 @@ export const bethesdaBsa = defineFormat<RawEntry>({
     signatureBid(source, SIGNATURE) ??
     (isMorrowind(source) ? bid('likely', "it has the tables of Morrowind's BSA") : undefined),
   async read(source, context) {
-    if (source.startsWith(SIGNATURE)) return (await import('./read.js')).readBsa(source, context);
+    if (source.startsWith(SIGNATURE))
+      return (await import('./read.js')).readBsa(source, context, async (file, edit) =>
+        (await import('./write.js')).writeBsa(file, edit),
+      );
     if (source.startsWith(MORROWIND_SIGNATURE)) return (await import('./morrowind.js')).readMorrowind(source, context);
     throw new GrafsError('unknown-format', 'not a Bethesda BSA archive');
   },

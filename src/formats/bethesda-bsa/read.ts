@@ -1,4 +1,4 @@
-import type { Directory, Objection, Proposal, RawEntry, ReadContext } from '../../archive/index.js';
+import type { Directory, Objection, Proposal, RawEntry, ReadContext, Writer } from '../../archive/index.js';
 import type { CodecSpec } from '../../codecs/index.js';
 import {
   Cursor,
@@ -55,7 +55,11 @@ export interface BsaFile {
   embedsNames: boolean;
 }
 
-export function readBsa(source: Source, { encoding }: ReadContext): Directory<BsaEntry> {
+export function readBsa(
+  source: Source,
+  { encoding }: ReadContext,
+  write: Writer<BsaFile, BsaEntry>,
+): Directory<BsaEntry> {
   const cursor = new Cursor(source);
   const header = cursor.record(Header, 'the header');
   const { version, flags } = header;
@@ -99,7 +103,7 @@ export function readBsa(source: Source, { encoding }: ReadContext): Directory<Bs
     variant: variantOf(version, flags),
     limits: { archiveBytes: SIGNED_OFFSET_LIMIT },
     objection: entries.some(({ name }) => !name.includes('\\')) ? undefined : objectToBareName,
-    write: async (edit) => (await import('./write.js')).writeBsa(file, edit),
+    write: (edit) => write(file, edit),
   };
 }
 

@@ -106,7 +106,7 @@ export async function rewriteTable<E extends TableEntry>(
 }
 
 /** A file that was already too large was made for an engine that takes it, so only growing past the limit is refused. */
-export function requireWithin(maxSize: number, before: Source, after: Source): void {
+function requireWithin(maxSize: number, before: Source, after: Source): void {
   if (after.size <= maxSize || before.size > maxSize) return;
   throw new GrafsError('limit', `it would take ${after.size} bytes; the format allows ${maxSize}`, {
     hint: 'Put some of the files in a second archive.',

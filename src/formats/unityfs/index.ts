@@ -15,5 +15,8 @@ export const unityFs = defineFormat<BundleEntry>({
   isOftenBehindJunk: true,
   detect: (source) => signatureBid(source, SIGNATURES),
   findFrame,
-  read: async (source, context) => (await import('./read.js')).readBundle(source, context),
+  read: async (source, context) =>
+    (await import('./read.js')).readBundle(source, context, async (file, edit) =>
+      (await import('./write.js')).writeBundle(file, edit),
+    ),
 });

@@ -6,6 +6,7 @@ import {
   type Proposal,
   type RawEntry,
   type ReadContext,
+  type Writer,
 } from '../../archive/index.js';
 import {
   alignUp,
@@ -57,7 +58,11 @@ export interface Bundle {
   entries: BundleEntry[];
 }
 
-export async function readBundle(source: Source, { encoding }: ReadContext): Promise<Directory<BundleEntry>> {
+export async function readBundle(
+  source: Source,
+  { encoding }: ReadContext,
+  write: Writer<Bundle, BundleEntry>,
+): Promise<Directory<BundleEntry>> {
   const { version, header, headerOffset, bodyStart } = readHeader(source);
   const { flags, storedDirectorySize: storedSize, directorySize: size } = header;
   const isLast = flags & Flag.directoryLast;
@@ -95,7 +100,7 @@ export async function readBundle(source: Source, { encoding }: ReadContext): Pro
     entries,
     variant: String(version),
     objection: (change) => objection(entries, change),
-    write: async (edit) => (await import('./write.js')).writeBundle(bundle, edit),
+    write: (edit) => write(bundle, edit),
   };
 }
 

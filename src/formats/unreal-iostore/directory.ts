@@ -1,5 +1,5 @@
 import { Cursor, type Encoding, GrafsError, record, u32 } from '../../io/index.js';
-import { readString } from '../common/unreal-strings.js';
+import { readString } from '../unreal-pak/strings.js';
 
 /** The directory: the mount point, then counted lists of FolderRows, FileRows and names. Rows link by their numbers. */
 const FolderRow = record({ name: u32, firstChild: u32, nextSibling: u32, firstFile: u32 });

@@ -1,7 +1,7 @@
 import { concatBytes, latin1Bytes, NO_BYTES, UTF8, viewOf } from '../../io/index.js';
-import { encodeString } from '../common/unreal-strings.js';
 import { bytesBeforeFooter, ENCRYPTION_OFFSET, Footer, MAGIC, NARROW_TAIL, tailSize } from './footer.js';
 import { Pointer, Version, Word } from './records.js';
+import { encodeString } from './strings.js';
 
 /** The folder above the engine's and the game's own, as the running game reaches it. */
 export const GAME_ROOT = '../../../';

@@ -10,11 +10,11 @@ import {
   u32,
   viewOf,
 } from '../../io/index.js';
-import { encodeString, readString, storedString } from '../common/unreal-strings.js';
 import { FLAT_MAGIC } from './blank.js';
 import type { PakFile } from './file.js';
 import { LONGEST_MOUNT_POINT } from './footer.js';
 import { type HashRow, Version, Word } from './records.js';
+import { encodeString, readString, storedString } from './strings.js';
 
 /**
  * A list of folders is a count, and for each folder its name and a counted list of file names and locations.

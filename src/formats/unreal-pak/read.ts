@@ -1,7 +1,6 @@
 import type { Directory, Objection, ReadContext } from '../../archive/index.js';
 import { Cursor, GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { wrongKey } from '../common/aes-key.js';
-import { readString } from '../common/unreal-strings.js';
 import { NARROW_VARIANT } from './blank.js';
 import { PakEntry } from './entry.js';
 import { type IndexPart, loadIndex, matchesHash, methodOf, openPak, type PakFile } from './file.js';
@@ -9,6 +8,7 @@ import { LONGEST_MOUNT_POINT } from './footer.js';
 import { type HashedIndex, readHashedIndex } from './hashed-index.js';
 import { keyFitsData } from './key-check.js';
 import { Flag, readRecord, recordSize, Version, Word } from './records.js';
+import { readString } from './strings.js';
 
 export interface PakIndex {
   primary: IndexPart;

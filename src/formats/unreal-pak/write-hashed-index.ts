@@ -11,7 +11,6 @@ import {
 } from '../../io/index.js';
 import { grouped } from '../common/grouped.js';
 import { IV_BYTES } from '../common/unreal-methods.js';
-import { storedString, utf16Bytes } from '../common/unreal-strings.js';
 import type { PakEntry } from './entry.js';
 import type { IndexPart, IndexPointer, PakFile } from './file.js';
 import { encodeFolderList, type FolderList, type ListedFolder, ROOT_FOLDER, readFolderList } from './folders.js';
@@ -28,6 +27,7 @@ import {
   Version,
   Word,
 } from './records.js';
+import { storedString, utf16Bytes } from './strings.js';
 
 export interface Planned {
   item: Item<PakEntry>;

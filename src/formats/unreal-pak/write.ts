@@ -14,12 +14,12 @@ import {
 import { AES_BLOCK, missingKey } from '../common/aes-key.js';
 import { withRanges } from '../common/stored-ranges.js';
 import { aesCipher, IV_BYTES } from '../common/unreal-methods.js';
-import { encodeString, storedString } from '../common/unreal-strings.js';
 import { cipherOf, type PakEntry } from './entry.js';
 import { type IndexPart, methodOf, type PakFile } from './file.js';
 import { ENCRYPTION_OFFSET, Encryption, Footer } from './footer.js';
 import type { PakIndex } from './read.js';
 import { blocksOf, encodeRecord, Flag, type PakRecord, paddedSize, recordSize, Version, Word } from './records.js';
+import { encodeString, storedString } from './strings.js';
 import { encodeHashedIndex, type Planned, type Seal, type Sealed } from './write-hashed-index.js';
 
 /** The engine's default, and a size that every version's compact record can hold. */

@@ -1,6 +1,6 @@
-import { type Cursor, concatBytes, type Encoding, record, UTF8, u32, untilNul } from '../../io/index.js';
+import { type Cursor, concatBytes, type Encoding, UTF8, untilNul } from '../../io/index.js';
+import { Word } from './records.js';
 
-const Word = record({ value: u32 });
 const utf16 = new TextDecoder('utf-16le');
 
 /** A string is its length with the NUL, negative if it is UTF-16, and its characters. */
