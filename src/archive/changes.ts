@@ -1,4 +1,4 @@
-import { type GivenContent, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
+import { type Content, type GivenContent, GrafsError, type Source, stepsInside, toSource } from '../io/index.js';
 import type { Archive } from './archive.js';
 import { requireObject, requireText } from './arguments.js';
 import { sameChunks } from './compare.js';
@@ -21,9 +21,9 @@ export type Change =
 type Pairs<Value> = Iterable<readonly [string, Value]> | Record<string, Value>;
 
 /** Changes by kind, for callers who do not mind whether a path is there already. */
-export interface Changes {
+export interface Changes<Given extends GivenContent = Content> {
   /** Content by the path that it has afterwards. An entry there is replaced if it differs, and any other is added. */
-  put?: Pairs<GivenContent>;
+  put?: Pairs<Given>;
   remove?: Iterable<Entry | string>;
   /** New paths by old paths, of entries or of folders. */
   rename?: Pairs<string>;
@@ -49,7 +49,7 @@ export function putEntries<Value = GivenContent>(pairs: Pairs<Value>): Iterable<
 
 export async function resolveChanges(
   archive: Archive,
-  changes: Changes | readonly Change[],
+  changes: Changes<GivenContent> | readonly Change[],
   options: JobOptions,
 ): Promise<ResolvedChanges> {
   const { puts, remove, rename } = byKind(changes);
@@ -116,9 +116,9 @@ interface ChangesByKind {
   rename: (readonly [string, string])[];
 }
 
-function byKind(changes: Changes | readonly Change[]): ChangesByKind {
+function byKind(changes: Changes<GivenContent> | readonly Change[]): ChangesByKind {
   if (!Array.isArray(requireObject(changes, 'the changes'))) {
-    const { put = [], remove = [], rename = [], ...others } = changes as Changes;
+    const { put = [], remove = [], rename = [], ...others } = changes as Changes<GivenContent>;
     const [unknown] = Object.keys(others);
     if (unknown) throw new GrafsError('usage', `changes have put, remove and rename, but no "${unknown}"`);
     return {

@@ -1,4 +1,4 @@
-import { GrafsError, inFile, type Source } from '../io/index.js';
+import { type GivenContent, GrafsError, inFile, type Source } from '../io/index.js';
 import { checksumOf } from './algorithms.js';
 import type { Archive } from './archive.js';
 import { type Change, type Changes, holds, type ResolvedChanges, resolveChanges } from './changes.js';
@@ -43,7 +43,7 @@ export function isEmptyChange({ replaced, added, removed, renamed = [] }: Change
 
 export async function planUpdate(
   archive: Archive,
-  changes: Changes | readonly Change[],
+  changes: Changes<GivenContent> | readonly Change[],
   options: EditOptions = {},
 ): Promise<Plan> {
   archive.requireComplete();

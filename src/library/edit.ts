@@ -14,7 +14,7 @@ import {
   verifyPlan,
 } from '../archive/index.js';
 import { formatById } from '../catalogue/index.js';
-import { BlobSource, folderOf, GrafsError, MemorySource, type Source } from '../io/index.js';
+import { BlobSource, folderOf, type GivenContent, GrafsError, MemorySource, type Source } from '../io/index.js';
 import { type OpenOptions, readContext } from './open.js';
 
 /** A verified new archive. Its sources copy from the old one as they are read, so that must stay open and unchanged. */
@@ -36,12 +36,12 @@ export interface CreateOptions
 }
 
 /** Content by path, or additions. */
-export type Files = NonNullable<Changes['put']> | readonly Change[];
+export type Files = NonNullable<Changes<GivenContent>['put']> | readonly Change[];
 
 /** Applies changes, reads the result back and compares every entry with what was asked for. It writes nothing. */
 export async function updateArchive(
   archive: Archive,
-  changes: Changes | readonly Change[],
+  changes: Changes<GivenContent> | readonly Change[],
   options: EditOptions = {},
 ): Promise<Edited> {
   return verified(await planUpdate(archive, changes, options), options);
@@ -74,10 +74,14 @@ export async function planCreation(
   const [[fileName, source], ...others] = blanks;
   const blank = await Archive.read(source, format, { ...context, variant, fileName, folder: folderOf(blanks) });
   const isExplicit = Array.isArray(files) && files.some((file) => !Array.isArray(file));
-  const plan = await planUpdate(blank, isExplicit ? (files as Change[]) : { put: files as Changes['put'] }, {
-    ...options,
-    isBlank: true,
-  });
+  const plan = await planUpdate(
+    blank,
+    isExplicit ? (files as Change[]) : { put: files as Changes<GivenContent>['put'] },
+    {
+      ...options,
+      isBlank: true,
+    },
+  );
   return { ...plan, siblings: new Map([...others, ...plan.siblings]) };
 }
 

@@ -1,3 +1,4 @@
+import { fileTypeOf } from '../../io/file-types.js';
 import { type Encoding, GrafsError, latin1Bytes, latin1Text, untilNul } from '../../io/index.js';
 import { bareName, hashAsName, hashBytes, hashName } from './hash.js';
 
@@ -7,20 +8,14 @@ const WVL_NAME = { start: 8, end: 20 };
 const TEMPLATE_LETTERS = ['', 'a', 'b', 'c', 'd', 'e', 'f', 't', 'x'];
 const TEMPLATE_NUMBERS = 10_000;
 
-const KINDS: Record<string, (head: Uint8Array) => boolean> = {
-  wvl: (head) => has(head, 4, '\x9c\0\0\0'),
-  pcx: (head) => head[0] === 0x0a && head[1] <= 5 && head[2] <= 1 && [1, 2, 4, 8].includes(head[3]),
-  png: (head) => has(head, 0, '\x89PNG'),
-  dds: (head) => has(head, 0, 'DDS '),
-  bmp: (head) => has(head, 0, 'BM') && has(head, 6, '\0\0\0\0'),
-  wav: (head) => has(head, 0, 'RIFF') && has(head, 8, 'WAVE'),
-};
-const KIND_NAMES = Object.keys(KINDS);
+const KIND_NAMES = ['wvl', 'pcx', 'png', 'dds', 'bmp', 'wav'];
+const WVL_MARK = [0x9c, 0, 0, 0];
 
-function has(head: Uint8Array, at: number, signature: string): boolean {
-  for (let index = 0; index < signature.length; index++)
-    if (head[at + index] !== signature.charCodeAt(index)) return false;
-  return true;
+/** The extension of the content, if it is of a kind that the games use. */
+function kindOf(head: Uint8Array): string | undefined {
+  if (WVL_MARK.every((byte, at) => head[4 + at] === byte)) return 'wvl';
+  const extension = fileTypeOf(head)?.extension;
+  return KIND_NAMES.find((name) => name === extension);
 }
 
 /** Finds the names behind hashes. Hashes collide easily, so a candidate must also fit the content. */
@@ -41,7 +36,7 @@ export class NameRecovery {
   }
 
   nameOf(hash: number, head: Uint8Array): string {
-    const kind = KIND_NAMES.find((name) => KINDS[name](head));
+    const kind = kindOf(head);
     if (kind === 'wvl')
       return storedName(hash, head) ?? this.listedName(hash, kind) ?? templateName(hash) ?? hashAsName(hash, kind);
     return this.listedName(hash, kind) ?? hashAsName(hash, kind ?? 'bin');
