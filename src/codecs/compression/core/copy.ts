@@ -1,13 +1,14 @@
 import { damaged } from '../failures.js';
 
-/** A short copy always moves this many bytes, which spares a hard-to-predict loop. Buffers have that much slack. */
+/** A short copy moves this many bytes or half, which spares a hard-to-predict loop. Buffers have that much slack. */
 export const STRIDE = 16;
 /** From here on, the built-in copies are faster. */
 const LONG_COPY = 96;
 
-function copyStride(source: DataView, from: number, target: DataView, to: number): void {
+function copyStride(source: DataView, from: number, target: DataView, to: number, count: number = STRIDE): void {
   target.setInt32(to, source.getInt32(from, true), true);
   target.setInt32(to + 4, source.getInt32(from + 4, true), true);
+  if (count <= 8) return;
   target.setInt32(to + 8, source.getInt32(from + 8, true), true);
   target.setInt32(to + 12, source.getInt32(from + 12, true), true);
 }
@@ -20,7 +21,7 @@ export interface Bytes {
 
 /** The caller has checked that both have `count` bytes there. The common case is small, so that it is inlined. */
 export function copyLiterals(source: Bytes, from: number, target: Bytes, to: number, count: number): void {
-  if (count <= STRIDE && from + STRIDE <= source.bytes.length) copyStride(source.view, from, target.view, to);
+  if (count <= STRIDE && from + STRIDE <= source.bytes.length) copyStride(source.view, from, target.view, to, count);
   else copyManyLiterals(source, from, target, to, count);
 }
 
@@ -32,7 +33,8 @@ function copyManyLiterals(source: Bytes, from: number, target: Bytes, to: number
 
 /** Repeats `count` bytes from `distance` before `at`. The ranges may overlap. The caller has checked for room. */
 export function copyMatch(target: Bytes, at: number, distance: number, count: number): void {
-  if (count <= STRIDE && distance >= 4 && distance <= at) copyStride(target.view, at - distance, target.view, at);
+  if (count <= STRIDE && distance >= 4 && distance <= at)
+    copyStride(target.view, at - distance, target.view, at, count);
   else copyAnyMatch(target, at, distance, count);
 }
 
