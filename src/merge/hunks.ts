@@ -81,7 +81,14 @@ export function rebaseHunks<Line, Theirs extends Hunk<Line>>(
 }
 
 function isBefore<Line>(one: Hunk<Line>, other: Hunk<Line>): boolean {
-  return one.end <= other.start && one.start < other.end;
+  if (one.end !== other.start) return one.end < other.start;
+  // Beside a hunk that adds lines, an insertion may be those same lines, or belong among them.
+  const isInsertion = one.start === one.end || other.start === other.end;
+  return !(isInsertion && addsLines(one) && addsLines(other));
+}
+
+function addsLines<Line>({ start, end, lines }: Hunk<Line>): boolean {
+  return lines.length > end - start;
 }
 
 function isSame<Line>(one: Hunk<Line>, other: Hunk<Line>): boolean {

@@ -19,6 +19,7 @@ test.each([
   ['the same line', 'a\nb\n', 'a\nX\n', 'a\nY\n', undefined],
   ['a changed line that the other removed', 'a\nb\nc\n', 'a\nc\n', 'a\nB\nc\n', undefined],
   ['two insertions at one place', 'a\n', 'a\nx\n', 'a\ny\n', undefined],
+  ['an insertion that the other made too, with more', 'a\nb\n', 'a\nx\nb\n', 'a\nx\nB\n', undefined],
   ['binary data', 'a\n\0\nb\n', 'A\n\0\nb\n', 'a\n\0\nB\n', undefined],
 ])('%s', async (_, base, ours, theirs, expected) => {
   expect([await merge(base, ours, theirs), await merge(base, theirs, ours)]).toEqual([expected, expected]);
