@@ -24,7 +24,9 @@ export function restoreArchiveFile(path: string, options: RestoreFileOptions = {
   return reporting(path, async () => {
     const [files, archive] = locate(path);
     const backup = typeof options.backup === 'string' ? basename(options.backup) : options.backup;
-    const { restored, skipped } = await restore(files, archive, { ...options, backup });
+    const { restoringWithCatalogs } = await import('./addressables.js');
+    const run = (): ReturnType<typeof restore> => restore(files, archive, { ...options, backup });
+    const { restored, skipped } = await restoringWithCatalogs(realLocation(path), run);
     for (const left of skipped) options.onSkip?.(files.nameOf(left));
     return restored.map(({ path, backup, edited }) => ({
       path: files.nameOf(path),
