@@ -98,7 +98,12 @@ function layerOf(tree: Tree, root: string): FileLayer {
     find(path) {
       const entry = archive.find(joinPath(root, path));
       return (
-        entry && { read: () => archive.read(entry), name: archive.nameOf(entry), path: [...tree.path, entry.path] }
+        entry && {
+          read: () => archive.read(entry),
+          name: archive.nameOf(entry),
+          size: entry.size,
+          path: [...tree.path, entry.path],
+        }
       );
     },
   };

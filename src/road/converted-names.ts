@@ -1,4 +1,4 @@
-import { type Archive, foldPath, PathSet, safePath } from '../archive/index.js';
+import { type Entry, foldPath, PathSet, safePath } from '../archive/index.js';
 import { convertedPath, type ExportedFile } from '../assets/index.js';
 import { FILE_TYPE_HEAD_BYTES, fileTypeOf } from '../io/file-types.js';
 import { splitExtension } from '../io/index.js';
@@ -21,7 +21,7 @@ export function missingExtension(path: string, start: Uint8Array): string | unde
  * The paths that an archive's entries have by right, whether they are being extracted or not. A converted file may
  * take the path of the entry that it stands for, as a `.wav` does.
  */
-export function takenPaths({ entries }: Archive): PathSet {
+export function takenPaths(entries: readonly Entry[]): PathSet {
   const paths = entries.map((entry) => entry.path);
   const taken = new PathSet(paths);
   for (const path of paths) taken.claim(path);

@@ -70,7 +70,7 @@ export async function exportEntry(
 export interface Imported {
   bytes: Uint8Array;
   /** The other files that the edit changes, such as a model's texture. */
-  reached: { path: NestedPath; content: Source }[];
+  reached: { path: NestedPath; content: Source; sizeBefore?: number }[];
   warnings: string[];
 }
 
@@ -110,7 +110,11 @@ export async function importEntry(
       const hint = "Extract and update the game's folder, so that both files change together.";
       throw new GrafsError('refused', `this edit also changes ${file.name}`, { file: files[0]?.name, hint });
     }
-    reached.push({ path: file?.path ?? [...tree.path, path], content: new MemorySource(content, path) });
+    reached.push({
+      path: file?.path ?? [...tree.path, path],
+      content: new MemorySource(content, path),
+      sizeBefore: file?.size,
+    });
   }
   return { bytes, reached, warnings };
 }

@@ -10,6 +10,7 @@ export interface LayerFile {
   read(): Promise<Uint8Array>;
   /** What errors call it. */
   name: string;
+  size?: number;
   /** Its nested path, if it lies in the tree that is being worked on, where an edit can reach it. */
   path?: readonly string[];
 }

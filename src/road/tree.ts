@@ -1,6 +1,6 @@
-import type { Archive, Entry } from '../archive/index.js';
+import type { Archive, Entry, ReadContext } from '../archive/index.js';
 import { GrafsError, type Source } from '../io/index.js';
-import { EntryFolder, type NestedOptions, openNested, recogniseNested } from '../library/nested.js';
+import { EntryFolder, type NestedOptions, nestedInput, openNested, recogniseNested } from '../library/nested.js';
 import type { FileLayer } from './layers.js';
 
 /** The way to an entry through the archives around it, such as `['data/a.pak', 'ui.zip', 'menu.txt']`. */
@@ -55,9 +55,10 @@ export class Tree {
     return folder instanceof EntryFolder ? [...folder.opened.keys()].filter((path) => path !== this.path.at(-1)) : [];
   }
 
-  /** Says how the archive at a path below this one is to be read. Call it before that archive is opened. */
+  /** Says how the archive at a path below this one is to be read. It holds from the next time that is opened. */
   setReading(path: NestedPath, reading: Reading): void {
     this.readings.set(pathKey([...this.path, ...path]), reading);
+    this.children.delete(path[0]);
   }
 
   /** Opens an entry as an archive, as it would be with the `replaced` contents in place of the stored ones. */
@@ -89,6 +90,11 @@ export class Tree {
       if (error instanceof GrafsError && error.code !== 'system' && error.code !== 'usage') return undefined;
       throw error;
     }
+  }
+
+  /** An entry's bytes and the files beside it, as a format or a script is given them. */
+  input(path: string, content?: Source): Promise<{ content: Source; context: ReadContext }> {
+    return nestedInput(this.archive, path, { ...this.readingOf(path), content });
   }
 
   /** The archive at a path below this one. */

@@ -80,8 +80,28 @@ export interface Change extends Item {
   place: Place;
   kind: 'replace' | 'add' | 'remove';
   sizeBefore?: number;
-  /** Such as which file it was converted from. */
+  /** Which file it came from. */
   notes: string[];
+}
+
+/** Files that were dropped on an archive. */
+export interface Drop {
+  place: Place;
+  files: DroppedFile[];
+  /** The entry that the one file was dropped on. */
+  onto?: string;
+  /** Otherwise, the folder that new files go to, with a trailing slash. */
+  into?: string;
+  /** The unsaved changes at this place. A removal has no content. */
+  earlier: Map<string, Blob | undefined>;
+}
+
+export interface Staged {
+  changes: Change[];
+  /** Such as what a format could not keep, or which files were passed over. */
+  notes: string[];
+  /** Set, with no changes, where the folder was extracted with another encoding than the archive is open with. */
+  needsEncoding?: string;
 }
 
 export interface Download {
@@ -101,6 +121,8 @@ export interface Extraction {
   /** Content from unsaved changes. */
   changed: Map<string, Blob>;
   convert: boolean;
+  /** Also writes the record, with which `update` and the app tell the folder's edits from a game patch's. */
+  record?: boolean;
   /** The name of the new folder or ZIP. A single entry without one is downloaded by itself. */
   name?: string;
   folder?: FileSystemDirectoryHandle;
@@ -111,7 +133,7 @@ export interface Extracted {
   download?: Download;
   folderName?: string;
   failures: Failure[];
-  warnings: Failure[];
+  notes: string[];
 }
 
 export interface TracedRead {

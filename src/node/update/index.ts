@@ -85,6 +85,7 @@ async function update(
       folder,
       {
         ...options,
+        name: basename(name),
         versionOf: () => versionOf(input),
         removedFrom: async () => removed,
         isAnotherFile: (extraction) => isFromAnotherFile(extraction, input, options.folder as string),

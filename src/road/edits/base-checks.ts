@@ -22,7 +22,7 @@ export async function applyRemovals(scope: Scope, history: History, root: Tree):
     const entry = tree.archive.findByIdentity(path);
     if (!entry) continue;
     const present = await measureEntry(history, tree.archive, entry);
-    if (!present || sameFingerprint(removal, present)) scope.edits.remove([...tree.path, entry.path]);
+    if (!present || sameFingerprint(removal, present)) scope.edits.remove([...tree.path, entry.path], entry.size);
     else addConflict(scope, removal.path, 'to be removed, and changed in the archive');
   }
 }

@@ -43,7 +43,7 @@ async function collectRemovals(root: Tree, pattern: string, edits: Edits): Promi
   if (entries.length === 0) {
     throw new GrafsError('not-found', `no entry matches "${pattern}"`, { file: root.archive.source.name });
   }
-  for (const entry of entries) edits.remove([...tree.path, entry.path]);
+  for (const entry of entries) edits.remove([...tree.path, entry.path], entry.size);
 }
 
 /** Finds which extraction each part of a folder came from, and which container it is to go back into. */
@@ -60,7 +60,7 @@ class FolderEdits {
   }
 
   async intoArchive(tree: Tree, record: FolderRecord | undefined): Promise<void> {
-    const extraction = record?.extractionFor(baseName(tree.archive.source.name.split(': ').at(-1) as string));
+    const extraction = record?.extractionFor(this.options.name ?? tree.archive.context.fileName);
     const { files, extracted } = scanFolder(this.folder, '', folderTest(tree.archive));
     this.edits.notes.push(...extracted.map(leftOutNote));
     await this.collect(tree, files, record, extraction);

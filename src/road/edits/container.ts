@@ -34,7 +34,11 @@ export class ContainerEdits {
     this.claims = new Claims(tree.archive);
     // With no record to say that the raw file is unedited, a PNG beside it is a file of its own.
     const isKnown = (path: string): boolean => scope.history?.lineOf(path)?.size !== undefined;
-    this.assets = new AssetLookup(tree, ({ path }) => !scope.files.has(prefix + path) || isKnown(prefix + path));
+    this.assets = new AssetLookup(
+      tree,
+      ({ path }) =>
+        !scope.options.isGone?.([...tree.path, path]) && (!scope.files.has(prefix + path) || isKnown(prefix + path)),
+    );
   }
 
   async collect(candidates: readonly Candidate[]): Promise<void> {

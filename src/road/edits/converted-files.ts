@@ -53,8 +53,8 @@ export async function considerConverted(
   for (const warning of imported.warnings) edits.notes.push(`${entry.path}: ${warning}`);
   if (!isChanged && imported.reached.length === 0) return;
   const kept = archive.context.scratch.keep(imported.bytes);
-  if (isChanged) edits.put({ path: target, content: kept, origin });
-  for (const { path, content: other } of imported.reached) edits.put({ path, content: other, origin, isReached: true });
+  if (isChanged) edits.put({ path: target, content: kept, origin, sizeBefore: entry.size });
+  for (const other of imported.reached) edits.put({ ...other, origin, isReached: true });
   if (history) await remember(scope, history, basis, files, { target, content: kept, reached: imported.reached });
 }
 

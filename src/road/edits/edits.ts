@@ -24,6 +24,8 @@ interface Put {
   content: Source;
   /** The user's file that it came from. */
   origin: string;
+  /** The size of the entry that it replaces. */
+  sizeBefore?: number;
   /** It is not that file's own entry, but another that the edit reaches. */
   isReached?: boolean;
 }
@@ -40,12 +42,12 @@ export class Edits {
   /** The edited files whose entries are being removed. */
   readonly removedFiles: { history: History; path: string; file: Source }[] = [];
   private readonly puts = new Map<string, Put>();
-  private readonly removals = new Map<string, NestedPath>();
+  private readonly removals = new Map<string, { path: NestedPath; sizeBefore: number }>();
   private readonly putsByContainer = new Map<string, Map<string, Source>>();
 
   get changes(): NestedChange[] {
     return [
-      ...Array.from(this.removals.values(), (path): NestedChange => ({ operation: 'remove', path })),
+      ...Array.from(this.removals.values(), ({ path }): NestedChange => ({ operation: 'remove', path })),
       ...Array.from(this.puts.values(), ({ path, content }): NestedChange => ({ operation: 'put', path, content })),
     ];
   }
@@ -76,8 +78,13 @@ export class Edits {
     return this.putsByContainer.get(pathKey(container));
   }
 
-  remove(path: NestedPath): void {
-    this.removals.set(pathKey(path), path);
+  remove(path: NestedPath, sizeBefore: number): void {
+    this.removals.set(pathKey(path), { path, sizeBefore });
+  }
+
+  /** What is known of the change at a path. A removal has no content, and an addition no size before. */
+  describe(path: NestedPath): Partial<Put> {
+    return this.putAt(path) ?? this.removals.get(pathKey(path)) ?? {};
   }
 
   isRemoved(path: NestedPath): boolean {

@@ -30,14 +30,14 @@ export async function considerAdding(scope: Scope, tree: Tree, path: string, can
     const name = scope.prefix + candidate.path;
     edits.notes.push(`${name} has been removed from the archive, and is not added again until you edit it`);
   } else if (options.add !== false && (options.addsLooseFiles !== false || !isGame(tree.archive)))
-    put(scope, target, candidate, file);
+    put(scope, { path: target }, candidate, file);
 }
 
 /** Decides on a file that is in its entry's own format. */
 export async function considerReplacing(scope: Scope, tree: Tree, entry: Entry, candidate: Candidate): Promise<void> {
   const { history, isSameVersion } = scope;
   const { path, file, line } = candidate;
-  const target = [...tree.path, entry.path];
+  const target = { path: [...tree.path, entry.path], sizeBefore: entry.size };
   if (await holds(tree.archive, entry, file, scope.meter)) return;
   if (!history || (!line && isSameVersion)) return put(scope, target, candidate, file);
   if (!line) return addConflict(scope, path, 'not extracted here, and the archive has changed');
@@ -63,10 +63,17 @@ export async function considerReplacing(scope: Scope, tree: Tree, entry: Entry, 
   put(scope, target, candidate, merged, await fingerprintOf(file.chunks()));
 }
 
-function put(scope: Scope, target: string[], { path, line }: Candidate, content: Source, file?: Fingerprint): void {
+function put(
+  scope: Scope,
+  target: { path: string[]; sizeBefore?: number },
+  { path, line }: Candidate,
+  content: Source,
+  file?: Fingerprint,
+): void {
   const { edits, history } = scope;
-  edits.put({ path: target, content, origin: scope.prefix + path });
-  if (history) edits.pendingLines.push({ history, line: line ?? { path }, target, content, facts: { file } });
+  edits.put({ ...target, content, origin: scope.prefix + path });
+  if (history)
+    edits.pendingLines.push({ history, line: line ?? { path }, target: target.path, content, facts: { file } });
 }
 
 /** Undefined if the entry is damaged. */

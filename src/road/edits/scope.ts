@@ -17,6 +17,10 @@ export interface CollectOptions extends JobOptions, Pick<ConvertOptions, 'force'
   add?: boolean;
   /** False does so only for those that would be new loose files of a game. */
   addsLooseFiles?: boolean;
+  /** The name that the user knows the archive by, where that is a link's. */
+  name?: string;
+  /** The entries that the user has removed already, for which a new file therefore cannot stand. */
+  isGone?(path: NestedPath): boolean;
   /** The `SIZE:TIME` of the file that holds the archive at a path of the tree, if it is a file of its own. */
   versionOf?(path: NestedPath): string | undefined;
   /** The entries that earlier updates removed on purpose from the archive at a path of the tree. */

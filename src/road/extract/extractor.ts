@@ -77,7 +77,7 @@ export class Extractor {
       if (this.textBytesLeft >= 0) this.texts.push(run);
     }
     const naming = convert || recursive ? await import('../converted-names.js') : undefined;
-    const taken = naming?.takenPaths(tree.archive) as PathSet;
+    const taken = naming?.takenPaths([...tree.archive.entries, ...entries]) as PathSet;
     const held = [...result.remarks]
       .sort(([a], [b]) => a - b)
       .flatMap(([index, { files = [] }]) => files.map((file) => ({ entryPath: entries[index].path, file })));

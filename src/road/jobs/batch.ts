@@ -38,8 +38,11 @@ async function handlerFor(task: Task, context: BatchContext): Promise<Handler> {
   if (task.write?.fingerprints) await loadHashing();
   if (task.search) return (await import('../search/searching.js')).searching(task, task.search, context);
   if (task.convert) return (await import('./converting.js')).converting(task, context);
-  const { reader } = context;
+  const { reader, sink } = context;
+  const { write } = task;
   return (entry, onWrongChecksum) => {
+    const linking = write && !write.fingerprints ? sink?.link?.(write.prefix + entry.path, entry) : undefined;
+    if (linking) return linking.then(() => context.advance(entry.size)).then(() => ({ size: entry.size }));
     const output = new RawOutput(entry, task, context);
     const whole = reader.whole(entry, onWrongChecksum);
     return whole ? output.takeWhole(whole) : output.takeAll(reader.chunks(entry, onWrongChecksum));

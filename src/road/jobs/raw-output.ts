@@ -66,7 +66,7 @@ export class RawOutput {
   }
 
   private create(): FileWriter | undefined {
-    return this.write && this.context.sink?.create(this.path, this.entry);
+    return this.write && this.context.sink?.create(this.path);
   }
 
   /** Only text of several lines can be merged with a game patch's changes. */

@@ -83,8 +83,9 @@ export function emptyResult(count: number): BatchResult {
 
 /** Where one thread writes files. Paths are those of the extracted folder. */
 export interface Sink {
-  /** `entry` is given where the file is that entry's content. */
-  create(path: string, entry?: Entry): FileWriter;
+  create(path: string): FileWriter;
+  /** Writes an entry without having it read, where the sink can refer to its stored bytes. Undefined where it cannot. */
+  link?(path: string, entry: Entry): Promise<void> | undefined;
 }
 
 export interface FileWriter {

@@ -1,58 +1,67 @@
 import { computed } from '@preact/signals';
 import { baseName, type JobOptions } from 'grafs';
 import { count } from '../format.js';
-import type { Change, DroppedFile, Saved } from '../protocol.js';
-import type { Incoming } from '../worker/edit.js';
-import { changesAt, markSaved, pending, record } from './changes.js';
+import type { Change, Drop, DroppedFile, Saved } from '../protocol.js';
+import { changesAt, changesBelow, markSaved, pending, record } from './changes.js';
 import { client } from './client.js';
-import { outputName } from './extract.js';
 import { download, failedTo, notice, runJob } from './jobs.js';
+import { applySettings } from './open.js';
 import { folder, type Row } from './rows.js';
 import { select } from './selection.js';
-import { level, levels } from './session.js';
+import { level, levels, workspace } from './session.js';
 
 /** An edit has to be packed back through every archive around it. */
 export const isEditable = computed(
   () => levels.value.length > 1 && levels.value.slice(1).every(({ listing }) => listing.isWritable),
 );
 
-async function stage(files: Incoming[], what: string): Promise<void> {
+async function stage(drop: Pick<Drop, 'files' | 'onto' | 'into'>, what: string): Promise<void> {
   const place = level.value?.place ?? [];
   const earlier = new Map(changesAt(place).map(({ path, content }) => [path, content]));
-  const changes = await runJob(
-    `Reading ${count(files.length, 'file')}`,
-    (options) => client.call('stage', { place, files, earlier }, options),
+  const staged = await runJob(
+    `Reading ${count(drop.files.length, 'file')}`,
+    (options) => client.call('stage', { ...drop, place, earlier }, options),
     failedTo(what),
   );
-  if (!changes) return;
-  if (changes.length === 0) {
-    notice.value = { tone: 'done', title: 'Nothing changed', text: 'The archive already holds that content.' };
-    return;
+  if (!staged) return;
+  const { changes, notes: details, needsEncoding: encoding } = staged;
+  if (encoding) {
+    // Reading the files again drops unsaved changes, and returns only as far as the outermost archive.
+    if (pending.value.length > 0 || place.length > 1) {
+      const text = `It was extracted with the encoding ${encoding}. Choose that in the reading options, and drop it again.`;
+      notice.value = { tone: 'error', title: 'Could not add the folder', text };
+      return;
+    }
+    await applySettings({ ...workspace.value?.settings, encoding });
+    if (workspace.value?.settings.encoding === encoding && level.value?.place.length === 1) await stage(drop, what);
+  } else if (changes.length === 0) {
+    notice.value = { tone: 'done', title: 'Nothing changed', text: 'The archive already holds that content.', details };
+  } else {
+    record({ changes: changes.map(withKnownSteps) });
+    select(changes[0].place[place.length]?.path ?? changes[0].path);
+    if (details.length > 0) notice.value = { tone: 'warning', title: 'Not everything went in as it was', details };
   }
-  record({ changes });
-  select(changes[0].path);
-  const details = changes.flatMap(({ path, notes }) => notes.slice(1).map((note) => `${path}: ${note}`));
-  if (details.length > 0) notice.value = { tone: 'warning', title: 'The format could not keep everything', details };
 }
 
-export function replace({ path }: Row, { path: name, file }: DroppedFile): Promise<void> {
-  return stage([{ path, name, file }], `replace ${baseName(path)}`);
+/** A nested archive that has unsaved changes already goes on being read as it was for those. */
+function withKnownSteps(change: Change): Change {
+  const place = change.place.map((step, depth) => {
+    const known = changesBelow(change.place.slice(0, depth + 1))[0]?.place[depth];
+    return known && known.content === step.content ? known : step;
+  });
+  return { ...change, place };
 }
 
-const CLUTTER = /(^|\/)(\.grafs\/|\.git\/|(thumbs\.db|desktop\.ini|\.ds_store)$)/i;
+export function replace({ path }: Row, file: DroppedFile): Promise<void> {
+  return stage({ files: [file], onto: path }, `replace ${baseName(path)}`);
+}
 
 /**
  * Adds files to the chosen folder. One with an entry's name replaces that entry, and a folder that the archive was
  * extracted to stands for the archive itself.
  */
 export async function add(files: DroppedFile[]): Promise<void> {
-  const incoming = files
-    .filter(({ path }) => !CLUTTER.test(path))
-    .map(({ path, file }): Incoming => {
-      const top = path.slice(0, path.indexOf('/') + 1);
-      return { path: top.startsWith(outputName()) ? path.slice(top.length) : folder.value + path, name: path, file };
-    });
-  if (incoming.length > 0) await stage(incoming, 'add the files');
+  if (files.length > 0) await stage({ files, into: folder.value }, 'add the files');
 }
 
 export function remove(targets: Row[]): void {

@@ -60,13 +60,16 @@ async function chooseFolder(): Promise<FileSystemDirectoryHandle | undefined> {
   }
 }
 
-function report({ count: done, download, folderName, failures, warnings }: Extracted): void {
-  const details = [...failures, ...warnings].map(({ path, reason }) => `${path}: ${reason}`);
+function report({ count: done, download, folderName, failures, notes }: Extracted): void {
+  const details = [...failures.map(({ path, reason }) => `${path}: ${reason}`), ...notes];
   const where = folderName ? `the folder ${folderName}` : download?.name;
   notice.value = {
-    tone: failures.length > 0 ? 'error' : warnings.length > 0 ? 'warning' : 'done',
+    tone: failures.length > 0 ? 'error' : notes.length > 0 ? 'warning' : 'done',
     title: done === 0 ? 'Nothing was extracted' : `Extracted ${count(done, 'entry', 'entries')} to ${where}`,
-    text: failures.length > 0 ? `${count(failures.length, 'entry', 'entries')} could not be extracted.` : undefined,
+    text:
+      failures.length > 0
+        ? `${count(failures.length, 'entry', 'entries')} could not be extracted as asked.`
+        : undefined,
     details,
   };
 }

@@ -1,5 +1,5 @@
+import { blobOf } from 'grafs';
 import type { DroppedFile } from '../protocol.js';
-import { blobOf } from './blobs.js';
 
 /** The example archives are made on the spot, so that the app ships no binaries. */
 export async function example(name: string): Promise<DroppedFile[]> {

@@ -1,9 +1,9 @@
-import { type Archive, converterFor, GrafsError, identify, type JobOptions, Meter } from 'grafs';
+import { converterFor, formatOfEntry, GrafsError, type JobOptions, Meter } from 'grafs';
 import type { Listing, Place, Recognised } from '../protocol.js';
-import { openPlace, openUnread } from './places.js';
+import { openPlace } from './places.js';
 
-export async function list(place: Place, job: JobOptions): Promise<Listing> {
-  const archive = await openPlace(place, job);
+export async function list(place: Place): Promise<Listing> {
+  const { archive } = await openPlace(place);
   const { entries, directory } = archive;
   const [sizes, storedSizes, offsets] = [0, 1, 2].map(() => new Float64Array(entries.length));
   const damage = new Map<number, string>();
@@ -28,19 +28,14 @@ export async function list(place: Place, job: JobOptions): Promise<Listing> {
   };
 }
 
-/** The title of the native format that reads an entry. */
-export async function formatOf({ source, context }: Pick<Archive, 'source' | 'context'>): Promise<string | undefined> {
-  return (await identify(source, { ...context, name: context.fileName, encoding: context.encoding.name }))?.title;
-}
-
 /** Which of the dropped files are archives. */
 export async function survey(_: undefined, job: JobOptions): Promise<Recognised[]> {
   const files = await openPlace([]);
-  const meter = new Meter('looking for archives', files.entries.length, job);
+  const meter = new Meter('looking for archives', files.archive.entries.length, job);
   const found: Recognised[] = [];
-  for (const { path, source } of files.entries) {
+  for (const { path, source } of files.archive.entries) {
     try {
-      const format = await formatOf(await openUnread(files, { path }, {}));
+      const format = (await formatOfEntry(files, path))?.title;
       if (format) found.push({ path, format, isModel: (await converterFor(source)) !== undefined });
     } catch (error) {
       // A file that cannot be read says so when it is selected.

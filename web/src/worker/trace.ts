@@ -1,13 +1,13 @@
 import { checkScript, type JobOptions, traceScript } from 'grafs';
 import type { Item, Place, Script, Trace } from '../protocol.js';
-import { openPlace, openUnread } from './places.js';
+import { inputOf, openPlace } from './places.js';
 
 /** Runs a script for the workbench. A line that does not compile is reported even if the run never reaches it. */
 export async function trace(
   { place, item, script }: { place: Place; item: Item; script: Script },
   job: JobOptions,
 ): Promise<Trace> {
-  const { source, context } = await openUnread(await openPlace(place), item, job);
+  const { content: source, context } = await inputOf(await openPlace(place), item);
   const problems = await checkScript(script.bytes, { name: script.name });
   const { entries, reads, truncated, error } = await traceScript(script.bytes, source, {
     ...context,

@@ -1,7 +1,10 @@
-import { BlobSource, MemorySource, type Scratch, Source } from 'grafs';
+import { BlobSource, copyOf, MemorySource, type Scratch, Source } from '../io/index.js';
+import { toBlob } from './edit.js';
 
 const OPEN_AT_ONCE = 16;
 const WORTH_A_BLOB = 256 * 1024;
+
+const COPIED_BYTES = 64 * 2 ** 20;
 
 const readers = new Map<Blob, BlobSource>();
 
@@ -40,9 +43,14 @@ export function forgetBuffers(): void {
 /** Keeps large decoded content in Blobs, which the browser can move to disk. */
 export const BLOB_SCRATCH: Scratch = {
   keep: (bytes) =>
-    bytes.length < WORTH_A_BLOB ? new MemorySource(bytes.slice()) : new PooledBlob(blobOf(bytes), 'scratch'),
+    bytes.length < WORTH_A_BLOB ? new MemorySource(copyOf(bytes)) : new PooledBlob(blobOf(bytes), 'scratch'),
 };
 
 export function blobOf(bytes: Uint8Array, type?: string): Blob {
   return new Blob([bytes as Uint8Array<ArrayBuffer>], { type });
+}
+
+/** A Blob that stays readable when the user goes on working on the file behind it, unless it is too large to copy. */
+export async function snapshotOf(content: Source): Promise<Blob> {
+  return content.size <= COPIED_BYTES ? new Blob([await toBlob(content).arrayBuffer()]) : toBlob(content);
 }

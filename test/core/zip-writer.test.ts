@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { expect, it } from 'vitest';
-import { ZipWriter } from '../../web/src/worker/zip-writer.js';
+import { ZipWriter } from '../../src/library/zip-writer.js';
 import { noise } from '../support/bytes.js';
 import { hasProgram, sandbox } from '../support/cli.js';
 

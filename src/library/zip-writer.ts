@@ -1,9 +1,12 @@
-import CRC32 from 'crc-32';
+import { crc32 } from '#platform/crc32';
 
 const BATCH_BYTES = 4 * 2 ** 20;
 const OVERFLOW = 0xffffffff;
 const ZIP64_VERSION = 45;
 const UTF8_FLAG = 0x800;
+/** `unzip` takes the names of a ZIP that was made on FAT for a DOS code page, whatever the flag says. */
+const MADE_ON_UNIX = 3 << 8;
+const REGULAR_FILE = 0o100644 * 2 ** 16;
 
 const encoder = new TextEncoder();
 
@@ -31,7 +34,7 @@ class BlobBuilder {
 
   add(content: Uint8Array | Blob): this {
     if (content instanceof Blob || content.length > BATCH_BYTES) {
-      const blob = new Blob([content as BlobPart]);
+      const blob = new Blob([content as Blob | Uint8Array<ArrayBuffer>]);
       this.flush();
       this.parts.push(blob);
       this.size += blob.size;
@@ -71,7 +74,7 @@ export class ZipWriter {
   /** `crc` is the content's CRC-32, where that is known already. */
   async add(path: string, content: Uint8Array | Blob, signal?: AbortSignal, crc?: number): Promise<void> {
     if (content instanceof Blob) this.write(path, content, content.size, crc ?? (await crcOf(content, signal)));
-    else this.write(path, content, content.length, crc ?? CRC32.buf(content));
+    else this.write(path, content, content.length, crc ?? crc32(content));
   }
 
   private write(path: string, content: Uint8Array | Blob, size: number, crc: number): void {
@@ -93,9 +96,9 @@ export class ZipWriter {
       .add(name);
     if (isWide) body.u16(1).u16(16).u64(size).u64(size);
     body.add(content);
-    shared(directory.u32(0x02014b50).u16(ZIP64_VERSION)).u16(isWide ? 28 : 0);
-    // No comment, the first disk, no attributes.
-    directory.u16(0).u16(0).u16(0).u32(0).u32(narrow(offset)).add(name);
+    shared(directory.u32(0x02014b50).u16(MADE_ON_UNIX | ZIP64_VERSION)).u16(isWide ? 28 : 0);
+    // No comment, the first disk, no internal attributes.
+    directory.u16(0).u16(0).u16(0).u32(REGULAR_FILE).u32(narrow(offset)).add(name);
     if (isWide) directory.u16(1).u16(24).u64(size).u64(size).u64(offset);
     this.count++;
   }
@@ -120,7 +123,7 @@ export class ZipWriter {
 async function crcOf(blob: Blob, signal?: AbortSignal): Promise<number> {
   let crc = 0;
   const write = (chunk: Uint8Array): void => {
-    crc = CRC32.buf(chunk, crc);
+    crc = crc32(chunk, crc);
   };
   await blob.stream().pipeTo(new WritableStream({ write }), { signal });
   return crc;
