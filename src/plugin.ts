@@ -1,5 +1,6 @@
 // What grafs's own formats, converters and codecs are written with.
 export {
+  ALL_OPERATIONS,
   bid,
   type Checksum,
   type Directory,
@@ -10,10 +11,13 @@ export {
   hasNewName,
   type Item,
   Layout,
+  type Limits,
+  type Objection,
   type RawEntry,
   type ReadContext,
   type Rewrite,
   signatureBid,
+  spelling,
 } from './archive/index.js';
 export type { PictureEdit } from './assets/images/edit.js';
 export type { Picture } from './assets/images/picture.js';
@@ -31,7 +35,7 @@ export type { Sound } from './assets/sound/sound.js';
 export type { Text } from './assets/text/text.js';
 export { definePlugin, type Plugin } from './catalogue/plugins.js';
 export type { Codec } from './codecs/index.js';
-export { plainEntry, rewriteTable, type TableEntry } from './formats/common/flat-table.js';
+export { plainEntry, renamedField, rewriteTable, type TableEntry } from './formats/common/flat-table.js';
 export { rewriteIndexed } from './formats/common/trailing-index.js';
 export * from './io/bytes.js';
 export { Cursor, GrafsError, JoinedSource, MemorySource, Source } from './io/index.js';

@@ -1,6 +1,8 @@
+import { type Operation, operationsOf } from '../archive/index.js';
 import { type AssetKind, outputExtensions } from '../assets/index.js';
-import { converters, formats } from '../catalogue/index.js';
+import { type Clues, converters, formats } from '../catalogue/index.js';
 import { ciphers, codecs, type Registration } from '../codecs/index.js';
+import { NO_BYTES } from '../io/index.js';
 
 export interface FormatInfo {
   id: string;
@@ -10,6 +12,7 @@ export interface FormatInfo {
   versions?: string;
   read: true;
   update: boolean;
+  operations: readonly Operation[];
   create: boolean;
   variants: readonly string[];
 }
@@ -38,6 +41,11 @@ export interface Capabilities {
   ciphers: AlgorithmInfo[];
 }
 
+/** The kind of asset that a file probably is, for a listing's icon. It reads nothing, and loads no converter. */
+export function assetKindOf(facts: Pick<Clues, 'path' | 'hint'>): AssetKind | undefined {
+  return converters.matching({ ...facts, head: NO_BYTES })[0]?.kind;
+}
+
 /** What this version reads and writes. */
 export async function capabilities(): Promise<Capabilities> {
   const describe = ({ names, writes }: Registration<unknown>): AlgorithmInfo => ({
@@ -47,16 +55,17 @@ export async function capabilities(): Promise<Capabilities> {
     encode: writes,
   });
   return {
-    formats: (await formats.loadAll()).map(({ id, title, games, extensions, versions, updates, create }) => ({
-      id,
-      title,
-      games,
-      extensions,
-      versions,
+    formats: (await formats.loadAll()).map((format) => ({
+      id: format.id,
+      title: format.title,
+      games: format.games,
+      extensions: format.extensions,
+      versions: format.versions,
       read: true,
-      update: updates,
-      create: create !== undefined,
-      variants: create?.variants ?? [],
+      update: format.updates,
+      operations: operationsOf(format),
+      create: format.create !== undefined,
+      variants: format.create?.variants ?? [],
     })),
     converters: (await converters.loadAll()).map(({ id, title, kind, games = [], extensions, encode }) => ({
       id,

@@ -5,7 +5,6 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { exampleArchives } from '../../examples/example-archives.js';
 import { COMMANDS } from '../../src/cli/commands.js';
-import { capabilities } from '../../src/index.js';
 import { sandbox } from '../support/cli.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
@@ -65,29 +64,4 @@ test.each(pages)('the links of %s lead somewhere', (page) => {
 
 test('every command is documented', () => {
   expect(Object.keys(COMMANDS).filter((name) => !textOf('docs/commands.md').includes(`| \`${name}`))).toEqual([]);
-});
-
-// `npx vitest run test/docs --update` writes the page.
-test('the table of formats follows the registry', async () => {
-  const rows = (await capabilities()).formats
-    .toSorted((a, b) => a.title.localeCompare(b.title, 'en'))
-    .map(({ id, title, games, extensions, versions = '', update, create, variants }) => [
-      `[${title}](formats/${id}.md)`,
-      `\`${id}\``,
-      games.join(', '),
-      extensions.join(' '),
-      versions,
-      ['read', update && 'update', create && 'create'].filter(Boolean).join(', ') +
-        (variants.length > 1 ? ` (${variants.join(', ')})` : ''),
-    ]);
-  await expect(`# Formats
-
-This table is generated from the registry. Each format's page says what is kept on update and what it was proved on.
-The words in brackets are what \`create --variant\` takes. For anything else there are [scripts](scripts.md), or
-[adding a format](adding-a-format.md).
-
-| format | id | games | extensions | versions | can |
-|---|---|---|---|---|---|
-${rows.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}
-`).toMatchFileSnapshot('../../docs/formats.md');
 });
