@@ -146,9 +146,10 @@ async function readAs(format: Format, source: Source, context: ReadContext): Pro
   const direct = isClaimed || format.hasSignature === false ? await attempt(source, format, context) : undefined;
   const isFinal = direct?.archive || (direct?.error && !['damaged', 'unknown-format'].includes(direct.error.code));
   if (direct && (isFinal || isClaimed)) return direct;
-  const archive = await (await import('./salvage.js')).salvageAs(format, source, context);
+  // With its signature replaced, a sound archive of a kindred format could pass for this one.
+  const { format: other, archive: otherArchive } = await tryBidders(source, { ...context, isFormatGiven: false });
+  const archive = otherArchive ? undefined : await (await import('./salvage.js')).salvageAs(format, source, context);
   if (archive) return { format, archive };
-  const other = (await tryBidders(source, { ...context, isFormatGiven: false })).format;
   return direct && !other
     ? direct
     : { error: (await import('./explain.js')).notOfFormat(source, context, format, other) };

@@ -61,6 +61,14 @@ describe('one bad row among good ones', () => {
   });
 });
 
+test('CRCs that were all left zero are not checked, before or after an edit', async () => {
+  const zip = buildZip(FILES);
+  for (const { index } of textOf(zip).matchAll(new RegExp(`PK${String.fromCharCode(1, 2)}`, 'g')))
+    zip.fill(0, index + 16, index + 20);
+  expect((await open(zip)).notes).toEqual([expect.stringContaining('left blank')]);
+  expect(await textsIn(await edited(zip, { 'a/one.txt': 'new' }))).toEqual({ ...TEXTS, 'a/one.txt': 'new' });
+});
+
 describe('disguises', () => {
   const wad = made.buildWad(filesOf({ A: 'first', B: 'second' }));
 

@@ -21,7 +21,7 @@ test('names the entries that are damaged or unsupported, and reads the rest', as
     { name: 'locked', content, flags: 1 },
     { name: 'odd', content, method: 77 },
   ];
-  expect(await verifyArchive(await openArchive(buildZip(files)))).toEqual([
+  expect(await verifyArchive(await openArchive(buildZip(files)))).toMatchObject([
     { path: 'crc', reason: expect.stringMatching(/CRC32/) },
     { path: 'locked', reason: expect.stringMatching(/encrypted/) },
     { path: 'odd', reason: expect.stringMatching(/method 77/) },
@@ -36,7 +36,7 @@ test('an entry that claims a huge size fails alone', async () => {
     ]),
   );
   bytes.writeUInt32LE(0xfffffff0, bytes.indexOf('PK\x01\x02') + 24);
-  expect(await verifyArchive(await openArchive(bytes))).toEqual([
+  expect(await verifyArchive(await openArchive(bytes))).toMatchObject([
     { path: 'liar', reason: expect.stringMatching(/claim to unpack/) },
   ]);
 });

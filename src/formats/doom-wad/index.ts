@@ -3,7 +3,7 @@ import { bytes, Cursor, GrafsError, latin1Bytes, record, type Source, u32 } from
 import { nameBytes, plainEntry, rewriteTable, SIGNED_OFFSET_LIMIT, type TableEntry } from '../common/flat-table.js';
 import { lumpFinder } from './address.js';
 import { arrangeLumps, withLumpName } from './order.js';
-import { aliasOf, hintLumps, placesOf, withCompanions } from './places.js';
+import { aliasOf, hintLumps, type Place, placesOf, withCompanions } from './places.js';
 
 /** Doom `.wad`, little-endian: the Header, then lumps and a table of Rows, usually in that order. */
 const SIGNATURES = ['PWAD', 'IWAD'];
@@ -34,18 +34,19 @@ export const doomWad = defineFormat<TableEntry>({
     const entries = new Cursor(source, tableOffset).table(Row, count, 'the lump table', (row, at) =>
       plainEntry(source, encoding, row, at),
     );
-    const places = placesOf(entries);
-    hintLumps(places);
+    let known: Map<TableEntry, Place<TableEntry>> | undefined;
+    const places = (): Map<TableEntry, Place<TableEntry>> => (known ??= placesOf(entries));
+    if (entries.some(({ name }) => /_START$/i.test(name))) hintLumps(places());
     return {
       entries,
       variant,
       overlayVariant: 'PWAD',
-      aliasOf: (entry) => aliasOf(places, entry),
-      withCompanions: (wanted) => withCompanions(places, wanted),
+      aliasOf: (entry) => aliasOf(places(), entry),
+      withCompanions: (wanted) => withCompanions(places(), wanted),
       match: lumpFinder(entries),
       async write({ items, removed }) {
         const order = arrangeLumps(
-          items.map((item) => withLumpName(item, places)),
+          items.map((item) => withLumpName(item, places())),
           variant === 'IWAD',
         );
         const { archive } = await rewriteTable(

@@ -49,7 +49,8 @@ export function hintLumps<E extends RawEntry>(places: Map<E, Place<E>>): void {
 
 export function aliasOf<E extends RawEntry>(places: Map<E, Place<E>>, entry: E): string | undefined {
   const place = places.get(entry);
-  return place && !place.markers.includes(entry) ? `${place.folder}/${entry.name.replaceAll('\\', '/')}` : undefined;
+  const isMarker = place?.isMap ? place.markers[0] === entry : MARKER.test(upper(entry.name));
+  return place && !isMarker ? `${place.folder}/${entry.name.replaceAll('\\', '/')}` : undefined;
 }
 
 /** The game loads a map only whole, and a sprite or flat only between its markers. */

@@ -55,7 +55,8 @@ export interface FolderList {
   flat?: RowOf<typeof FlatHeader>;
 }
 
-export function readFolderList(file: PakFile, cursor: Cursor): FolderList {
+/** Only a writer needs the names' stored bytes, which take time and memory. */
+export function readFolderList(file: PakFile, cursor: Cursor, keepsBytes = true): FolderList {
   const isFlat =
     file.version >= Version.flatFolders &&
     cursor.remaining >= FlatHeader.size &&
@@ -66,9 +67,9 @@ export function readFolderList(file: PakFile, cursor: Cursor): FolderList {
     cursor.expect(count, 2 * Word.size, WHAT);
     return Array.from({ length: count }, read);
   };
-  const named = (): Required<Named> => {
-    const stored = storedString(cursor);
-    return { stored, name: readString(cursor.skip(-stored.length), file.context.encoding) };
+  const named = (): Named => {
+    const stored = keepsBytes ? storedString(cursor) : undefined;
+    return { stored, name: readString(cursor.skip(-(stored?.length ?? 0)), file.context.encoding) };
   };
   const readFile = (): ListedFile => {
     const { name, stored } = named();

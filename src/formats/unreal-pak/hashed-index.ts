@@ -65,7 +65,7 @@ export async function readHashedIndex(file: PakFile, cursor: Cursor): Promise<Ha
     index.entries.push(entry);
   };
   const addListed = (list: Cursor): void => {
-    for (const { name, files } of readFolderList(file, list).folders) {
+    for (const { name, files } of readFolderList(file, list, false).folders) {
       const prefix = name.startsWith(ROOT_FOLDER) ? name.slice(1) : name;
       for (const listed of files) add(prefix + listed.name, listed.location);
     }

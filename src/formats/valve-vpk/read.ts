@@ -1,5 +1,6 @@
 import type { Directory, RawEntry, ReadContext } from '../../archive/index.js';
 import { Cursor, GrafsError, type RowOf, type Source } from '../../io/index.js';
+import { dropBlankChecksums } from '../common/blank-checksums.js';
 import { VpkFile } from './file.js';
 import { EMBEDDED, NOTHING, Row, TERMINATOR } from './structures.js';
 import { checkSums } from './sums.js';
@@ -52,8 +53,12 @@ export function readVpk(source: Source, context: ReadContext): Directory<VpkEntr
   const treeEnd = cursor.position;
   return {
     entries,
+    notes: dropBlankChecksums(entries),
     variant: String(file.version),
-    details: ({ part, checksum }) => ({ crc32: checksum?.value as number, ...(part === EMBEDDED ? {} : { part }) }),
+    details: ({ part, checksum }) => ({
+      crc32: (checksum?.value ?? 0) as number,
+      ...(part === EMBEDDED ? {} : { part }),
+    }),
     check: () => checkSums(file),
     write: async (edit) => (await import('./write.js')).writeVpk(file, entries, treeEnd, edit),
   };

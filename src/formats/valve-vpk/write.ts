@@ -14,6 +14,7 @@ import {
   splitExtension,
   toSource,
 } from '../../io/index.js';
+import { hasBlankChecksums } from '../common/blank-checksums.js';
 import { grouped } from '../common/grouped.js';
 import type { VpkFile } from './file.js';
 import type { Branch, VpkEntry } from './read.js';
@@ -68,7 +69,11 @@ export async function writeVpk(
     const rest = content.slice(leaf.preload.length);
     leaf.spot = parts.holding(row)?.replace(row.offset, row.length, rest);
     if (!leaf.spot && rest.size > 0) [row.part, leaf.spot] = parts.append(rest);
-    Object.assign(row, { crc: await edit.checksum(content, 'crc32'), preload: leaf.preload.length, length: rest.size });
+    Object.assign(row, {
+      crc: hasBlankChecksums(entries) ? 0 : await edit.checksum(content, 'crc32'),
+      preload: leaf.preload.length,
+      length: rest.size,
+    });
   }
   for (const leaf of leaves) {
     const { part, offset, length } = leaf.row;

@@ -4,6 +4,7 @@ import { copyOf, GrafsError, latin1Text, NO_BYTES } from '../../io/index.js';
 
 // A game's cipher leaves no mark in the index, and the engine runs it over every file. So it is told from the content.
 
+const SAMPLED_ENTRIES = 1000;
 const PROBED_ENTRIES = 4;
 const SHORTEST_PROBED = 8;
 const HEAD_BYTES = 256;
@@ -21,7 +22,10 @@ type Verdict = 'encrypted' | 'plain' | 'unknown';
 
 /** Whether the files are encrypted. Checksums are tried only on files of up to `mostBytes`. */
 export async function judgeEncryption(entries: readonly Candidate[], mostBytes: number): Promise<Verdict> {
-  const usable = entries.filter((entry) => entry.size >= SHORTEST_PROBED && !damageOf(entry));
+  const step = Math.ceil(entries.length / SAMPLED_ENTRIES);
+  const usable = entries.filter(
+    (entry, index) => index % step === 0 && entry.size >= SHORTEST_PROBED && !damageOf(entry),
+  );
   const flagged = usable.filter(({ isProtected }) => isProtected);
   const suspects = flagged.length > 0 ? flagged : usable;
   const summed = suspects.filter(({ checksum, size }) => checksum && size <= mostBytes);

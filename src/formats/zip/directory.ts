@@ -94,7 +94,8 @@ export class ZipEntry implements RawEntry {
   obstacle?: 'unsupported';
   /** Where its central record lies. */
   readonly recordOffset: number;
-  private readonly crc: number;
+  /** Undefined where it was left blank. */
+  private crc?: number;
   private readonly isDisguised: boolean;
 
   constructor(source: Source, name: string, { header }: CentralRecord, recordOffset: number, trailer: Trailer) {
@@ -113,8 +114,12 @@ export class ZipEntry implements RawEntry {
     if (this.damage) this.obstacle = 'unsupported';
   }
 
-  get checksum(): Checksum {
-    return { algorithm: 'crc32', value: this.crc };
+  get checksum(): Checksum | undefined {
+    return this.crc === undefined ? undefined : { algorithm: 'crc32', value: this.crc };
+  }
+
+  set checksum(checksum: Checksum | undefined) {
+    this.crc = checksum?.value as number | undefined;
   }
 
   get isLocated(): boolean {

@@ -1,5 +1,6 @@
 import { ALL_OPERATIONS, bid, defineFormat, type Limits, signatureBid } from '../../archive/index.js';
 import { Cursor, GrafsError, latin1Bytes } from '../../io/index.js';
+import { dropBlankChecksums } from '../common/blank-checksums.js';
 import { isFolder, readCentralRecord, readDirectory, type ZipEntry } from './directory.js';
 import { findDisguisedTrailer, findTrailer } from './end.js';
 import { END_SIGNATURE, End } from './structures.js';
@@ -68,7 +69,8 @@ export const zip = defineFormat<ZipEntry>({
     const { records, failure } = await readDirectory(source, trailer, encoding);
     return {
       entries: records.filter((entry) => !isFolder(entry)),
-      details: (entry) => ({ crc32: entry.checksum.value as number }),
+      details: (entry) => ({ crc32: (entry.checksum?.value ?? 0) as number }),
+      notes: dropBlankChecksums(records),
       failure,
       variant,
       limits: LIMITS[variant],

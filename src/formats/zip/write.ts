@@ -10,6 +10,7 @@ import {
   type Source,
   viewOf,
 } from '../../io/index.js';
+import { hasBlankChecksums } from '../common/blank-checksums.js';
 import { type CentralRecord, CODECS, readCentralRecord, WIDE_KEYS, type ZipEntry } from './directory.js';
 import { encodeTrailer, type Trailer, ZIP64_VERSION } from './end.js';
 import { movedFolders, nameFlag, renamedLocal, renameRecord } from './rename.js';
@@ -80,7 +81,7 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
     else if (record.header.flags & ENCRYPTED_FLAG) {
       throw new GrafsError('unsupported', `"${entry.name}" is encrypted, and would lose its encryption`);
     } else {
-      const stored = await pack(record, content, edit);
+      const stored = await pack(file, record, content, edit);
       spots.push(
         length > 0
           ? layout.replace(entry.headerOffset, length, stored)
@@ -94,7 +95,7 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
     if (item.operation !== 'add') continue;
     const record = newRecord(spelling(item, separator), file.encoding, newest, isAllStored ? STORED : DEFLATED);
     listed.push(record);
-    spots.push(layout.insert(trailer.directoryOffset, await pack(record, item.content, edit, true)));
+    spots.push(layout.insert(trailer.directoryOffset, await pack(file, record, item.content, edit, true)));
   }
 
   const tail = layout.replace(trailer.directoryOffset, source.size - trailer.directoryOffset, NO_BYTES);
@@ -144,7 +145,13 @@ function newRecord(name: string, encoding: Encoding, modified: number, method: n
 }
 
 /** Brings `record` up to date with `content`, and returns the local header and data. */
-async function pack(record: CentralRecord, content: Source, edit: Edit<ZipEntry>, mayStore = false): Promise<Source> {
+async function pack(
+  file: ZipFile,
+  record: CentralRecord,
+  content: Source,
+  edit: Edit<ZipEntry>,
+  mayStore = false,
+): Promise<Source> {
   const { header, name } = record;
   let stored = header.method === STORED ? content : await edit.store(content, { codec: CODECS[DEFLATED] });
   if (mayStore && stored.size >= content.size) stored = content;
@@ -153,7 +160,7 @@ async function pack(record: CentralRecord, content: Source, edit: Edit<ZipEntry>
     versionNeeded: isWide ? ZIP64_VERSION : DEFLATE_VERSION,
     flags: header.flags & UTF8_FLAG,
     method: stored === content ? STORED : DEFLATED,
-    crc: await edit.checksum(content, 'crc32'),
+    crc: hasBlankChecksums(file.records) ? 0 : await edit.checksum(content, 'crc32'),
     storedSize: stored.size,
     size: content.size,
   });
