@@ -1,14 +1,18 @@
 export type {
   Archive,
+  Change,
   ChangeSummary,
   Changes,
   Entry,
   Failure,
   Format,
   JobOptions,
+  Limits,
+  Operation,
+  Problem,
   Progress,
 } from './archive/index.js';
-export { ExpansionBudget, inStoredOrder, Meter, parseNameList } from './archive/index.js';
+export { checkChange, ExpansionBudget, inStoredOrder, Meter, parseNameList } from './archive/index.js';
 export {
   type AssetKind,
   type Converter,

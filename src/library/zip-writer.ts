@@ -1,4 +1,4 @@
-import { crc32 } from '#platform/crc32';
+import type { crc32 } from '#platform/crc32';
 
 const BATCH_BYTES = 4 * 2 ** 20;
 const OVERFLOW = 0xffffffff;
@@ -70,11 +70,12 @@ export class ZipWriter {
   private readonly modified = dosTime(new Date());
   private readonly name = new Uint8Array(2 ** 16);
   private count = 0;
+  private crc32?: typeof crc32;
 
-  /** `crc` is the content's CRC-32, where that is known already. */
-  async add(path: string, content: Uint8Array | Blob, signal?: AbortSignal, crc?: number): Promise<void> {
-    if (content instanceof Blob) this.write(path, content, content.size, crc ?? (await crcOf(content, signal)));
-    else this.write(path, content, content.length, crc ?? crc32(content));
+  async add(path: string, content: Uint8Array | Blob, signal?: AbortSignal): Promise<void> {
+    this.crc32 ??= (await import('#platform/crc32')).crc32;
+    if (content instanceof Blob) this.write(path, content, content.size, await crcOf(content, this.crc32, signal));
+    else this.write(path, content, content.length, this.crc32(content));
   }
 
   private write(path: string, content: Uint8Array | Blob, size: number, crc: number): void {
@@ -120,10 +121,10 @@ export class ZipWriter {
 }
 
 /** The browser reads a stream ahead, in another process, while the sum is being made. */
-async function crcOf(blob: Blob, signal?: AbortSignal): Promise<number> {
+async function crcOf(blob: Blob, update: typeof crc32, signal?: AbortSignal): Promise<number> {
   let crc = 0;
   const write = (chunk: Uint8Array): void => {
-    crc = crc32(chunk, crc);
+    crc = update(chunk, crc);
   };
   await blob.stream().pipeTo(new WritableStream({ write }), { signal });
   return crc;

@@ -1,5 +1,4 @@
 import type { XXHash, XXHashAPI } from 'xxhash-wasm';
-import { crc32 } from '#platform/crc32';
 import { CHUNK_BYTES } from '../io/index.js';
 
 /**
@@ -47,13 +46,14 @@ export async function fingerprintOf(
   withCrc = false,
 ): Promise<Fingerprint> {
   await loadHashing();
+  const crc32 = withCrc ? (await import('#platform/crc32')).crc32 : undefined;
   const hashing = new Hashing();
   let size = 0;
   let crc = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
     hashing.add(chunk);
-    if (withCrc) crc = crc32(chunk, crc);
+    if (crc32) crc = crc32(chunk, crc);
   }
   return withCrc ? { size, hash: hashing.finish(), crc } : { size, hash: hashing.finish() };
 }

@@ -40,7 +40,7 @@ export async function stageGame(
 ): Promise<StagedGame> {
   const stored: StoredContents = new Map();
   const level = await settle(game, changes, options, stored);
-  for (const [path, content] of level.put) stored.set(pathKey([path]), content);
+  for (const [path, content] of level.put) stored.set(pathKey([path]), { content });
   const realPath = realPaths(game.archive);
   const { files, summary } = await changedFiles(game.archive, level, changes, realPath);
   const repacked = level.repacked.filter((each) => [...each.files.keys()].some((path) => files.has(realPath(path))));

@@ -3,9 +3,11 @@ import {
   type EditOptions,
   type Entry,
   folderOfPath,
+  type Item,
   isEmptyChange,
   type Plan,
   planUpdate,
+  uniquePaths,
   verifyPlan,
 } from '../archive/index.js';
 import { joinPath } from '../files/helpers.js';
@@ -41,8 +43,14 @@ export interface Summary extends Required<ChangeSummary> {
   notes: string[];
 }
 
-/** The content that each changed entry will have, by `pathKey`. A format may pad what it is given, or rebuild a header. */
-export type StoredContents = Map<string, Source>;
+/** What a changed entry will be. A format may pad what it is given, or name an entry after its content. */
+export interface Stored {
+  content: Source;
+  renamedTo?: string;
+}
+
+/** By `pathKey`. */
+export type StoredContents = Map<string, Stored>;
 
 export interface StagedArchive {
   /** Not verified yet, so that the written file is what gets verified. */
@@ -62,8 +70,21 @@ export async function stageArchive(
   const { put, remove, rename, repacked } = await settle(tree, changes, options, stored);
   for (const { plan } of repacked) await verifyInMemory(plan, options);
   const plan = await planUpdate(tree.archive, { put, remove, rename }, options);
-  for (const [path, content] of put) stored.set(pathKey([...tree.path, path]), plan.readBack.get(content) ?? content);
+  const newPaths = pathsAfterContent(plan);
+  for (const [path, content] of put) {
+    const renamedTo = newPaths.get(path);
+    stored.set(pathKey([...tree.path, path]), { content: plan.readBack.get(content) ?? content, renamedTo });
+  }
   return { plan, summary: summarise(plan, repacked), stored };
+}
+
+/** The new paths of the entries whose new content gives them another name. */
+function pathsAfterContent({ expected }: Plan): Map<string, string> {
+  const isRenamed = ({ operation, entry, name }: Item): boolean => operation === 'replace' && name !== entry?.name;
+  const paths = expected.some(isRenamed) ? uniquePaths(expected.map(({ name }) => name)) : [];
+  return new Map(
+    paths.flatMap((path, index) => (isRenamed(expected[index]) ? [[(expected[index].entry as Entry).path, path]] : [])),
+  );
 }
 
 /** Sorts out a container's own changes, and lays out each archive in it that has changes of its own. */
@@ -109,6 +130,9 @@ export async function settle(
     if (plan.archive !== inner.archive.source) files.set(path, plan.archive);
     for (const [name, content] of files) level.put.set(name, content);
     level.repacked.push({ tree: inner, plan, files, summary });
+  }
+  if ([...level.put.values()].some((content) => content.startsWith('UnityFS'))) {
+    await (await import('./addressables/index.js')).updateCatalogs(archive, level.put);
   }
   return level;
 }

@@ -71,7 +71,7 @@ describe('update GAME DIR', () => {
   });
 
   test('takes a folder that holds the game, or one made from a single archive, and adds nothing stray', () => {
-    const box = sandbox({ ...GAME, 'diary.txt': 'private' });
+    const box = sandbox({ ...GAME, 'diary.txt': 'private', 'readme.txt': 'my own' });
     const names = box.list('game');
     box.grafs('extract', 'game');
     box.write({ 'a.arf_files/other': 'mine' });
@@ -80,6 +80,7 @@ describe('update GAME DIR', () => {
     box.write({ 'one/new': 'new' });
     expect(box.grafs('update', 'game', 'one').status).toBe(0);
     expect([contents(box.read('game/a.arf')).other, contents(box.read('game/dlc/b.arf')).new]).toEqual(['mine', 'new']);
+    expect(box.text('game/readme.txt')).toBe('Read me\n');
     expect(box.list('game').filter((path) => !path.endsWith('.bak'))).toEqual(names);
   });
 

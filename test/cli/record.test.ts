@@ -1,4 +1,4 @@
-import { cpSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { paintLandscape } from '../../examples/card-art.js';
@@ -165,6 +165,17 @@ describe('a converted picture', () => {
       }
     }
     expect(box.now()).toEqual(direct.now());
+    box.write({ 'dir/t.png': original });
+    expect([box.update().status, box.now()]).toEqual([0, { 't.dds': dds }]);
+  });
+
+  test("takes them from the backup where the folder's copy is lost", async () => {
+    const box = extracted({ 't.dds': dds }, '--convert');
+    const original = box.read('dir/t.png');
+    box.write({ 'dir/t.png': await png(2) });
+    box.update();
+    for (const name of readdirSync(box.path('dir/.grafs')))
+      if (name !== 'record.json') rmSync(box.path('dir/.grafs', name));
     box.write({ 'dir/t.png': original });
     expect([box.update().status, box.now()]).toEqual([0, { 't.dds': dds }]);
   });

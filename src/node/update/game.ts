@@ -12,6 +12,7 @@ import { openGameTree } from '../game.js';
 import { loadOptions } from '../open.js';
 import { reporting } from '../system-errors.js';
 import { isInside } from '../walk.js';
+import { contentsInBackups } from './from-backups.js';
 import { givenChanges, type UpdateOptions, type UpdateResult } from './options.js';
 import { withRecorded } from './recorded.js';
 
@@ -47,19 +48,17 @@ async function update(
   // A folder that holds the game, as the current one may, also holds much that is no part of it.
   const holdsGame = folder !== undefined && isInside(folder.realPath, root);
   folder?.excluded.add(root);
-  const { tree, close } = await openGameTree(
-    path,
-    await loadOptions(options),
-    folderInGame ? (each) => each !== folderInGame : undefined,
-  );
+  const loaded = await loadOptions(options);
+  const { tree, close } = await openGameTree(path, loaded, folderInGame ? (each) => each !== folderInGame : undefined);
   try {
     const realPath = ([step]: NestedPath): string => tree.archive.find(step)?.name ?? step;
     const version = (nested: NestedPath): string => versionOf(join(root, realPath(nested)));
     const removed = new Map<string, Promise<Set<string>>>();
     const edits = await collectEdits(tree, folder, {
       ...options,
-      addsLooseFiles: !holdsGame,
+      onlyRecordedLooseFiles: holdsGame,
       versionOf: version,
+      inBackups: (nested) => contentsInBackups(join(root, realPath(nested)), nested.slice(1), loaded),
       removedFrom(nested) {
         const entries = removed.get(nested[0]) ?? removedEntries(files, realPath(nested));
         removed.set(nested[0], entries);

@@ -14,6 +14,7 @@ import { Surroundings } from '../game.js';
 import { isFolder } from '../inputs.js';
 import { loadOptions, openLoaded, requirePath } from '../open.js';
 import { ifPossible, reporting } from '../system-errors.js';
+import { contentsInBackups } from './from-backups.js';
 import { givenChanges, type UpdateOptions, type UpdateResult } from './options.js';
 import { withRecorded } from './recorded.js';
 import { writeArchive } from './write-archive.js';
@@ -87,6 +88,7 @@ async function update(
         ...options,
         name: basename(name),
         versionOf: () => versionOf(input),
+        inBackups: (path) => contentsInBackups(input, path, loaded),
         removedFrom: async () => removed,
         isAnotherFile: (extraction) => isFromAnotherFile(extraction, input, options.folder as string),
       },
@@ -106,9 +108,12 @@ async function update(
     const target = { folder: dirname(output), fileName: basename(output) };
     const entryChanges = new Map([[fileName, summary]]);
     result.written = options.output ?? name;
-    result.backups = await reporting(result.written, () =>
-      writeArchive(workspace, plan, target, { beforeSwap, entryChanges }, options),
-    );
+    const write = (): Promise<string[]> => writeArchive(workspace, plan, target, { beforeSwap, entryChanges }, options);
+    result.backups = await reporting(result.written, async () => {
+      if (archive.format.id !== 'unityfs') return write();
+      const { keepingCatalogs } = await import('./addressables.js');
+      return keepingCatalogs(output, write, (note) => result.notes.push(note), workspace);
+    });
     if (output === input) {
       await edits.noteApplied(() => versionOf(input));
       folder?.save(edits.records);

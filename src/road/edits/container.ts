@@ -1,6 +1,7 @@
 import { Claims, type Entry } from '../../archive/index.js';
 import { duplicateNameCounts } from '../duplicate-names.js';
 import { sameFingerprint } from '../fingerprint.js';
+import { isGame } from '../game.js';
 import { packedAs } from '../record/history.js';
 import type { RecordedFile } from '../record/record.js';
 import type { Tree } from '../tree.js';
@@ -61,6 +62,7 @@ export class ContainerEdits {
     const { scope, tree } = this;
     const { edits, history } = scope;
     const { path, file } = candidate;
+    if (!candidate.line && scope.options.onlyRecordedLooseFiles && isGame(tree.archive)) return;
     const { entry, line } = await this.match(candidate);
     if (!entry) return considerAdding(scope, tree, path.slice(this.prefix.length), candidate);
     if (edits.isRemoved([...tree.path, entry.path])) {
@@ -76,7 +78,11 @@ export class ContainerEdits {
 
   private async match({ path, line, file }: Candidate): Promise<{ entry?: Entry; line?: RecordedFile }> {
     const { scope, tree, prefix } = this;
-    if (line) return { entry: tree.archive.findByIdentity((line.entry ?? path).slice(prefix.length)), line };
+    if (line) {
+      const renamed = (line.packed ?? []).flatMap(({ renamedTo }) => renamedTo ?? []).reverse();
+      const paths = [(line.entry ?? path).slice(prefix.length), ...renamed];
+      return { entry: paths.map((each) => tree.archive.findByIdentity(each)).find(Boolean), line };
+    }
     const relative = path.slice(prefix.length);
     const entry = tree.archive.find(relative);
     if (!entry) return this.lineFor(path, isClutter(path) ? undefined : await this.assets.originOf(relative));

@@ -6,7 +6,7 @@ import { converterOf, type Imported, importEntry } from '../entry-assets.js';
 import { type Fingerprint, fingerprintOf, sameFingerprint } from '../fingerprint.js';
 import { type History, packedAs } from '../record/history.js';
 import type { Packed, RecordedFile } from '../record/record.js';
-import type { Tree } from '../tree.js';
+import type { NestedPath, Tree } from '../tree.js';
 import { addConflict, type Candidate, type Scope } from './scope.js';
 
 /** A converted file. One that the record does not know has the line that an extraction would have given it. */
@@ -94,10 +94,25 @@ async function chooseBasis(
   // Starting from the original again loses less than editing an edit, but would undo that of a part whose file is gone.
   const lines = new Set(files.map(({ line }) => line));
   const hasAllParts = packedParts.every((line) => lines.has(line));
-  const base = last?.base;
-  const original = (last && hasAllParts && base && (await history.saved.find(base))) || current;
+  const base = last?.base ?? extracted;
+  const original =
+    (last && hasAllParts && base && (await findOriginal(scope, history, [...tree.path, entry.path], base))) || current;
   const isPristine = sameFingerprint(extracted, await history.measure([original]));
   return { original, files: isPristine && !last?.reached ? edited : files };
+}
+
+async function findOriginal(
+  { options }: Scope,
+  history: History,
+  path: NestedPath,
+  wanted: Partial<Fingerprint>,
+): Promise<Uint8Array | undefined> {
+  const saved = await history.saved.find(wanted);
+  if (saved) return saved;
+  for await (const content of options.inBackups?.(path) ?? []) {
+    if (sameFingerprint(wanted, await history.measure([content]))) return content;
+  }
+  return undefined;
 }
 
 /** What the entry held when its files were converted, if that is known. */

@@ -110,9 +110,13 @@ export class Edits {
       return fingerprint;
     };
     for (const { history, line, target, content, facts, reached = [] } of this.pendingLines) {
-      const packed: Packed = { ...(await measure(stored.get(pathKey(target)) ?? content)), ...facts };
+      const after = stored.get(pathKey(target));
+      // An entry that an earlier update renamed is still not where the record first had it.
+      const step = target[target.length - 1];
+      const renamedTo = after?.renamedTo ?? line.packed?.find((earlier) => earlier.renamedTo === step)?.renamedTo;
+      const packed: Packed = { ...(await measure(after?.content ?? content)), ...facts, renamedTo };
       for (const path of reached) {
-        const left = stored.get(pathKey(path)) ?? (this.putAt(path) as Put).content;
+        const left = stored.get(pathKey(path))?.content ?? (this.putAt(path) as Put).content;
         packed.reached = [...(packed.reached ?? []), { ...(await measure(left)), path }];
       }
       history.notePacked(line, packed);

@@ -29,8 +29,7 @@ export async function considerAdding(scope: Scope, tree: Tree, path: string, can
   if (line && removed?.has(displayPath(target.slice(depth))) && (await history?.isAsPacked(line, file))) {
     const name = scope.prefix + candidate.path;
     edits.notes.push(`${name} has been removed from the archive, and is not added again until you edit it`);
-  } else if (options.add !== false && (options.addsLooseFiles !== false || !isGame(tree.archive)))
-    put(scope, { path: target }, candidate, file);
+  } else if (options.add !== false) put(scope, { path: target }, candidate, file);
 }
 
 /** Decides on a file that is in its entry's own format. */

@@ -15,8 +15,8 @@ export interface CollectOptions extends JobOptions, Pick<ConvertOptions, 'force'
   record?: boolean;
   /** False passes over the files that match no entry, instead of adding them. */
   add?: boolean;
-  /** False does so only for those that would be new loose files of a game. */
-  addsLooseFiles?: boolean;
+  /** Passes over the files that would add or replace loose files of a game, unless they were converted from one. */
+  onlyRecordedLooseFiles?: boolean;
   /** The name that the user knows the archive by, where that is a link's. */
   name?: string;
   /** The entries that the user has removed already, for which a new file therefore cannot stand. */
@@ -27,6 +27,8 @@ export interface CollectOptions extends JobOptions, Pick<ConvertOptions, 'force'
   removedFrom?(path: NestedPath): Promise<ReadonlySet<string>>;
   /** Whether the extraction was made from another file than the archive at `path`, which is still there as it was. */
   isAnotherFile?(extraction: Extraction, prefix: string, path: NestedPath): boolean;
+  /** What the backups have at a path of the tree, for an original of which the folder has no copy. */
+  inBackups?(path: NestedPath): AsyncIterable<Uint8Array>;
   /** Loads the script and the name list that one of a game's archives was extracted with. */
   loadReading?(options: RecordedOptions): Promise<Reading>;
 }

@@ -7,6 +7,7 @@ import {
   usualSeparator,
 } from '../../archive/index.js';
 import { GrafsError, type Source, splitExtension, UTF8 } from '../../io/index.js';
+import { nameFiles, takenPaths } from '../converted-names.js';
 import { duplicateNameCounts } from '../duplicate-names.js';
 import { containerId } from '../game.js';
 import type { BatchResult, ConvertSettings, HeldFile, Remark, Runner, Task } from '../jobs/task.js';
@@ -76,15 +77,15 @@ export class Extractor {
       this.textBytesLeft -= run.length;
       if (this.textBytesLeft >= 0) this.texts.push(run);
     }
-    const naming = convert || recursive ? await import('../converted-names.js') : undefined;
-    const taken = naming?.takenPaths([...tree.archive.entries, ...entries]) as PathSet;
+    if (!convert && !recursive) return this.noteFiles(tree, entries, result, new Map(), prefix);
+    const taken = takenPaths([...tree.archive.entries, ...entries]);
     const held = [...result.remarks]
       .sort(([a], [b]) => a - b)
       .flatMap(([index, { files = [] }]) => files.map((file) => ({ entryPath: entries[index].path, file })));
-    const paths = new Map(naming?.nameFiles(held, taken).map((path, index) => [held[index].file, prefix + path]));
+    const paths = new Map(nameFiles(held, taken).map((path, index) => [held[index].file, prefix + path]));
     for (const [file, path] of paths) await this.destination.move(file.temporaryPath, path);
     this.noteFiles(tree, entries, result, paths, prefix);
-    if (naming) await this.extractNested(tree, entries, result.remarks, { filter, taken, prefix });
+    await this.extractNested(tree, entries, result.remarks, { filter, taken, prefix });
   }
 
   private taskFor({ archive }: Tree, prefix: string): Task {

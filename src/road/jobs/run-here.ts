@@ -1,5 +1,5 @@
 import { ContentReader, inStoredOrder, Meter, totalSize } from '../../archive/index.js';
-import type { SharedFiles } from '../asset-files.js';
+import { AssetFiles } from '../asset-files.js';
 import { runBatch } from './batch.js';
 import { type BatchContext, type BatchResult, emptyResult, type Job, type Runner, type Sink } from './task.js';
 
@@ -12,12 +12,7 @@ export function startJob(job: Job, sink?: Sink): { meter: Meter; context: BatchC
   budget.book(entries);
   const phase = task.write ? 'extracting' : task.search ? 'searching' : 'verifying';
   const meter = new Meter(phase, totalSize(entries), job);
-  // Only converters look at other files, so other jobs do not load that code.
-  const view = async (): Promise<SharedFiles> => (await import('../asset-files.js')).AssetFiles.of(tree);
-  const files: SharedFiles = {
-    list: async (folder) => (await view()).list(folder),
-    read: async (path) => (await view()).read(path),
-  };
+  const files = AssetFiles.of(tree);
   return {
     meter,
     context: { reader: new ContentReader(), sink, files, textBytes: 0, advance: (bytes) => meter.add(bytes) },

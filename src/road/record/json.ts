@@ -55,8 +55,12 @@ function isFingerprint({ size, hash, crc }: Partial<Fingerprint>): boolean {
 }
 
 function isPacked(packed: Packed): boolean {
-  const { file = packed, base = packed, reached = [] } = packed;
-  return [packed, file, base, ...reached].every(isFingerprint) && reached.every(({ path }) => isListOf(path, isText));
+  const { file = packed, base = packed, reached = [], renamedTo = '' } = packed;
+  return (
+    isText(renamedTo) &&
+    [packed, file, base, ...reached].every(isFingerprint) &&
+    reached.every(({ path }) => isListOf(path, isText))
+  );
 }
 
 function isFile(file: RecordedFile): boolean {

@@ -30,6 +30,8 @@ export interface Packed extends Fingerprint {
   file?: Fingerprint;
   /** The content that a converted file's edits were applied to. */
   base?: Fingerprint;
+  /** Its path in its archive afterwards, where the format names an entry after its content. */
+  renamedTo?: string;
   /** The other files that the edit changed, as it left them. */
   reached?: (Fingerprint & { path: NestedPath })[];
 }
