@@ -22,6 +22,7 @@ export const ciphers: Registry<Cipher> = new Registry('cipher', [
   cipher('rot', async () => (await import('./repeating-key.js')).rot),
   cipher('rc4', async () => (await import('./stateful.js')).rc4),
   cipher('zipcrypto', async () => (await import('./stateful.js')).zipcrypto),
+  cipher('grf', async () => (await import('./grf.js')).grf),
   cipher('rgss', async () => (await import('./rgss.js')).rgss),
   cipher('sequence', async () => (await import('./sequence.js')).sequence),
   cipher('charset', async () => (await import('./rearranging.js')).charset),

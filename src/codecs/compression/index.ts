@@ -112,6 +112,11 @@ export const codecs: Registry<Codec> = new Registry(
     [1, 2, 3, 4].flatMap((factor) =>
       decodeOnly(`reduce${factor}`, async () => (await import('./reduce.js')).reduceCodec(factor)),
     ),
+    both('crilayla', async () => (await import('./crilayla.js')).crilayla),
+    both('fallout_lzss', async () => (await import('./fallout-lzss.js')).falloutLzss),
+    both('mpq_file', async () => (await import('./mpq/index.js')).mpq),
+    both('yay0_file', async () => (await import('./yay0.js')).yay0File),
+    decodeOnly('pbo_lzss', async () => (await import('./pbo-lzss.js')).pboLzss),
     both('base64', from(text, 'base64')),
     both('hex', from(text, 'hex')),
     decodeOnly('byte2hex', from(text, 'byteToHex')),
