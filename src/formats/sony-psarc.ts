@@ -85,6 +85,8 @@ interface PsarcEntry extends NamedEntry {
   parts: Extent[];
 }
 
+type DigestedItem = Item<PsarcEntry> & { digest: Uint8Array };
+
 export const sonyPsarc = defineFormat<PsarcEntry>({
   id: 'sony-psarc',
   title: 'PlayStation PSARC',
@@ -159,7 +161,7 @@ async function read(source: Source, { encoding }: ReadContext): Promise<Director
   });
 
   const write = async (edit: Edit<PsarcEntry>): Promise<Rewrite<PsarcEntry>> => {
-    const order = [];
+    const order: (DigestedItem & { nameBytes: Uint8Array })[] = [];
     for (const item of encodeNames(edit.items, encoding, (name) => root + name)) {
       const hashed = flags & FLAG.ignoresCase ? latin1Bytes(asciiUpper(latin1Text(item.nameBytes))) : item.nameBytes;
       order.push({
@@ -174,7 +176,7 @@ async function read(source: Source, { encoding }: ReadContext): Promise<Director
       order.map(({ nameBytes }) => latin1Text(nameBytes)).join(separator) +
       (entries.length > 0 && list.endsWith(separator) ? separator : '');
     const content = keepsNames(edit) ? undefined : toSource(latin1Bytes(newList));
-    const items: (Item<PsarcEntry> & { digest: Uint8Array })[] = [
+    const items: DigestedItem[] = [
       { operation: 'keep' as const, name: '', entry: manifest, content, digest: manifest.digest },
       ...order,
     ];
