@@ -50,7 +50,7 @@ export function defineScriptFormat({ variants, ...facts }: ScriptFormatDefinitio
         async write(edit) {
           if (edit.items.length === 0) return { archive: toSource(empty, source.name) };
           const items = edit.items.map((item) =>
-            hasNewName(item) ? { ...item, storedName: item.storedName ?? spell(item.name) } : item,
+            hasNewName(item) ? { ...item, name: item.storedName ?? spell(item.name) } : item,
           );
           const start = directory.entries.length > 0 ? directory : await run(toSource(example, source.name), context);
           return (
