@@ -3,6 +3,7 @@ import { ContentReader } from '../../archive/index.js';
 import { CHUNK_BYTES, GrafsError, type Source } from '../../io/index.js';
 import { runBatch } from '../../road/jobs/batch.js';
 import type { BatchContext, Task } from '../../road/jobs/task.js';
+import { SavedRun } from '../../road/record/saved-content.js';
 import type { FromWorker, ToWorker } from './messages.js';
 import { deserializeBatch, type SerializedBatch } from './serialized-batch.js';
 import { DiskSink } from './sink.js';
@@ -40,7 +41,7 @@ function startJob({ task, folder, plugins, stop }: Extract<ToWorker, { kind: 'jo
   const context: BatchContext = {
     reader: new ContentReader(),
     sink: folder === undefined ? undefined : new DiskSink(folder),
-    textBytes: 0,
+    texts: new SavedRun(),
     files: {
       list(path) {
         const listing = listings.get(path) ?? ask<readonly string[]>('list', path);

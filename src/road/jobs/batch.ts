@@ -1,5 +1,5 @@
 import { type Entry, problemOf } from '../../archive/index.js';
-import { concatBytes, GrafsError } from '../../io/index.js';
+import { GrafsError } from '../../io/index.js';
 import { loadHashing } from '../fingerprint.js';
 import { RawOutput } from './raw-output.js';
 import { type BatchContext, type BatchResult, emptyResult, type Handler, type Outcome, type Task } from './task.js';
@@ -8,7 +8,6 @@ import { type BatchContext, type BatchResult, emptyResult, type Handler, type Ou
 export async function runBatch(entries: readonly Entry[], task: Task, context: BatchContext): Promise<BatchResult> {
   const result = emptyResult(entries.length);
   const handle = await handlerFor(task, context);
-  const texts: Uint8Array[] = [];
   let warning: string | undefined;
   const noteWarning = (reason: string): void => {
     warning = reason;
@@ -28,9 +27,8 @@ export async function runBatch(entries: readonly Entry[], task: Task, context: B
     result.sizes[index] = outcome.size;
     result.hashes[index] = outcome.hash ?? 0;
     if (outcome.remark) result.remarks.set(index, outcome.remark);
-    if (outcome.text) texts.push(outcome.text);
   }
-  if (texts.length > 0) result.texts.push(concatBytes(texts));
+  result.texts = context.texts.take();
   return result;
 }
 

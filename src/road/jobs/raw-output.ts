@@ -1,7 +1,6 @@
 import type { Entry } from '../../archive/index.js';
 import { concatBytes, copyOf } from '../../io/index.js';
 import { Hashing, hashOf } from '../fingerprint.js';
-import { savedItem } from '../record/saved-content.js';
 import type { BatchContext, FileWriter, Outcome, Task } from './task.js';
 
 /** Larger texts are rarely edited by hand, and would use up the allowance. */
@@ -23,10 +22,10 @@ export class RawOutput {
   }
 
   takeWhole(bytes: Uint8Array): Outcome | Promise<Outcome> {
-    const outcome: Outcome = { size: bytes.length, hash: undefined, remark: undefined, text: undefined };
+    const outcome: Outcome = { size: bytes.length, hash: undefined, remark: undefined };
     if (this.write?.fingerprints) {
       outcome.hash = hashOf(bytes);
-      if (this.keepsText(bytes, bytes.length)) outcome.text = savedItem(bytes, outcome.hash);
+      if (this.keepsText(bytes, bytes.length)) this.context.texts.add(bytes, outcome.hash);
     }
     const file = this.create();
     try {
@@ -62,7 +61,8 @@ export class RawOutput {
       throw error;
     }
     const hash = hashing?.finish();
-    return { size, hash, text: text && savedItem(concatBytes(text), hash) };
+    if (text) this.context.texts.add(concatBytes(text), hash as number);
+    return { size, hash };
   }
 
   private create(): FileWriter | undefined {
@@ -71,14 +71,11 @@ export class RawOutput {
 
   /** Only text of several lines can be merged with a game patch's changes. */
   private keepsText(start: Uint8Array, size: number): boolean {
-    const { context } = this;
-    if (size > LARGEST_TEXT || context.textBytes + size > (this.write?.textBytes ?? 0)) return false;
+    if (size > LARGEST_TEXT || this.context.texts.total + size > (this.write?.textBytes ?? 0)) return false;
     const isUtf16 = start[0] + start[1] === 0xff + 0xfe;
     for (let at = isUtf16 ? SNIFFED_BYTES : 0; at < Math.min(start.length, SNIFFED_BYTES); at++) {
       if (start[at] < 9) return false;
     }
-    if (!start.includes(0x0a)) return false;
-    context.textBytes += size;
-    return true;
+    return start.includes(0x0a);
   }
 }

@@ -1,5 +1,6 @@
 import { ContentReader, inStoredOrder, Meter, totalSize } from '../../archive/index.js';
 import { AssetFiles } from '../asset-files.js';
+import { SavedRun } from '../record/saved-content.js';
 import { runBatch } from './batch.js';
 import { type BatchContext, type BatchResult, emptyResult, type Job, type Runner, type Sink } from './task.js';
 
@@ -15,7 +16,7 @@ export function startJob(job: Job, sink?: Sink): { meter: Meter; context: BatchC
   const files = AssetFiles.of(tree);
   return {
     meter,
-    context: { reader: new ContentReader(), sink, files, textBytes: 0, advance: (bytes) => meter.add(bytes) },
+    context: { reader: new ContentReader(), sink, files, texts: new SavedRun(), advance: (bytes) => meter.add(bytes) },
   };
 }
 

@@ -10,6 +10,7 @@ import type { ConvertOptions } from '../../assets/index.js';
 import type { SharedFiles } from '../asset-files.js';
 import type { FileKindAndPart } from '../converted-names.js';
 import type { Fingerprint } from '../fingerprint.js';
+import type { SavedRun } from '../record/saved-content.js';
 import type { Line, Query } from '../search/query.js';
 import type { Tree } from '../tree.js';
 
@@ -60,8 +61,6 @@ export interface Outcome {
   size: number;
   hash?: number;
   remark?: Remark;
-  /** Its content as a saved item, if it is text to keep. */
-  text?: Uint8Array;
 }
 
 /** Does a task to one entry. It returns no promise where it need not wait, which for a small entry costs as much as the rest. */
@@ -102,8 +101,8 @@ export interface BatchContext {
   reader: ContentReader;
   sink?: Sink;
   files: SharedFiles;
-  /** How many bytes of text have been kept. */
-  textBytes: number;
+  /** The copies of texts that are being kept. */
+  texts: SavedRun;
   /** Told of each chunk. A promise is awaited. */
   advance(bytes: number): Promise<void> | undefined;
 }

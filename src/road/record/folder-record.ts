@@ -57,7 +57,7 @@ export class FolderRecord {
     const changed = [...this.histories.values()].filter(({ isChanged }) => isChanged);
     if (changed.length === 0) return [];
     for (const history of changed) history.isChanged = false;
-    const added = this.saved.added.splice(0);
+    const added = this.saved.added.take();
     const record = { path: RECORD_PATH, chunks: serialiseRecord(this.extractions) };
     return [...(added.length > 0 ? [savedFile(added)] : []), record].map(({ path, chunks }) => ({
       path: this.prefix + path,

@@ -1,4 +1,4 @@
-import { concatBytes, type Source, viewOf } from '../../io/index.js';
+import { concatBytes, NO_BYTES, type Source, viewOf } from '../../io/index.js';
 import { type Fingerprint, hashOf, loadHashing } from '../fingerprint.js';
 import { RECORD_FOLDER } from './record.js';
 
@@ -9,14 +9,35 @@ import { RECORD_FOLDER } from './record.js';
 export const SAVED_PREFIX = 'saved-';
 const HEADER_BYTES = 16;
 
-/** One item of such a file. It is a copy, so `bytes` may be reused. */
-export function savedItem(bytes: Uint8Array, hash: number = hashOf(bytes)): Uint8Array {
-  const item = new Uint8Array(HEADER_BYTES + bytes.length);
-  const view = viewOf(item);
-  view.setFloat64(0, bytes.length, true);
-  view.setFloat64(8, hash, true);
-  item.set(bytes, HEADER_BYTES);
-  return item;
+/** Gathers items into one buffer, since a buffer of its own costs a small text more than copying it. */
+export class SavedRun {
+  /** The size of all the contents that were ever added. */
+  total = 0;
+  private buffer = NO_BYTES;
+  private view = viewOf(NO_BYTES);
+  private used = 0;
+
+  add(bytes: Uint8Array, hash: number): void {
+    const end = this.used + HEADER_BYTES + bytes.length;
+    if (end > this.buffer.length) {
+      const grown = new Uint8Array(Math.max(end, this.buffer.length * 2));
+      grown.set(this.buffer.subarray(0, this.used));
+      this.buffer = grown;
+      this.view = viewOf(grown);
+    }
+    this.view.setFloat64(this.used, bytes.length, true);
+    this.view.setFloat64(this.used + 8, hash, true);
+    this.buffer.set(bytes, this.used + HEADER_BYTES);
+    this.used = end;
+    this.total += bytes.length;
+  }
+
+  /** The items added since the last call, as one run or none. */
+  take(): Uint8Array[] {
+    const runs = this.used > 0 ? [this.buffer.slice(0, this.used)] : [];
+    this.used = 0;
+    return runs;
+  }
 }
 
 /** A file of runs of items. Its name follows from what it holds, in any order, so that a repeated job leaves one file. */
@@ -34,7 +55,7 @@ export function savedFile(runs: readonly Uint8Array[]): { path: string; chunks: 
 
 /** The contents that a folder keeps, and those that an update is adding. */
 export class SavedContent {
-  readonly added: Uint8Array[] = [];
+  readonly added: SavedRun = new SavedRun();
   private readonly files: () => Source[];
   private byHash?: Map<number, Source>;
 
@@ -51,7 +72,7 @@ export class SavedContent {
   async add(bytes: Uint8Array): Promise<void> {
     await loadHashing();
     const hash = hashOf(bytes);
-    if (!(await this.find({ hash }))) this.added.push(savedItem(bytes, hash));
+    if (!(await this.find({ hash }))) this.added.add(bytes, hash);
   }
 
   private index(): Map<number, Source> {
