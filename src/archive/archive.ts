@@ -36,6 +36,8 @@ const UNINDEXED_LOOK_UPS = 20;
 export interface Failure {
   path: string;
   reason: string;
+  /** What the user can try next. */
+  hint?: string;
   /** Where it is left out, the entry is damaged. */
   kind?: Problem['kind'];
 }

@@ -13,6 +13,7 @@ export function reportFailures(file: string, failures: readonly Failure[]): void
   for (const { path, reason } of failures.slice(0, FAILURES_SHOWN)) tell(`grafs: ${file}: ${path}: ${reason}`);
   if (failures.length > FAILURES_SHOWN)
     tell(`grafs: ${file}: and ${count(failures.length - FAILURES_SHOWN, 'more entry', 'more entries')}`);
+  for (const hint of new Set(failures.map((failure) => failure.hint))) if (hint) tell(`  ${hint}`);
 }
 
 export function reportNotes(file: string, notes: readonly string[]): void {

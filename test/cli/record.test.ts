@@ -214,6 +214,7 @@ test('edits and a patch on different lines are merged, again after each further 
 
 test('--ignore-checksums writes an entry whose checksum is wrong, and says so', () => {
   const box = sandbox({ 'x.zip': buildZip([{ name: 'bad', content: bytesOf('content'), crc: 1 }]) });
+  expect(box.grafs('extract', 'x.zip').err).toContain('--ignore-checksums');
   expect(box.grafs('extract', 'x.zip', '-o', 'dir', '--ignore-checksums')).toMatchObject({
     status: 0,
     err: expect.stringMatching(/bad: .*checksum/),

@@ -21,7 +21,10 @@ export async function runBatch(entries: readonly Entry[], task: Task, context: B
       outcome = pending instanceof Promise ? await pending : pending;
     } catch (error) {
       if (!(error instanceof GrafsError)) throw error;
-      outcome = { size: 0, remark: { failure: { reason: error.reason, kind: problemOf(entries[index])?.kind } } };
+      outcome = {
+        size: 0,
+        remark: { failure: { reason: error.reason, hint: error.hint, kind: problemOf(entries[index])?.kind } },
+      };
     }
     if (warning) outcome.remark = { ...outcome.remark, warnings: [warning, ...(outcome.remark?.warnings ?? [])] };
     result.sizes[index] = outcome.size;
