@@ -24,6 +24,7 @@ export const CLASSIC_FORMATS: readonly Descriptor[] = [
   { id: 'bioware-erf', magic: [...ERF, 'ERF E1.0', 'MOD E1.0', 'HAK E1.0', 'E\0R\0F\0 \0V\0'], load: () => import('../formats/bioware/erf.js') },
   { id: 'bioware-rim', magic: ['RIM V1.0'], load: () => import('../formats/bioware/rim.js') },
   { id: 'bioware-bif', magic: ['BIFFV1  ', 'BIFCV1.0', 'BIF V1.0'], load: () => import('../formats/bioware/bif.js') },
+  { id: 'bioware-key', magic: ['KEY V1  '], load: () => import('../formats/bioware/key.js') },
   { id: 'infinity-sav', magic: ['SAV V1.0'], load: () => import('./scripts/formats.js') },
   { id: 'darkforces-gob', magic: ['GOB\n', 'GOB \x14'], load: () => import('./scripts/formats.js') },
   { id: 'maxis-dbpf', magic: ['DBPF'], load: () => import('../formats/dbpf/index.js') },

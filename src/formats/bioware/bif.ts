@@ -30,7 +30,7 @@ const Sizes = record({ size: u32, storedSize: u32 });
 const SIGNATURE_BYTES = 8;
 const BLOCK_BYTES = 8192;
 
-interface BifEntry extends TableEntry {
+export interface BifEntry extends TableEntry {
   tileSize?: number;
 }
 
@@ -91,10 +91,10 @@ export const biowareBif = defineFormat<BifEntry>({
   limits: { archiveBytes: UNSIGNED_OFFSET_LIMIT },
   detect: (source) => signatureBid(source, ['BIFFV1  ', ...Object.keys(PACKINGS)]),
   read: (source) =>
-    readPacked(source, Object.entries(PACKINGS).find(([signature]) => source.startsWith(signature))?.[1], read),
+    readPacked(source, Object.entries(PACKINGS).find(([signature]) => source.startsWith(signature))?.[1], readBif),
 });
 
-function read(source: Source): Directory<BifEntry> {
+export function readBif(source: Source): Directory<BifEntry> {
   const { count, tilesetCount, tableOffset } = new Cursor(source).record(Header, 'the header');
   const cursor = new Cursor(source, tableOffset);
   const extensionOf = (type: number): string => {

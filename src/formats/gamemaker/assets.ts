@@ -93,10 +93,6 @@ function readTextures(source: Source): Directory {
   });
   return {
     entries,
-    objection: ({ entry }) =>
-      entry && !entry.name.endsWith('.png')
-        ? { reason: `"${entry.name}" is in GameMaker's own variant of QOI, and must stay so` }
-        : undefined,
     async write(edit) {
       if (changesNothing(edit)) return { archive: source };
       const head = copyOf(source.read(0, records[records.length - 1] + recordSize));

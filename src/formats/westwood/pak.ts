@@ -3,7 +3,6 @@ import {
   Cursor,
   concatBytes,
   copyOf,
-  type Encoding,
   equalBytes,
   GrafsError,
   JoinedSource,
@@ -14,7 +13,15 @@ import {
   viewOf,
 } from '../../io/index.js';
 import { SIGNED_OFFSET_LIMIT } from '../common/flat-table.js';
-import { asciiUpper, dataOf, encodeNames, type NamedEntry, NUL, namedEntry } from '../common/stored-items.js';
+import {
+  asciiUpper,
+  dataOf,
+  encodeNames,
+  type NamedEntry,
+  type NamedItem,
+  NUL,
+  namedEntry,
+} from '../common/stored-items.js';
 
 /**
  * Westwood `.pak`, little-endian, with no header: an offset and a NUL-ended name for each file, then the data in the
@@ -26,8 +33,8 @@ const Offset = record({ offset: u32 });
 const ENDING_BYTES = 9;
 const MD5_BYTES = 16;
 const DOS_NAME_BYTES = 12;
-const FILE_NAME = /^[\w!#$%&'()@^{}~+ .-]{1,32}$/;
-const FIRST_NAME = /^.{4}[\w!#$%&'()@^{}~+.-]{1,32}\0/s;
+const FILE_NAME = /^[\w!#$%&'()@^{}~+ .-]{1,64}$/;
+const FIRST_NAME = /^.{4}[\w!#$%&'()@^{}~+.-]{1,64}\0/s;
 
 export const westwoodPak = defineFormat<NamedEntry>({
   id: 'westwood-pak',
@@ -36,11 +43,11 @@ export const westwoodPak = defineFormat<NamedEntry>({
   extensions: ['.pak', '.vrm', '.apk'],
   versions: 'all three endings of the table',
   operations: ALL_OPERATIONS,
-  limits: { nameBytes: DOS_NAME_BYTES, flatNames: true, archiveBytes: SIGNED_OFFSET_LIMIT },
+  limits: { nameBytes: 64, flatNames: true, archiveBytes: SIGNED_OFFSET_LIMIT },
   hasSignature: false,
 
   detect(source, { fileName }) {
-    if (!FIRST_NAME.test(latin1Text(source.head(40)))) return undefined;
+    if (!FIRST_NAME.test(latin1Text(source.head(70)))) return undefined;
     try {
       const { names } = readTable(source);
       // One row is little to go by: any number followed by a word could pass for it.
@@ -61,7 +68,18 @@ export const westwoodPak = defineFormat<NamedEntry>({
       namedEntry(name, encoding, source, offsets[index], Math.max(offsets[index + 1] - offsets[index], 0)),
     );
     const trailer = source.slice(Math.min(offsets[names.length], source.size));
-    return { entries, write: (edit) => write(source, ending, trailer, edit, encoding) };
+    // Remakes such as Dune Legacy take long names, in any letter case.
+    const isForDos = names.every(({ length }) => length <= DOS_NAME_BYTES);
+    const spell = (name: string): string => {
+      if (!FILE_NAME.test(name) || name.startsWith(' '))
+        throw new GrafsError('refused', `"${name}" is not a DOS file name`);
+      return isForDos ? asciiUpper(name) : name;
+    };
+    return {
+      entries,
+      limits: isForDos ? { engine: { name: 'DOS', nameBytes: DOS_NAME_BYTES } } : undefined,
+      write: (edit) => write(source, ending, trailer, encodeNames(edit.items, encoding, spell), edit),
+    };
   },
 
   create: { blank: (fileName) => ({ [fileName]: new Uint8Array(Offset.size) }) },
@@ -99,13 +117,9 @@ async function write(
   source: Source,
   oldEnding: Uint8Array,
   trailer: Source,
+  items: NamedItem<NamedEntry>[],
   edit: Edit<NamedEntry>,
-  encoding: Encoding,
 ): Promise<Rewrite<NamedEntry>> {
-  const items = encodeNames(edit.items, encoding, (name) => {
-    if (FILE_NAME.test(name) && !name.startsWith(' ')) return asciiUpper(name);
-    throw new GrafsError('refused', `"${name}" is not a DOS file name`);
-  });
   const data = items.map(dataOf);
   const ending = items.length === 0 && oldEnding.length < Offset.size ? new Uint8Array(Offset.size) : copyOf(oldEnding);
   let offset = items.reduce((size, { nameBytes }) => size + Offset.size + nameBytes.length + 1, ending.length);

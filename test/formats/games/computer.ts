@@ -448,3 +448,18 @@ export function parseFallout2(bytes) {
     names.push(cString(file, at + 4).slice(0, file.readUInt32LE(at)));
   return names;
 }
+
+/** Every file is an item in data/a.bif. */
+export function buildKey(files) {
+  const bif = buildBif(files);
+  const rows = files.map(({ name }, index) => [field(name.slice(0, -4), 8), le16(1005), le32(index)]);
+  const key = bytesOf(
+    'KEY V1  ',
+    [1, files.length, 24, 47, bif.length, 36].map(le32),
+    le16(11),
+    le16(1),
+    'data\\a.bif\0',
+    rows,
+  );
+  return { 'chitin.key': key, 'data/a.bif': bif };
+}

@@ -50,6 +50,7 @@ export const ENROLMENTS = [
   enrol('bioware-bif', '', computer.buildBif, { name: (index) => numbered(index).replace('bin', 'itm') }),
   enrol('bioware-bif', 'BIFC', having(computer.buildBif, { packing: 'bifc' }), { name: (index) => numbered(index).replace('bin', 'itm'), ...after }),
   enrol('bioware-bif', 'CBF', having(computer.buildBif, { packing: 'cbf' }), { name: (index) => numbered(index).replace('bin', 'itm'), ...after }),
+  enrol('bioware-key', '', computer.buildKey, { name: (index) => `item${index}.itm`, ...after }),
   enrol('infinity-sav', '', computer.buildSav, { name: flat, ...unsigned, variant: false }),
   enrol('darkforces-gob', 'Dark Forces', computer.buildGob, { name: (index) => flat(index).toUpperCase(), variant: false }),
   enrol('darkforces-gob', 'Jedi Knight', having(computer.buildGob, { jediKnight: true }), { variant: false, ...after }),

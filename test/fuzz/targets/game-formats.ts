@@ -1,4 +1,4 @@
-import { openArchive, updateArchive, verifyArchive } from '../../../src/index.js';
+import { folderOf, MemorySource, openArchive, updateArchive, verifyArchive } from '../../../src/index.js';
 import { buildGameMaker } from '../../formats/games/computer.js';
 import { ENROLMENTS } from '../../formats/games/enrolments.js';
 import { buildMpq } from '../../formats/games/mpq.js';
@@ -32,10 +32,19 @@ const chunkOf = (file, tag) => file.subarray(Buffer.from(file).indexOf(tag) + 8)
 export default [
   ...[...new Set(ENROLMENTS.map(({ id }) => id))].map((format) => {
     const versions = ENROLMENTS.filter(({ id }) => id === format);
+    const built = versions.map(({ build, name }) => build(filesNamed(name)));
+    // An archive of several files is mutated in the one that is opened.
+    const files = built.map((one) => (one instanceof Uint8Array ? [['', one]] : Object.entries(one)));
+    const folder = folderOf(files[0].slice(1).map(([path, bytes]) => [path, new MemorySource(bytes, path)]));
     return {
       name: format,
-      seeds: () => versions.map(({ build, name }) => build(filesNamed(name))),
-      run: (input) => exercise(input, { format }, versions[input.length % versions.length].name),
+      seeds: () => files.map(([[, bytes]]) => bytes),
+      run: (input) =>
+        exercise(
+          input,
+          { format, folder, names: [0, 1, 2].map(versions[0].name) },
+          versions[input.length % versions.length].name,
+        ),
     };
   }),
   {
