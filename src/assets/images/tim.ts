@@ -13,6 +13,8 @@ const Header = record({ signature: u32, flags: u32 });
 const Block = record({ size: u32, x: u16, y: u16, words: u16, rows: u16 });
 const SIGNATURE = 0x10;
 const HAS_PALETTE = 8;
+/** Pixels of several depths, which no tool reads. The flags' higher bits may hold junk. */
+const MIXED = 4;
 const DEPTHS = [4, 8, 16, 24];
 /** Marks a colour that blends where the game asks for that. It is also what tells black from transparent. */
 const BLENDS = 0x8000;
@@ -123,7 +125,7 @@ export const tim = defineConverter({
     const { signature, flags } = Header.read(viewOf(head), 0);
     const block = Block.read(viewOf(head), Header.size);
     const blockBytes = Block.size + block.words * block.rows * 2;
-    if (signature !== SIGNATURE || flags & ~(HAS_PALETTE | 3) || blockBytes === Block.size) return false;
+    if (signature !== SIGNATURE || flags & MIXED || blockBytes === Block.size) return false;
     return /\.tim$/i.test(path) || (block.size === blockBytes && Header.size + blockBytes <= size);
   },
   decode(file, { warn }) {

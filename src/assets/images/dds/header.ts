@@ -1,6 +1,6 @@
 import { bytes, copyOf, latin1Text, type RowOf, record, u32, viewOf } from '../../../io/index.js';
 import type { PixelFormat } from '../../pixels/format.js';
-import { FORMATS, wide } from '../../pixels/formats.js';
+import { ASTC_FORMATS, FORMATS, wide } from '../../pixels/formats.js';
 import { maskedFormat } from '../../pixels/masks.js';
 import { palettedFormat } from '../../pixels/palette.js';
 import { CUBE_FACES, checkedTexture, surfaceNames, type Texture, textureBytes } from '../../pixels/texture.js';
@@ -70,6 +70,14 @@ const CODED_FORMATS = new Map<string | number, PixelFormat>([
   ['ETC ', FORMATS.ETC1],
   ['ATC ', FORMATS.ATC_RGB],
   ['ATCI', FORMATS.ATC_RGBA],
+  ['PTC2', FORMATS.PVRTC2_RGBA],
+  ['PTC4', FORMATS.PVRTC4_RGBA],
+  [20, FORMATS.BGR8],
+  [21, FORMATS.BGRA8],
+  [22, FORMATS.BGRX8],
+  [23, FORMATS.RGB565],
+  [25, FORMATS.ARGB1555],
+  [26, FORMATS.ARGB4444],
   [36, wide('rgba', 'short')],
   [111, wide('l', 'half')],
   [112, wide('rg', 'half')],
@@ -86,18 +94,18 @@ const DXGI_FORMATS: [codes: number[], format: PixelFormat][] = [
   [[9, 10], wide('rgba', 'half')],
   [[11], wide('rgba', 'short')],
   [[15, 16], wide('rg', 'float')],
-  [[23, 24], FORMATS.A2BGR10],
+  [[23, 24, 25], FORMATS.A2BGR10],
   [[26], FORMATS.RG11B10],
-  [[27, 28, 29], FORMATS.RGBA8],
+  [[27, 28, 29, 30], FORMATS.RGBA8],
   [[31], maskedFormat({ bytes: 4, masks: [0xff, 0xff00, 0xff0000, 0xff000000], signed: true })],
   [[33, 35], maskedFormat({ bytes: 4, masks: [0xffff, 0xffff0000, 0, 0] })],
   [[34], wide('rg', 'half')],
   [[39, 40, 41], wide('l', 'float')],
   [[48, 49], FORMATS.RG8],
   [[51], maskedFormat({ bytes: 2, masks: [0xff, 0xff00, 0, 0], signed: true })],
-  [[53, 56], maskedFormat({ bytes: 2, masks: [0xffff, 0xffff, 0xffff, 0] })],
+  [[53, 56, 57], maskedFormat({ bytes: 2, masks: [0xffff, 0xffff, 0xffff, 0] })],
   [[54], wide('l', 'half')],
-  [[60, 61], FORMATS.L8],
+  [[60, 61, 62], FORMATS.L8],
   [[65], FORMATS.A8],
   [[67], FORMATS.RGB9E5],
   [[70, 71, 72], FORMATS.DXT1],
@@ -115,6 +123,7 @@ const DXGI_FORMATS: [codes: number[], format: PixelFormat][] = [
   [[96], FORMATS.BC6H_SIGNED],
   [[97, 98, 99], FORMATS.BC7],
   [[115], FORMATS.ARGB4444],
+  ...ASTC_FORMATS.map((format, index): [number[], PixelFormat] => [[133, 134, 135].map((code) => code + index * 4), format]),
 ];
 
 /** The stated pitch is never used, nor the bit count beside a block format: Far Cry's files have both wrong. */
