@@ -1,9 +1,11 @@
 import { bid, defineFormat, Layout, type RawEntry } from '../archive/index.js';
 import {
+  bytes,
   Cursor,
   copyOf,
   type Encoding,
   GrafsError,
+  JoinedSource,
   record,
   type Source,
   u16,
@@ -20,25 +22,35 @@ const COUNT_OFFSET = Chunk.size * 2;
 /** In a texture's chunk: after its own header, its struct's, the platform and the sampling. */
 const NAME_OFFSET = Chunk.size * 2 + 8;
 const NAME_BYTES = 32;
+const Name = record({ name: bytes(NAME_BYTES) });
+const EXTENSION = '.txn';
 
 const typeAt = (source: Source, offset: number): number | undefined =>
   source.has(offset, Chunk.size) ? new Cursor(source.read(offset, Chunk.size)).u32() : undefined;
 
+const isForPs2 = (chunk: Source): boolean => chunk.startsWith('PS2\0', Chunk.size * 2);
+
 /** The PlayStation 2 keeps the name in a chunk of its own. */
 function nameOf(chunk: Source, encoding: Encoding): string {
-  const start = chunk.startsWith('PS2\0', Chunk.size * 2) ? NAME_OFFSET + Chunk.size : NAME_OFFSET;
-  return `${encoding.decode(untilNul(chunk.head(start + NAME_BYTES).subarray(start)))}.txn`;
+  const start = isForPs2(chunk) ? NAME_OFFSET + Chunk.size : NAME_OFFSET;
+  return encoding.decode(untilNul(chunk.head(start + NAME_BYTES).subarray(start))) + EXTENSION;
 }
 
-function checked(content: Source, name: string, encoding: Encoding): Source {
-  const isTexture =
-    typeAt(content, 0) === ChunkType.texture && new Cursor(content, 4).u32() === content.size - Chunk.size;
-  if (!isTexture) throw new GrafsError('refused', `"${name}" is not a RenderWare texture`);
+/** A texture holds its own name, which models find it by, so one from elsewhere takes the name of its entry. */
+function named(content: Source, name: string, encoding: Encoding): Source {
+  const isTexture = content.size >= NAME_OFFSET + NAME_BYTES && typeAt(content, 0) === ChunkType.texture;
+  if (!isTexture || !name.endsWith(EXTENSION) || new Cursor(content, 4).u32() !== content.size - Chunk.size) {
+    throw new GrafsError('refused', `"${name}" is not a RenderWare texture, named ${EXTENSION}`);
+  }
   if (nameOf(content, encoding) === name) return content;
-  throw new GrafsError(
-    'refused',
-    `"${name}" holds the texture "${nameOf(content, encoding)}", and must have that name`,
-  );
+  if (isForPs2(content))
+    throw new GrafsError('refused', `"${name}" is for the PlayStation 2, and cannot take another name`);
+  const field = Name.encode({ name: encoding.encode(name.slice(0, -EXTENSION.length)) });
+  return new JoinedSource(content.name, [
+    content.slice(0, NAME_OFFSET),
+    field,
+    content.slice(NAME_OFFSET + NAME_BYTES),
+  ]);
 }
 
 export const renderwareTxd = defineFormat<RawEntry>({
@@ -47,7 +59,7 @@ export const renderwareTxd = defineFormat<RawEntry>({
   games: ['Grand Theft Auto III, Vice City and San Andreas'],
   extensions: ['.txd'],
   operations: ['replace', 'add', 'remove'],
-  limits: { flatNames: true, entries: 0xffff },
+  limits: { flatNames: true, entries: 0xffff, nameBytes: NAME_BYTES - 1 + EXTENSION.length },
   holdsAssets: true,
   detect: (source) =>
     typeAt(source, 0) === ChunkType.dictionary && typeAt(source, Chunk.size) === ChunkType.struct
@@ -83,13 +95,14 @@ export const renderwareTxd = defineFormat<RawEntry>({
         const header = copyOf(source.read(0, COUNT_OFFSET + Count.size));
         const layout = new Layout(source);
         layout.replace(0, header.length, header);
-        await layout.placeEntries(edit, { start: structEnd, end }, (content, { name }) =>
-          checked(content, name, encoding),
+        const order = edit.items.map((item) =>
+          item.content ? { ...item, content: named(item.content, item.name, encoding) } : item,
         );
+        await layout.placeEntries({ ...edit, items: order }, { start: structEnd, end });
         const archive = layout.settle();
         Chunk.write(viewOf(header), 0, { size: dictionary.size + archive.size - source.size });
         Count.write(viewOf(header), COUNT_OFFSET, { count: edit.items.length });
-        return { archive };
+        return { archive, order };
       },
     };
   },

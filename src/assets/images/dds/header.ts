@@ -123,7 +123,10 @@ const DXGI_FORMATS: [codes: number[], format: PixelFormat][] = [
   [[96], FORMATS.BC6H_SIGNED],
   [[97, 98, 99], FORMATS.BC7],
   [[115], FORMATS.ARGB4444],
-  ...ASTC_FORMATS.map((format, index): [number[], PixelFormat] => [[133, 134, 135].map((code) => code + index * 4), format]),
+  ...ASTC_FORMATS.map((format, index): [number[], PixelFormat] => [
+    [133, 134, 135].map((code) => code + index * 4),
+    format,
+  ]),
 ];
 
 /** The stated pitch is never used, nor the bit count beside a block format: Far Cry's files have both wrong. */
