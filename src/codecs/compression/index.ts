@@ -35,6 +35,12 @@ const nrv2 = () => import('./nrv2.js');
 const rnc = () => import('./rnc.js');
 const bpe = () => import('./bpe.js');
 const lzhuf = () => import('./lzhuf.js');
+const lha = () => import('./lha.js');
+const prs = () => import('./prs.js');
+const quickLz = () => import('./quicklz.js');
+const flagged = () => import('./games/flagged.js');
+const byteCodes = () => import('./games/byte-codes.js');
+const chunked = () => import('./games/chunked.js');
 const text = () => import('./text.js');
 
 const LZMA_FORMS: [suffix: string, form: Omit<Form, 'version'>][] = [
@@ -74,7 +80,7 @@ export const codecs: Registry<Codec> = new Registry(
     both('msf', async () => (await lzma()).lzmaCodec({ version: 1, bare: true })),
     lzmaFamily('lzma2', 2),
     both('lzss', from(lzss, 'lzss')),
-    both('lzss0 puyo_lz01', from(lzss, 'lzss0')),
+    both('lzss0 puyo_lz01 saint_seya', from(lzss, 'lzss0')),
     both('lz4', async () => (await import('./lz4.js')).lz4),
     both('lz4f', async () => (await import('./lz4-frame.js')).loadLz4Frame()),
     both('lzo1x', from(lzo1x, 'lzo1x')),
@@ -82,7 +88,7 @@ export const codecs: Registry<Codec> = new Registry(
     both('lzo1z', from(lzo1x, 'lzo1z')),
     both('lzo2a', async () => (await import('./lzo2a.js')).lzo2a),
     both('xmemdecompress xmemlzx', async () => (await import('./lzx/index.js')).xmem),
-    both('lz77wii', from(nintendo, 'lz77wii')),
+    both('lz77wii nitrosdk', from(nintendo, 'lz77wii')),
     both('lz77wii_raw10', from(nintendo, 'raw10')),
     both('lz77wii_raw11', from(nintendo, 'raw11')),
     both('lz77wii_raw30', from(nintendo, 'raw30')),
@@ -117,6 +123,50 @@ export const codecs: Registry<Codec> = new Registry(
     both('mpq_file', async () => (await import('./mpq/index.js')).mpq),
     both('yay0_file', async () => (await import('./yay0.js')).yay0File),
     decodeOnly('pbo_lzss', async () => (await import('./pbo-lzss.js')).pboLzss),
+    both('mslzss', from(lzss, 'szdd')),
+    both('prs', from(prs, 'prs')),
+    both('prs_8ing', from(prs, 'eighting')),
+    both('quicklz blackdesert', from(quickLz, 'quickLz')),
+    both('lzrw1', from(flagged, 'lzrw1')),
+    both('ea_comp', from(flagged, 'lzrw1a')),
+    both('coreonline', from(flagged, 'coreOnline')),
+    both('darkstone', from(flagged, 'darkstone')),
+    both('lbalzss1', from(flagged, 'littleBigAdventure1')),
+    both('lbalzss2', from(flagged, 'littleBigAdventure2')),
+    both('lzrs_asobo', from(flagged, 'asobo')),
+    both('mohlzss', from(flagged, 'medalOfHonor')),
+    both('sega_lzs2', from(flagged, 'segaLzs2')),
+    both('wp16', from(flagged, 'wp16')),
+    both('yakuza', from(flagged, 'yakuza')),
+    ([1, 2, 3] as const).flatMap((method) => both(`slz_0${method}`, async () => (await flagged()).triAce(method))),
+    decodeOnly('aplib', async () => (await import('./aplib.js')).aplib),
+    decodeOnly('compress uncompress', async () => (await import('./unix-compress.js')).unixCompress),
+    decodeOnly('ds_blz', async () => (await import('./backwards-lz.js')).backwardsLz),
+    decodeOnly('ds_huf', from(nintendo, 'raw28')),
+    decodeOnly('doboz', from(quickLz, 'doboz')),
+    decodeOnly('lha_lh5 lha_lh4 lzhlib', async () => (await lha()).lhaCodec(13)),
+    decodeOnly('lha_lh6', async () => (await lha()).lhaCodec(15)),
+    decodeOnly('lha_lh7', async () => (await lha()).lhaCodec(16)),
+    decodeOnly('lha_lz5', from(lha, 'larc')),
+    decodeOnly('dr12ae', from(byteCodes, 'danganronpa')),
+    decodeOnly('ea_jdlz', from(byteCodes, 'jdlz')),
+    decodeOnly('lzrrv', from(byteCodes, 'ridgeRacer')),
+    decodeOnly('mohrle', from(byteCodes, 'packBits')),
+    decodeOnly('mzx', from(byteCodes, 'mzx')),
+    decodeOnly('rfpk', from(byteCodes, 'rfpk')),
+    decodeOnly('rlew', from(byteCodes, 'wordRuns')),
+    decodeOnly('wolf', from(byteCodes, 'dxLibrary')),
+    decodeOnly('yappy', from(byteCodes, 'yappy')),
+    decodeOnly('ykcmp', from(byteCodes, 'ykcmp')),
+    decodeOnly('cpk', from(chunked, 'cpk')),
+    decodeOnly('darksector', from(chunked, 'darkSector')),
+    decodeOnly('lz2k', from(chunked, 'lz2k')),
+    decodeOnly('lz4x', from(chunked, 'lz4Legacy')),
+    decodeOnly('lzlib', from(chunked, 'lzip')),
+    decodeOnly('mszip', from(chunked, 'mszip')),
+    decodeOnly('sfl_block', from(chunked, 'sflBlock')),
+    decodeOnly('sfl_block_chunked', from(chunked, 'sflChunks')),
+    decodeOnly('uclpack', from(chunked, 'uclPack')),
     both('base64', from(text, 'base64')),
     both('hex', from(text, 'hex')),
     decodeOnly('byte2hex', from(text, 'byteToHex')),

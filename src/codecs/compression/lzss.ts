@@ -20,9 +20,9 @@ interface Ring {
 }
 
 /** The parameter is "position bits, length bits, longest length not coded, offset of the start, filler". */
-function ringOf(spec: CodecSpec, usualFiller: number): Ring {
+function ringOf(spec: CodecSpec, usualFiller: number, usualOffset: number): Ring {
   const numbers = numbersOf(spec);
-  const [positionBits = 12, lengthBits = 4, threshold = 2, startOffset = 2, filler = usualFiller] = numbers;
+  const [positionBits = 12, lengthBits = 4, threshold = 2, startOffset = usualOffset, filler = usualFiller] = numbers;
   if (
     numbers.some((number) => number < 0 || number > 255) ||
     lengthBits >= positionBits ||
@@ -84,12 +84,14 @@ function pack(data: Uint8Array, output: Output, { size, lengthBits, minLength, s
   );
 }
 
-function lzssCodec(filler: number): Codec {
+function lzssCodec(filler: number, startOffset = 2): Codec {
   return {
-    ...decoder('clipped', (input, output, spec) => unpack(input, output, ringOf(spec, filler))),
-    ...encoder((data, output, spec) => pack(data, output, ringOf(spec, filler))),
+    ...decoder('clipped', (input, output, spec) => unpack(input, output, ringOf(spec, filler, startOffset))),
+    ...encoder((data, output, spec) => pack(data, output, ringOf(spec, filler, startOffset))),
   };
 }
 
 export const lzss: Codec = lzssCodec(0x20);
 export const lzss0: Codec = lzssCodec(0);
+/** That of Microsoft's `compress.exe`. */
+export const szdd: Codec = lzssCodec(0x20, 0);

@@ -1,9 +1,8 @@
 import { hex, latin1Text } from '../../io/index.js';
 import type { Codec } from '../types.js';
-import { FlagReader } from './core/bit-readers.js';
-import { BitWriter } from './core/bit-writer.js';
 import { decoder, encoder } from './core/define.js';
-import { forEachToken, Matcher, writeCountedLiterals } from './core/matcher.js';
+import { clippedMatch, packFlagged, unpackFlagged, type WritableFlaggedLz } from './core/flagged-lz.js';
+import { Matcher, writeCountedLiterals } from './core/matcher.js';
 import type { Output } from './core/output.js';
 import { numbersOf } from './core/parameter.js';
 import type { Reader } from './core/reader.js';
@@ -15,87 +14,61 @@ interface Method {
   pack?(data: Uint8Array, output: Output): void;
 }
 
-/** LZ with a byte of flags, highest first, before each eight items. A match ends with 12 bits of distance. */
-interface Dialect {
-  matchFlag: number;
-  maxLength: number;
-  read(input: Reader, output: Output): void;
-  write(output: Output, length: number, offset: number): void;
-}
-
 const WINDOW = 4096;
 
-function copy(output: Output, word: number, length: number): void {
-  output.match((word & 0xfff) + 1, Math.min(length, output.room));
-}
-
 const word16 = (input: Reader): number => (input.byte() << 8) | input.byte();
+const copy = (output: Output, word: number, length: number): undefined =>
+  clippedMatch(output, (word & 0xfff) + 1, length);
+const bigEndian = (value: number, count: number): number[] =>
+  [value >> 24, value >> 16, value >> 8, value].slice(-count);
 
-function lz({ matchFlag, maxLength, read, write }: Dialect): Required<Method> {
+/** LZ with a byte of flags, highest first, before each eight items. A match ends with 12 bits of distance. */
+function lz(match: 0 | 1, maxLength: number, coding: Pick<WritableFlaggedLz, 'read' | 'write'>): Required<Method> {
+  const dialect: WritableFlaggedLz = {
+    ...coding,
+    flags: { bytes: 1, order: 'msb', match },
+    // Unpacking into video memory goes 16 bits at a time, and cannot see the byte just before.
+    rules: { maxDistance: WINDOW, minLength: 3, maxLength, allows: (_, distance) => distance > 1 },
+  };
   return {
-    unpack(input, output) {
-      const flags = new FlagReader(input, 'msb');
-      for (const end = output.room; output.at < end && !input.ended; ) {
-        if (flags.bit() === matchFlag) read(input, output);
-        else output.byte(input.byte());
-      }
-    },
-    pack(data, output) {
-      const flags = new BitWriter(output, 'msb');
-      forEachToken(
-        data,
-        // Unpacking into video memory goes 16 bits at a time, and cannot see the byte just before.
-        { maxDistance: WINDOW, minLength: 3, maxLength, allows: (_, distance) => distance > 1 },
-        (byte) => {
-          flags.write(1 - matchFlag);
-          output.byte(byte);
-        },
-        (length, distance) => {
-          flags.write(matchFlag);
-          write(output, length, distance - 1);
-        },
-      );
-    },
+    unpack: (input, output) => unpackFlagged(input, output, dialect),
+    pack: (data, output) => packFlagged(data, output, dialect),
   };
 }
 
-const LZ10 = lz({
-  matchFlag: 1,
-  maxLength: 18,
+const LZ10 = lz(1, 18, {
   read(input, output) {
     const word = word16(input);
-    copy(output, word, (word >> 12) + 3);
+    return copy(output, word, (word >> 12) + 3);
   },
-  write: (output, length, offset) => output.bigEndian(((length - 3) << 12) | offset, 2),
+  write: (distance, length) => bigEndian(((length - 3) << 12) | (distance - 1), 2),
 });
 
 /** A first nibble of 0 or 1 announces 8 or 16 bits of length. */
-const LZ11 = lz({
-  matchFlag: 1,
-  maxLength: 0x10110,
+const LZ11 = lz(1, 0x10110, {
   read(input, output) {
     const word = word16(input);
     const form = word >> 12;
     const whole = form > 1 ? word : form === 0 ? (word << 8) | input.byte() : ((word & 0xfff) << 16) | word16(input);
-    copy(output, whole, (whole >> 12) + (form > 1 ? 1 : form === 0 ? 0x11 : 0x111));
+    return copy(output, whole, (whole >> 12) + (form > 1 ? 1 : form === 0 ? 0x11 : 0x111));
   },
-  write(output, length, offset) {
-    if (length < 0x11) output.bigEndian(((length - 1) << 12) | offset, 2);
-    else if (length < 0x111) output.bigEndian(((length - 0x11) << 12) | offset, 3);
-    else output.bigEndian((1 << 28) | ((length - 0x111) << 12) | offset, 4);
+  write(distance, length) {
+    const offset = distance - 1;
+    if (length < 0x11) return bigEndian(((length - 1) << 12) | offset, 2);
+    if (length < 0x111) return bigEndian(((length - 0x11) << 12) | offset, 3);
+    return bigEndian((1 << 28) | ((length - 0x111) << 12) | offset, 4);
   },
 });
 
-const YAZ0 = lz({
-  matchFlag: 0,
-  maxLength: 0x111,
+const YAZ0 = lz(0, 0x111, {
   read(input, output) {
     const word = word16(input);
-    copy(output, word, word >> 12 ? (word >> 12) + 2 : input.byte() + 0x12);
+    return copy(output, word, word >> 12 ? (word >> 12) + 2 : input.byte() + 0x12);
   },
-  write(output, length, offset) {
-    if (length < 0x12) output.bigEndian(((length - 2) << 12) | offset, 2);
-    else output.bigEndian((offset << 8) | (length - 0x12), 3);
+  write(distance, length) {
+    const offset = distance - 1;
+    if (length < 0x12) return bigEndian(((length - 2) << 12) | offset, 2);
+    return bigEndian((offset << 8) | (length - 0x12), 3);
   },
 });
 
@@ -197,3 +170,4 @@ export const raw10: Codec = headerless(LZ10);
 export const raw11: Codec = headerless(LZ11);
 export const raw30: Codec = headerless(RUN_LENGTH);
 export const yaz0: Codec = headerless(YAZ0);
+export const raw28: Codec = decoder('clipped', huffman(8).unpack);
