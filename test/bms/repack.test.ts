@@ -1,28 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { scriptFormat } from '../../src/bms/index.js';
-import { folderOf, MemorySource, type Source } from '../../src/io/index.js';
-import { updateArchive } from '../../src/library/edit.js';
-import { openArchive } from '../../src/library/open.js';
 import { quickbms, runQuickBms } from '../support/quickbms.js';
 import { ALL_LAYOUTS, filler, MEMBERS } from './layouts/index.js';
-import { join, type Member, u32, uint } from './layouts/layout.js';
+import { join, u32, uint } from './layouts/layout.js';
+import { type Files, put, update } from './update.js';
 
-type Files = Record<string, Buffer>;
-
-async function update(script: string, files: Files, changes, bits?: 64): Promise<Files> {
-  const sources = Object.entries(files).map(([name, bytes]): [string, Source] => [name, new MemorySource(bytes, name)]);
-  const [name, source] = sources[0];
-  const format = scriptFormat(script, { name: 'game.bms', bits });
-  const { archive, siblings } = await updateArchive(
-    await openArchive(source, { format, folder: folderOf(sources) }),
-    changes,
-  );
-  const written = [[name, archive] as const, ...siblings].map(([path, content]) => [path, Buffer.from(content.read())]);
-  return { ...files, ...Object.fromEntries(written) };
-}
-
-const put = (members: Member[]) => ({ put: members.map(({ name, content }) => [name, content]) });
 const totalSize = (files: Files) => Object.values(files).reduce((total, { length }) => total + length, 0);
 const withContent = (index: number, content: Buffer) =>
   MEMBERS.map((member, at) => (at === index ? { ...member, content } : member));
@@ -50,7 +32,7 @@ describe.each(ALL_LAYOUTS)('repacking $name', ({ script, build, read, differsFro
     const members = withContent(1, filler(900, 2));
     // One script relies on arithmetic that wraps at 32 bits.
     const bits = script.includes('math SIZE ~ SIZE') ? undefined : 64;
-    expect(read(await update(script, files, put(members), bits))).toEqual(members);
+    expect(read(await update(script, files, put(members), { bits }))).toEqual(members);
   });
 
   it('does not grow without bound', async () => {
@@ -140,7 +122,7 @@ describe('an archive with more than the script reads', () => {
   it('leaves unknown data where something may point to it', async () => {
     const unknown = filler(100, 1);
     const result = await edited(join(u32(2, 20, 3, 123, 3), 'one', unknown, 'two'), { 0: join('longer') });
-    expect(result).toEqual(join(u32(2, 126, 6, 123, 3), 'one', unknown, 'two', 'longer'));
+    expect(result).toEqual(join(u32(2, 126, 6, 123, 3), Buffer.alloc(3), unknown, 'two', 'longer'));
   });
 
   it('keeps a header that lies in the padding before aligned data', async () => {
@@ -150,7 +132,7 @@ describe('an archive with more than the script reads', () => {
       0: filler(300, 1),
     });
     const second = result.readUInt32LE(12);
-    expect([second % 256, result.subarray(second - 8).toString()]).toEqual([0, 'HEADER!!two']);
+    expect([second % 256, result.subarray(second - 8, second + 3).toString()]).toEqual([0, 'HEADER!!two']);
   });
 
   it('is refused where the codec has no encoder', async () => {

@@ -111,13 +111,13 @@ function quickest(
   general: Code,
   value?: Code,
 ): Code {
-  const { lane, bits } = generator;
+  const { integerLoop, bits } = generator;
   const file = generator.memoryFile(holder);
-  if (!layout || !(bits === 32 ? [1, 2, 4] : [1, 2]).includes(layout.width) || !(file || lane)) return general;
+  if (!layout || !(bits === 32 ? [1, 2, 4] : [1, 2]).includes(layout.width) || !(file || integerLoop)) return general;
   const quick = (): Code => {
-    if (lane)
+    if (integerLoop)
       return access(
-        lane.element(file ?? generator.value(holder), offset, layout.width, value !== undefined),
+        integerLoop.element(file ?? generator.value(holder), offset, layout.width, value !== undefined),
         offset,
         layout,
         value,

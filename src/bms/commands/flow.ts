@@ -61,6 +61,15 @@ function loopTest(generator: Generator, args: Token[]): Code | undefined {
   return args.length < 5 ? undefined : condition(generator, [args[0], ...args.slice(3, 5)]);
 }
 
+function beforeTurn(machine: Machine, loop: number, goesOn: boolean): boolean {
+  return machine.tracer?.beforeTurn === undefined ? goesOn : machine.tracer.beforeTurn(loop, goesOn);
+}
+
+/** A loop's test, shown to the tracer if the loop may be walking through an archive's records. */
+function watched(generator: Generator, loop: number, test: Code = 'true'): Code {
+  return generator.links[loop].usesFiles ? generator.pure(beforeTurn, 'm', String(loop), test) : test;
+}
+
 function afterPartner(generator: Generator, start: number): Code {
   const { partner } = generator.links[start];
   return generator.jump(partner < 0 ? -1 : partner + 1);
@@ -80,7 +89,7 @@ function next(step: '+' | '-'): Command[1] {
     const opening = generator.statements[partner].args;
     // A faulty test has been reported at the For.
     const test = findCondition(opening[3]?.text ?? '', generator.bits) && loopTest(generator, opening);
-    generator.emit(`${test ? `if(${test})` : ''}${generator.jump(partner + 1)}`);
+    generator.emit(`if(${watched(generator, partner, test)})${generator.jump(partner + 1)}`);
   };
 }
 
@@ -156,18 +165,22 @@ export const FLOW_COMMANDS: Record<string, Command> = {
     0,
     (generator, args) => {
       if (args.length >= 3) compileMath(generator, args);
-      const test = loopTest(generator, args);
-      if (test) generator.emit(`if(!${test})${afterPartner(generator, generator.index)}`);
+      const test = watched(generator, generator.index, loopTest(generator, args));
+      generator.emit(`if(!${test})${afterPartner(generator, generator.index)}`);
     },
   ],
   next: [0, next('+')],
   prev: [0, next('-')],
-  do: [0, () => {}],
+  do: [0, (generator) => generator.emit(watched(generator, generator.index))],
   while: [
     3,
     (generator, args) => {
       const { partner } = generator.links[generator.index];
-      generator.emit(partner < 0 ? generator.jump(-1) : `if(${condition(generator, args)})${generator.jump(partner)}`);
+      generator.emit(
+        partner < 0
+          ? generator.jump(-1)
+          : `if(${watched(generator, partner, condition(generator, args))})${generator.jump(partner + 1)}`,
+      );
     },
   ],
   break: [0, leave(afterPartner)],

@@ -17,7 +17,7 @@ export function typeOf(token: Token): DataType {
 }
 
 function seek(machine: Machine, file: ScriptFile, target: Value): void {
-  const position = sizeOf(target, machine.bits);
+  const position = machine.tracer?.redirectSeek?.(file, target) ?? sizeOf(target, machine.bits);
   if (position < 0 || (!file.source && position > file.size)) {
     fail(`the script goes to offset ${position}, but ${file.label} ends at ${file.size}`, 'damaged');
   }
@@ -42,7 +42,7 @@ export function getDString(machine: Machine, file: ScriptFile, length: Value): V
   const count = sizeOf(length, machine.bits);
   const text = count < 0 ? fail(`the length ${count} is negative`, 'damaged') : readString(machine, file, count);
   if (!tracer) return text;
-  const value = tracer.read(file, start, text);
+  const value = tracer.read(file, start, text, undefined, length);
   // Reading a length that came from the file is one way to skip an entry's data.
   if (length instanceof Boxed) tracer.seek?.(file, calculate(operator('+', machine.bits), from as Value, length));
   return value;

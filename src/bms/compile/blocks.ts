@@ -12,7 +12,11 @@ export interface Links {
   owner: number;
   /** An Elif, Else or EndIf that follows no If. */
   stray: boolean;
+  /** For both ends of a block: whether it may read or log anything. */
+  usesFiles: boolean;
 }
+
+const FILE_COMMANDS = /^(get(dstring|ct|bits)?|[cs]?log|callfunction)$/;
 
 /** Pairs the ends of blocks. Real scripts leave some unbalanced, so each kind is paired by itself and none must be. */
 export function linkBlocks(statements: readonly Statement[]): Links[] {
@@ -20,13 +24,16 @@ export function linkBlocks(statements: readonly Statement[]): Links[] {
   let branches: number[][] = [];
   let loops: number[] = [];
   let owner = -1;
+  let lastFileUse = -1;
   let outside = { branches, loops };
   const pair = (start: number, end: number): void => {
     links[start].partner = end;
     links[end].partner = start;
+    for (const side of [start, end]) links[side].usesFiles = lastFileUse > start;
   };
   for (const [index, { command }] of statements.entries()) {
-    const link: Links = { partner: -1, end: -1, loop: loops.at(-1) ?? -1, owner, stray: false };
+    const link: Links = { partner: -1, end: -1, loop: loops.at(-1) ?? -1, owner, stray: false, usesFiles: false };
+    if (FILE_COMMANDS.test(command)) lastFileUse = index;
     links.push(link);
     if (command === 'if') branches.push([index]);
     else if (command === 'elif' || command === 'else' || command === 'endif') {

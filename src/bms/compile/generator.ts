@@ -8,7 +8,7 @@ import { fill } from '../runtime/writing.js';
 import { unescapeC } from '../syntax/escapes.js';
 import type { Statement, Token } from '../syntax/tokens.js';
 import { type Links, linkBlocks } from './blocks.js';
-import type { Lane } from './lane.js';
+import type { IntegerLoop } from './integer-loop.js';
 
 /** A piece of JavaScript. It is made of fixed text, numbers and generated names: never of a script's text. */
 export type Code = string;
@@ -57,7 +57,7 @@ export class Generator {
   /** The statement's cost in steps. */
   cost = 1;
   /** Set while a loop is compiled for the second time. */
-  lane: Lane | undefined;
+  integerLoop: IntegerLoop | undefined;
   private readonly assigned = new Set<number>();
   private readonly bareNumbers = new Set<string>();
 
@@ -104,10 +104,10 @@ export class Generator {
 
   /** Jumps to a statement, or to the end for -1. A jump back pays for the statements that it will repeat. */
   jump(statement: number, branch = false): Code {
-    if (this.lane) return this.lane.jump(statement, branch);
+    if (this.integerLoop) return this.integerLoop.jump(statement, branch);
     const label = this.label(statement, branch);
     if (statement < 0 || statement > this.index) return `{p=${label};continue}`;
-    return `{p=${label};if((m.fuel-=@cost${statement}@)<0){m.at=${this.index};return p}@lane@continue}`;
+    return `{p=${label};if((m.fuel-=@cost${statement}@)<0){m.at=${this.index};return p}@integerLoop@continue}`;
   }
 
   /** Records a problem for `check`, and makes the statement fail when it is reached. */
@@ -238,7 +238,7 @@ export class Generator {
     const unknown = [left, right].filter((operand) => !/^\(?-?\d+\)?$/.test(operand));
     if (unknown.length === 0) return quick(left, right);
     if (!unknown.every((operand) => /^[vt]\d+$/.test(operand))) return general(left, right);
-    if (this.lane) return quick(left, right);
+    if (this.integerLoop) return quick(left, right);
     const test = unknown.map((operand) => `typeof ${operand}==="number"`).join('&&');
     return `(${test}?${quick(left, right)}:${general(left, right)})`;
   }

@@ -7,7 +7,7 @@ import type { ParsedScript } from '../syntax/parse.js';
 import type { Statement } from '../syntax/tokens.js';
 import type { Links } from './blocks.js';
 import { type Code, Generator } from './generator.js';
-import { Lane } from './lane.js';
+import { IntegerLoop } from './integer-loop.js';
 
 /** V8 optimises only functions of modest size, so a long script is cut into several, between loops where it can be. */
 const STATEMENTS_PER_FUNCTION = 60;
@@ -35,7 +35,7 @@ interface Compiled {
   code: Code;
   /** The cost of all statements up to and including this one. */
   costSoFar: number;
-  lane?: { test: Code; code: Code };
+  integerLoop?: { test: Code; code: Code };
 }
 
 export function compileProgram(parsed: ParsedScript, width?: Bits): Program {
@@ -61,7 +61,8 @@ export function compileProgram(parsed: ParsedScript, width?: Bits): Program {
     return {
       code,
       costSoFar,
-      lane: endsLoop && isSound ? Lane.build(generator, index, (at) => compileStatement(generator, at)) : undefined,
+      integerLoop:
+        endsLoop && isSound ? IntegerLoop.build(generator, index, (at) => compileStatement(generator, at)) : undefined,
     };
   });
   const { links } = generator;
@@ -111,7 +112,7 @@ function link(
     numbers.set(key, functionOfLabel.push(bodies.length - 1) - 1);
     return `case ${numbers.get(key)}:`;
   };
-  for (const [index, { code, costSoFar, lane }] of compiled.entries()) {
+  for (const [index, { code, costSoFar, integerLoop }] of compiled.entries()) {
     const key = `@${index}@`;
     const length = bodies.at(-1)?.length ?? Number.POSITIVE_INFINITY;
     const isCut = length >= (links[index].loop < 0 ? STATEMENTS_PER_FUNCTION : MOST_STATEMENTS_PER_FUNCTION);
@@ -121,7 +122,7 @@ function link(
     }
     const head = `${isCut || labels.has(key) ? place(key) : ''}${/\bm\b/.test(code.replaceAll('m.fuel', '').replaceAll('m.at', '')) ? `m.at=${index};` : ''}`;
     const body = code
-      .replace('@lane@', lane ? `if(${lane.test})p=lane${index}();` : '')
+      .replace('@integerLoop@', integerLoop ? `if(${integerLoop.test})p=integerLoop${index}();` : '')
       .replace('@branch@', () => `${place(`@${index}b@`)}m.at=${index}`)
       .replace(/@cost(\d+)@/g, (_, from) => String(costSoFar - (compiled[from - 1]?.costSoFar ?? 0)));
     bodies[bodies.length - 1].push(head + body);
@@ -137,7 +138,9 @@ function link(
     ...[...generator.constants.values()].map((name, index) => `const ${name}=constants[${index}];`),
     ...[...generator.memoryFiles].map((number) => `const f${number}=m.memoryFile(${number});`),
     ...variables.map((name, slot) => `var ${name}=initial[${slot}];`),
-    ...compiled.flatMap(({ lane }, index) => (lane ? `const lane${index}=${lane.code};` : [])),
+    ...compiled.flatMap(({ integerLoop }, index) =>
+      integerLoop ? `const integerLoop${index}=${integerLoop.code};` : [],
+    ),
     `const save=()=>[${restored.map((name) => `${copy}(${name})`)}],restore=(s)=>{${restored.map((name, index) => `${name}=s[${index}];`).join('')}};`,
     `return{all:()=>[${variables}],set(s,v){switch(s){${variables.map((name, slot) => `case ${slot}:${name}=v;break;`).join('')}}},`,
     `functions:[${functions.join(',\n')}]};`,

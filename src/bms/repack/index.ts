@@ -1,21 +1,23 @@
 import { sameRecipe } from '../../archive/compare.js';
 import { ContentReader } from '../../archive/content.js';
 import type { RawEntry } from '../../archive/entry.js';
-import type { Edit, ReadContext, Rewrite } from '../../archive/format.js';
+import { type Edit, hasNewName, type Item, type ReadContext, type Rewrite } from '../../archive/format.js';
 import { GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { describeLine } from '../errors.js';
 import type { Run } from '../runtime/run.js';
 import type { Script } from '../script.js';
-import type { Draft } from './demands.js';
-import { canonicalLines, isLines } from './lines.js';
-import { contentOf, factsFinder, holds, runOver, type Version } from './reading.js';
-import { Recorder } from './recorder.js';
-import { Refusal } from './refusal.js';
-import { Rewriter } from './rewriter.js';
-import type { Holder, Trace } from './trace.js';
-import { plain } from './traced.js';
+import { canonicalLines, isLines } from './content/lines.js';
+import { Analysis } from './fields/analysis.js';
+import { unchanged } from './fields/state.js';
+import type { Draft } from './layout/draft.js';
+import { mostHelpful, Refusal } from './refusal.js';
+import { type Leniency, type RewriteJob, Rewriter } from './rewriter.js';
+import { plain } from './trace/numbers.js';
+import { Recorder } from './trace/recorder.js';
+import type { Destination, Trace } from './trace/trace.js';
+import { contentOf, holds, runOver, type Version } from './versions.js';
 
-/** Each pass learns more of how the script reads the new files: a branch that it now takes, or more of a key stream. */
+/** A pass is repeated when the script reads the new files in a new way: it takes another branch, or a key has moved. */
 const MOST_PASSES = 6;
 
 /** A new version of the files, and the script's run over it. */
@@ -30,115 +32,139 @@ class Repacker {
   private readonly source: Source;
   private readonly context: ReadContext;
   private readonly edit: Edit;
-  /** What each entry that has to be stored anew must hold, by its index. */
-  private readonly wanted = new Map<number, Source>();
+  /** What the new archive must list, in order. */
+  private items: Item[];
+  /** The content of each entry that has to be stored anew, by its index in `items`. */
+  private wanted = new Map<number, Source>();
 
   constructor(script: Script, source: Source, context: ReadContext, edit: Edit) {
     this.script = script;
     this.source = source;
     this.context = context;
     this.edit = edit;
-    for (const [index, { content }] of edit.items.entries()) if (content) this.wanted.set(index, content);
+    this.items = edit.items;
   }
 
   async run(): Promise<Rewrite> {
-    let files: Version = new Map();
-    for (let pass = 0, pending = [...this.wanted.keys()]; pending.length > 0; pass++) {
-      const next = await this.pass(files, pending, pass);
-      files = next.files;
-      pending = await this.wrongEntries(next.run);
+    const changesRecords = this.edit.removed.length > 0 || this.items.some(hasNewName);
+    this.wanted = contentsOf(this.items);
+    let outcome = changesRecords
+      ? await this.changeRecords()
+      : await this.replace(new Map(), [...this.wanted.keys()], 0);
+    for (let pass = 1; ; pass++) {
+      const wrong = await this.wrongEntries(outcome.run);
+      if (wrong.length === 0) break;
+      outcome = await this.replace(outcome.files, wrong, pass);
     }
-    const siblings = new Map(files);
+    const siblings = new Map(outcome.files);
     siblings.delete(this.context.fileName);
-    const order = this.edit.items.map((item, index) =>
+    const order = this.items.map((item, index) =>
       item.content ? { ...item, content: this.wanted.get(index) as Source } : item,
     );
-    return { archive: files.get(this.context.fileName), siblings, order };
+    return { archive: outcome.files.get(this.context.fileName), siblings, order };
   }
 
-  /** Traces one version of the files, and stores some of its entries anew. */
-  private async pass(files: Version, indices: number[], count: number): Promise<Outcome> {
-    const recorder = new Recorder((index) => this.wanted.has(index));
-    const { entries, failure } = await runOver(this.script, this.source, this.context, files, recorder);
+  private async trace(files: Version, recorder: Recorder): Promise<Trace> {
+    const { failure } = await runOver(this.script, this.source, this.context, files, recorder);
     if (failure) throw failure;
-    const trace = recorder.finish();
-    try {
-      const wanted = new Map<Holder, Source>();
-      for (const index of indices) {
-        const holder = trace.holderOfEntry.get(entries[index]) as Holder;
-        if (count === MOST_PASSES)
-          throw new Refusal(
-            'the script would not read it back as it was given',
-            holder.parts.at(-1)?.statement,
-            holder,
-          );
-        if (isLines(holder)) this.wanted.set(index, canonicalLines(holder, this.wanted.get(index) as Source));
-        wanted.set(holder, this.wanted.get(index) as Source);
-      }
-      return await this.firstThatLists(
-        files,
-        await Rewriter.create(trace, wanted, this.edit.store, factsFinder(this.context.scratch)),
-      );
-    } catch (error) {
-      throw error instanceof Refusal ? this.explain(error, trace, entries) : error;
-    }
+    return recorder.finish();
   }
 
-  /** The first arrangement that the script lists as it did the original. */
-  private async firstThatLists(before: Version, rewriter: Rewriter): Promise<Outcome> {
-    const refusals: Refusal[] = [];
-    for (const arrangement of rewriter.arrangements()) {
-      this.context.signal?.throwIfAborted();
-      try {
-        const files = new Map([...before, ...(await rewriter.rewrite(arrangement))]);
-        const run = await runOver(this.script, this.source, this.context, files);
-        this.requireSameList(run, rewriter.draft as Draft);
-        return { files, run };
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        refusals.push(error);
-      }
+  /** Traces one version of the files, and stores the entries at `indices` anew. */
+  private async replace(files: Version, indices: number[], pass: number): Promise<Outcome> {
+    const trace = await this.trace(files, new Recorder((index) => this.wanted.has(index)));
+    return this.explaining(trace, async () => {
+      const wanted = this.wantedIn(trace, indices);
+      const [destination] = wanted.keys();
+      if (pass === MOST_PASSES)
+        throw new Refusal('the script would not read it back as it was given', destination.parts.at(-1)?.statement, {
+          destination,
+        });
+      const known = pass > 0 ? this.wantedIn(trace, [...this.wanted.keys()]) : new Map();
+      const analysis = await Analysis.of(trace, this.context.scratch, new Set(wanted.keys()), known);
+      const job = { trace, analysis, rebase: unchanged(analysis.usage), wanted, store: this.edit.store };
+      return this.withLeastLeniency((leniency) => this.rewrite(files, job, leniency));
+    });
+  }
+
+  private async changeRecords(): Promise<Outcome> {
+    throw new GrafsError(
+      'refused',
+      `cannot add, remove or rename "${(this.items.find(hasNewName) ?? this.edit.removed[0]).name}" through a script`,
+    );
+  }
+
+  private wantedIn({ entries, destinationOfEntry }: Trace, indices: number[]): Map<Destination, Source> {
+    const wanted = new Map<Destination, Source>();
+    for (const index of indices) {
+      const destination = destinationOfEntry.get(entries[index]) as Destination;
+      if (isLines(destination)) this.wanted.set(index, canonicalLines(destination, this.wanted.get(index) as Source));
+      wanted.set(destination, this.wanted.get(index) as Source);
     }
-    throw refusals.find(({ isTelling }) => isTelling) ?? refusals[0];
+    return wanted;
+  }
+
+  /** Even with `force`, a way to make the edit that takes no risk comes first. */
+  private async withLeastLeniency(attempt: (leniency: Leniency) => Promise<Outcome>): Promise<Outcome> {
+    const levels: Leniency[] = this.edit.force ? ['none', 'fields', 'fields-and-moves'] : ['none'];
+    return firstThatWorks(levels, attempt, (refusals) => refusals[refusals.length - 1]);
+  }
+
+  private readonly rewriters = new WeakMap<RewriteJob, Rewriter>();
+
+  /** Takes the first arrangement that the script lists as it should. */
+  private async rewrite(before: Version, job: RewriteJob, leniency: Leniency): Promise<Outcome> {
+    const rewriter = this.rewriters.get(job) ?? (await Rewriter.create(job));
+    this.rewriters.set(job, rewriter);
+    let shiftProblem: Refusal | undefined;
+    return firstThatWorks(rewriter.arrangements(), async (arrangement) => {
+      this.context.signal?.throwIfAborted();
+      // Giving up some alignment is no cure for a risk, even where the numbers happen to work out.
+      if (shiftProblem && arrangement.method === 'shift') throw shiftProblem;
+      const written = await rewriter.rewrite(arrangement, leniency).catch((error) => {
+        if (error instanceof Refusal && error.details.yieldsToForce) shiftProblem ??= error;
+        throw error;
+      });
+      const files = new Map([...before, ...written]);
+      const run = await runOver(this.script, this.source, this.context, files);
+      this.requireSameList(run, rewriter.draft as Draft);
+      return { files, run };
+    });
   }
 
   private requireSameList({ entries, failure }: Run, { trace, solver }: Draft): void {
-    const { items } = this.edit;
+    const { items } = this;
     const differs = items.findIndex(({ name, entry, content }, index) => {
       const found = entries[index];
-      return (
-        !found ||
-        (found.name !== name && splitExtension(found.name)[0] !== splitExtension(name)[0]) ||
-        (!content && found.size !== entry?.size)
-      );
+      // A guessed extension may change with the content.
+      const isNamedAlike = found && (found.name === name || splitExtension(found.name)[0] === splitExtension(name)[0]);
+      return !isNamedAlike || (!content && found.size !== entry?.size);
     });
     if (!failure && differs < 0 && entries.length === items.length) return;
-    const outcome = failure
-      ? `fail: ${failure.reason}`
-      : differs < 0
+    const wrongEntry =
+      differs < 0
         ? 'list more entries'
-        : `no longer list "${items[differs].name}" as it does`;
-    const turned = trace.comparisons.find(
+        : `${hasNewName(items[differs]) ? 'not' : 'no longer'} list "${items[differs].name}" as it should`;
+    const flipped = trace.comparisons.find(
       ({ left, right, outcome }) =>
         outcome(plain(left), plain(right)) !== outcome(solver.valueOf(left), solver.valueOf(right)),
     );
-    throw new Refusal(`the script would then ${outcome}`, failure ? undefined : (turned ?? trace.pieces[0])?.statement);
+    const statement = failure ? undefined : (flipped ?? trace.segments[0])?.statement;
+    throw new Refusal(`the script would then ${failure ? `fail: ${failure.reason}` : wrongEntry}`, statement);
   }
 
   /**
    * The entries that do not read back as they should. An untouched one is among them where its key depends on its
-   * place or on the entries before it.
+   * offset or on the entries before it.
    */
   private async wrongEntries({ entries, machine }: Run): Promise<number[]> {
     const wrong: number[] = [];
     for (const [index, entry] of entries.entries()) {
       const content = this.wanted.get(index);
-      const original = this.edit.items[index].entry as RawEntry;
-      const [parts, oldParts] = [entry.parts ?? [entry], original.parts ?? [original]];
-      const isAsBefore = parts.every(
-        (part, at) => machine.inputs.has(part.source) && oldParts[at] && sameRecipe(part, oldParts[at]),
-      );
-      if (!content && isAsBefore) continue;
+      const original = this.items[index].entry as RawEntry;
+      const isAsBefore = (parts = entry.parts ?? [entry], oldParts = original.parts ?? [original]): boolean =>
+        parts.every((part, at) => machine.inputs.has(part.source) && oldParts[at] && sameRecipe(part, oldParts[at]));
+      if (!content && isAsBefore()) continue;
       if (await holds(entry, content?.chunks() ?? new ContentReader().chunks(original))) continue;
       if (!content) this.wanted.set(index, await contentOf(original, this.context.scratch));
       wrong.push(index);
@@ -146,25 +172,55 @@ class Repacker {
     return wrong;
   }
 
-  private explain({ message, statement, holder }: Refusal, trace: Trace, entries: RawEntry[]): GrafsError {
-    const edited = this.edit.items.filter(({ content }) => content);
-    const own = edited.find((item) => item === this.edit.items[entries.indexOf(holder?.entry as RawEntry)]);
-    const others = !own && edited.length > 1 ? ` and ${edited.length - 1} more` : '';
-    const subject = !own && holder?.entry ? `for "${holder.entry.name}", ` : '';
-    const line = statement === undefined || statement < 0 ? '' : `; ${describeLine(trace.statements[statement])}`;
-    return refused(`cannot repack "${(own ?? edited[0]).name}"${others}: ${subject}${message}${line}`);
+  /** Turns a refusal into an error that names the edit, the reason and the script's line. */
+  private async explaining(trace: Trace, work: () => Promise<Outcome>): Promise<Outcome> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const { message, statement, details } = error;
+      const { items, removed } = this.edit;
+      const changes = [
+        ...items.filter((item) => item.content || hasNewName(item)).map(({ operation, name }) => ({ operation, name })),
+        ...removed.map(({ name }) => ({ operation: 'remove', name })),
+      ];
+      const concerned = details.name ?? details.destination?.entry?.name;
+      const own = changes.find(({ name }) => name === concerned);
+      const { operation, name } = own ?? changes[0];
+      const verb = { add: 'add', remove: 'remove', rename: 'rename an entry to' }[operation] ?? 'repack';
+      const others =
+        !own && changes.length > 1 ? ` and make ${changes.length - 1} more change${changes.length > 2 ? 's' : ''}` : '';
+      const subject = !own && concerned ? `for "${concerned}", ` : '';
+      const line = statement === undefined || statement < 0 ? '' : `; ${describeLine(trace.statements[statement])}`;
+      const advice = details.yieldsToForce ? ' Add --force to go on; the game may then reject the archive.' : '';
+      throw new GrafsError('refused', `cannot ${verb} "${name}"${others}: ${subject}${message}${line}`, {
+        hint: `Nothing was changed.${advice}`,
+      });
+    }
   }
 }
 
-function refused(reason: string): GrafsError {
-  return new GrafsError('refused', reason, { hint: 'Nothing was changed.' });
+function contentsOf(items: readonly Item[]): Map<number, Source> {
+  return new Map(items.flatMap(({ content }, index) => (content ? [[index, content] as const] : [])));
+}
+
+async function firstThatWorks<Way>(
+  ways: readonly Way[],
+  attempt: (way: Way) => Promise<Outcome>,
+  choose: (refusals: Refusal[]) => Refusal = mostHelpful,
+): Promise<Outcome> {
+  const refusals: Refusal[] = [];
+  for (const way of ways) {
+    try {
+      return await attempt(way);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.push(error);
+    }
+  }
+  throw choose(refusals);
 }
 
 export function repack(script: Script, source: Source, context: ReadContext, edit: Edit): Promise<Rewrite> {
-  const added = edit.items.find(({ entry }) => !entry);
-  if (added || edit.removed.length > 0) {
-    const action = added ? `add "${added.name}"` : `remove "${edit.removed[0].name}"`;
-    throw refused(`cannot ${action}: a script tells how to find entries, but not how to make or drop their records`);
-  }
   return new Repacker(script, source, context, edit).run();
 }

@@ -1,17 +1,32 @@
-import type { Holder } from './trace.js';
+import type { Destination } from './trace/trace.js';
+
+export interface RefusalDetails {
+  /** The entry or memory file that it concerns, if one does. */
+  destination?: Destination | undefined;
+  /** The name of the entry that it concerns, where that is not in the archive yet. */
+  name?: string;
+  /** Other ways to lay the file out fail because of this, so it is the one to report. */
+  isRootCause?: boolean;
+  /** The edit can be made, but the game may not take the result. The user decides with `force`. */
+  yieldsToForce?: boolean;
+}
 
 /** Why an edit cannot be made in the way that was tried. */
 export class Refusal extends Error {
   /** The index of the statement that stands in the way. */
   readonly statement: number | undefined;
-  /** The entry or memory file that it concerns, if one does. */
-  readonly holder: Holder | undefined;
-  /** Other ways to lay the file out fail for lesser reasons, so this one is the one to report. */
-  isTelling = false;
+  readonly details: RefusalDetails;
 
-  constructor(reason: string, statement?: number, holder?: Holder) {
+  constructor(reason: string, statement?: number, details: RefusalDetails = {}) {
     super(reason);
     this.statement = statement;
-    this.holder = holder;
+    this.details = details;
   }
+}
+
+/** Of the reasons why each way to make an edit failed, the one that helps the user most. */
+export function mostHelpful(refusals: readonly Refusal[]): Refusal {
+  const first = (flag: 'isRootCause' | 'yieldsToForce'): Refusal | undefined =>
+    refusals.find(({ details }) => details[flag]);
+  return first('isRootCause') ?? first('yieldsToForce') ?? refusals[0];
 }

@@ -1,164 +1,235 @@
 import { sameChunks } from '../../archive/compare.js';
 import type { Edit } from '../../archive/format.js';
-import type { Source } from '../../io/index.js';
-import { type Alignment, type Arrangement, alignmentsOf, hidesData } from './arrangement.js';
-import { assemble, fieldPatches } from './assemble.js';
-import { Survey } from './blocks.js';
-import { Chunker } from './chunks.js';
-import { type Copy, copyPatches, type Facts, findCopies } from './copies.js';
-import { Draft, meetDemands } from './demands.js';
-import { distribute, type Tools } from './distribute.js';
-import type { HolderEdit } from './edits.js';
-import { Encoder } from './encoder.js';
-import { Placement } from './placement.js';
-import { followPointers } from './pointers.js';
+import { equalBytes, type Source } from '../../io/index.js';
+import { Chunker } from './content/chunks.js';
+import { type ContentTools, distribute } from './content/distribute.js';
+import type { DestinationEdit } from './content/edits.js';
+import { Encoder } from './content/encoder.js';
+import type { Analysis } from './fields/analysis.js';
+import { checkUnaccounted, fixedPartsOf, hasEntryHeaders } from './fields/fixed-parts.js';
+import { FieldKeeper } from './fields/keeper.js';
+import type { Rule } from './fields/rules.js';
+import type { Rebase } from './fields/state.js';
+import { type Alignment, type Arrangement, alignmentsOf } from './layout/arrangement.js';
+import { assemble, fieldPatches, type Patch } from './layout/assemble.js';
+import { Draft } from './layout/draft.js';
+import { FileMap } from './layout/file-map.js';
+import { type FixedParts, NewLayout } from './layout/new-layout.js';
 import { Refusal } from './refusal.js';
-import { tableSumPatches } from './table-sums.js';
-import { type Holder, listIn, type Piece, type Range, type Space, type Trace } from './trace.js';
+import { meetConstraints } from './solve/constraints.js';
+import { type AddressSpace, type Destination, listIn, type Range, type Segment, type Trace } from './trace/trace.js';
 
-/** A compressed table's size depends on its offsets, and they may depend on it. From here on it gets room to spare. */
+/**
+ * A compressed table's size depends on the offsets in it, and they may depend on its size. If that has not settled
+ * after this many rounds, the table is given spare room.
+ */
 const EXACT_ROUNDS = 5;
 const MOST_ROUNDS = 16;
 
-/** Works out the files that give new content, from one trace of the old ones. */
-export class Rewriter {
-  private readonly tools: Tools;
-  private readonly surveys: Map<Space, Survey>;
-  private readonly alignments = new Map<Space, Alignment[]>();
-  private readonly entryEdits = new Map<Holder, HolderEdit>();
-  private readonly wanted: ReadonlyMap<Holder, Source>;
-  private readonly oldFacts: (holder: Holder) => Facts;
-  private copies: Copy[] = [];
-  /** The last try, which tells what went wrong if the script does not read it as it should. */
-  draft?: Draft;
+/** What `force` passes over: nothing, doubtful fields, or also the moving of bytes that the script does not read. */
+export type Leniency = 'none' | 'fields' | 'fields-and-moves';
 
-  private constructor(
-    trace: Trace,
-    wanted: ReadonlyMap<Holder, Source>,
-    store: Edit['store'],
-    oldFacts: (holder: Holder) => Facts,
-  ) {
-    this.tools = { trace, encoder: new Encoder(trace, store), chunker: new Chunker(trace) };
-    this.surveys = new Map(trace.spaces.map((space) => [space, new Survey(space)]));
-    this.wanted = wanted;
-    this.oldFacts = oldFacts;
+/** What one trace is to be rewritten for. */
+export interface RewriteJob {
+  trace: Trace;
+  analysis: Analysis;
+  /** From the analysed trace to `trace`. */
+  rebase: Rebase;
+  /** The new content of entries. */
+  wanted: ReadonlyMap<Destination, Source>;
+  store: Edit['store'];
+}
+
+/** What the rounds of one attempt have found so far. */
+class Rounds {
+  readonly edits: Map<Destination, DestinationEdit>;
+  /** The content of each memory file, as last stored. */
+  readonly tables = new Map<AddressSpace, Source>();
+  /** Variable-length fields whose length changes, with the new length. */
+  readonly resized = new Map<Range, number>();
+  readonly resizedAt = new Map<AddressSpace, Map<number, Range>>();
+  readonly room = new Map<Segment, number>();
+  readonly checksums = new Map<Rule, Patch[]>();
+
+  constructor(edits: ReadonlyMap<Destination, DestinationEdit>) {
+    this.edits = new Map(edits);
   }
 
-  /** `oldFacts` describes an entry as the traced files hold it. */
-  static async create(
-    trace: Trace,
-    wanted: ReadonlyMap<Holder, Source>,
-    store: Edit['store'],
-    oldFacts: (holder: Holder) => Facts,
-  ): Promise<Rewriter> {
-    const rewriter = new Rewriter(trace, wanted, store, oldFacts);
-    for (const [holder, content] of wanted)
-      rewriter.entryEdits.set(holder, await distribute(rewriter.tools, holder, content));
-    rewriter.copies = await findCopies(trace, oldFacts);
+  /** Notes the patches that change a field's length, and says whether any of that is news. */
+  noteLengths(space: AddressSpace, patches: Patch[]): boolean {
+    const known = this.resizedAt.get(space) ?? new Map<number, Range>();
+    this.resizedAt.set(space, known);
+    const changed = patches.filter(
+      (patch) => (this.resized.get(known.get(patch.start) ?? patch) ?? patch.length) !== patch.bytes.length,
+    );
+    for (const patch of changed) {
+      known.set(patch.start, known.get(patch.start) ?? patch);
+      this.resized.set(known.get(patch.start) as Range, patch.bytes.length);
+    }
+    return changed.length > 0;
+  }
+}
+
+/** Works out the new files from one trace of the old ones. */
+export class Rewriter {
+  /** The last draft, which tells what went wrong if the script does not read the result as it should. */
+  draft?: Draft;
+  private readonly job: RewriteJob;
+  private readonly tools: ContentTools;
+  private readonly maps = new Map<AddressSpace, FileMap>();
+  private readonly fixed = new Map<AddressSpace, FixedParts>();
+  private readonly alignments = new Map<AddressSpace, Alignment[]>();
+  private readonly entryEdits = new Map<Destination, DestinationEdit>();
+  private readonly contentChecksums = new Map<Rule, Map<Source, Uint8Array>>();
+
+  private constructor(job: RewriteJob) {
+    const { trace, analysis, rebase, store } = job;
+    this.job = job;
+    this.tools = { trace, encoder: new Encoder(trace, store), chunker: new Chunker(trace) };
+    for (const space of analysis.usage.spaces.keys())
+      this.fixed.set(rebase.space(space), fixedPartsOf(analysis, rebase, space));
+    for (const space of trace.spaces) {
+      const extra = this.fixed.get(space)?.blocks ?? [];
+      this.maps.set(space, (extra.length === 0 && analysis.usage.maps.get(space)) || new FileMap(space, extra));
+    }
+  }
+
+  static async create(job: RewriteJob): Promise<Rewriter> {
+    const rewriter = new Rewriter(job);
+    for (const [destination, content] of job.wanted)
+      rewriter.entryEdits.set(destination, await distribute(rewriter.tools, destination, content));
     return rewriter;
   }
 
-  private alignmentsIn(space: Space): Alignment[] {
-    const found = this.alignments.get(space) ?? alignmentsOf(this.surveys.get(space) as Survey, this.tools.trace);
+  private alignmentsIn(space: AddressSpace): Alignment[] {
+    const found = this.alignments.get(space) ?? alignmentsOf(this.maps.get(space) as FileMap, this.job.trace);
     this.alignments.set(space, found);
     return found;
   }
 
   /** The ways to lay the files out, the best first. */
   arrangements(): Arrangement[] {
-    const inputs = this.tools.trace.spaces.filter(({ path, pieces }) => path !== undefined && pieces.length > 0);
-    const edited = [...this.entryEdits.values()].flatMap(({ stored }) => [...stored.keys()]);
-    const spaces = new Set([...inputs, ...edited.map(({ space }) => space)]);
-    const units = [
-      ...new Set([...spaces].flatMap((space) => this.alignmentsIn(space).map(({ unit }) => unit))),
-      1,
-    ].sort((a, b) => b - a);
-    const moving = units.flatMap((coarsest) =>
-      (coarsest > 1 ? [true, false] : [true]).map((keepsGaps) => ({ moves: true, coarsest, keepsGaps })),
+    const inputs = this.job.trace.spaces.filter(({ path, segments }) => path !== undefined && segments.length > 0);
+    const edited = [...this.entryEdits.values()].flatMap(({ stored }) => [...stored.keys()].map(({ space }) => space));
+    const found = [...new Set([...inputs, ...edited])].flatMap((space) =>
+      this.alignmentsIn(space).map(({ unit }) => unit),
     );
-    const still = { moves: false, coarsest: units[0], keepsGaps: true };
-    const isRisky = inputs.some((space) => {
-      const starts = new Set(edited.flatMap((piece) => (piece.space === space ? piece.start : [])));
-      return hidesData(this.surveys.get(space) as Survey, starts, this.alignmentsIn(space)[0]?.unit ?? 1);
-    });
-    return isRisky ? [still, ...moving] : [...moving, still];
+    const units = [...new Set([...found, 1])].sort((a, b) => b - a);
+    const mayDropGaps = !hasEntryHeaders(this.job.analysis);
+    const shifts = units.flatMap((coarsest) =>
+      (coarsest > 1 && mayDropGaps ? [true, false] : [true]).map(
+        (keepsGaps): Arrangement => ({ method: 'shift', coarsest, keepsGaps }),
+      ),
+    );
+    const appends = (['append-to-data', 'append-to-file'] as const).map((method) => ({
+      method,
+      coarsest: units[0],
+      keepsGaps: true,
+    }));
+    return [...shifts, ...appends];
   }
 
-  /** The new content of each input that changes, by its path. */
-  async rewrite({ moves, coarsest, keepsGaps }: Arrangement): Promise<Map<string, Source>> {
-    const { trace } = this.tools;
-    const edits = new Map(this.entryEdits);
-    const contents = new Map<Space, Source>();
-    const resized = new Map<Range, number>();
-    const room = new Map<Piece, number>();
-    const resizedAt = new Map<Space, Map<number, Range>>();
+  /** The new content of each input that changes, by its path. Memory files are stored again until nothing changes. */
+  async rewrite(arrangement: Arrangement, leniency: Leniency): Promise<Map<string, Source>> {
+    const { trace, analysis, rebase, wanted } = this.job;
+    const rounds = new Rounds(this.entryEdits);
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const inOrder = [...edits].sort(([a], [b]) => a.order - b.order).map(([, edit]) => edit);
-      const placements = new Map<Space, Placement>();
-      for (const [space, own] of editsBySpace(inOrder, resized)) {
-        const alignment = this.alignmentsIn(space).find(({ unit }) => unit <= coarsest);
-        placements.set(
-          space,
-          new Placement(this.surveys.get(space) as Survey, {
-            edits: own,
-            resized,
-            room,
-            alignment,
-            keepsGaps,
-            moves: moves || space.path === undefined,
-          }),
-        );
-      }
-      const draft = new Draft(trace, this.surveys, placements, inOrder);
-      this.draft = draft;
-      const refusal = meetDemands(draft);
-      const copies = await copyPatches(draft, this.copies, this.wanted, this.oldFacts);
-      followPointers(draft);
-      const files = new Map<string, Source>();
-      let isSettled = true;
-      for (const space of trace.spaces.toReversed()) {
-        const isDropped = ({ start }: Range): boolean => placements.get(space)?.blockAt(start)?.content?.size === 0;
-        const patches = [...fieldPatches(draft, space), ...(copies.get(space) ?? [])].filter(
+      const draft = this.layOut(arrangement, rounds);
+      const keeper = new FieldKeeper(analysis, rebase, draft, wanted, leniency !== 'none');
+      const unsafe = leniency === 'fields-and-moves' ? undefined : checkUnaccounted(analysis, keeper.state);
+      if (unsafe && trace.spaces.every(({ path }) => path !== undefined)) throw unsafe;
+      const unmet = meetConstraints(draft, leniency !== 'none');
+      keeper.update(this.contentChecksums);
+      const kept = new Map<AddressSpace, Patch[]>();
+      for (const patch of keeper.patches) listIn(kept, patch.space).push(patch);
+      const contents = new Map<AddressSpace, Source>();
+      const build = (space: AddressSpace): boolean => {
+        const sums = [...rounds.checksums.values()].flat().filter((patch) => patch.space === space);
+        const isDropped = ({ start }: Range): boolean => draft.layouts.get(space)?.blockAt(start)?.content?.size === 0;
+        const patches = [...fieldPatches(draft, space), ...(kept.get(space) ?? []), ...sums].filter(
           (patch) => !isDropped(patch),
         );
-        const known = resizedAt.get(space) ?? new Map<number, Range>();
-        resizedAt.set(space, known);
-        for (const patch of patches) {
-          const range = known.get(patch.start) ?? patch;
-          if ((resized.get(range) ?? patch.length) === patch.bytes.length) continue;
-          known.set(patch.start, range);
-          resized.set(range, patch.bytes.length);
-          isSettled = false;
-        }
-        if (patches.length === 0 && !placements.has(space)) continue;
-        let content = assemble(draft, space, patches);
-        const sums = await tableSumPatches(draft, space, content);
-        if (sums.length > 0) content = assemble(draft, space, [...patches, ...sums]);
-        if (space.path !== undefined) files.set(space.path, content);
-        else if (!(await isSame(content, contents.get(space) ?? space.content))) {
-          if (!space.holder) throw new Refusal('it lies in data that the script made itself');
-          const edit = await distribute(this.tools, space.holder, content, placements.get(space)?.editedAt);
-          if (round >= EXACT_ROUNDS)
-            for (const [piece, { bytes }] of edit.stored)
-              if (piece.codec) room.set(piece, Math.max(room.get(piece) ?? 0, bytes.size));
-          contents.set(space, content);
-          edits.set(space.holder, edit);
-          isSettled = false;
-        }
+        if (patches.length > 0 || draft.layouts.has(space)) contents.set(space, assemble(draft, space, patches));
+        return !rounds.noteLengths(space, patches);
+      };
+      let isSettled = true;
+      for (const space of trace.spaces.toReversed()) {
+        if (!build(space)) isSettled = false;
+        const table = space.path === undefined ? contents.get(space) : undefined;
+        if (table && (await this.storeTable(draft, space, table, rounds, round >= EXACT_ROUNDS))) isSettled = false;
       }
-      if (isSettled && refusal) throw refusal;
-      if (isSettled) return files;
+      if (!isSettled) continue;
+      const refusal = unmet ?? unsafe ?? keeper.refusal;
+      if (refusal) throw refusal;
+      if (this.settleChecksums(keeper, rounds, contents, build))
+        return new Map(
+          [...contents].flatMap(([{ path }, content]) => (path === undefined ? [] : [[path, content] as const])),
+        );
     }
     throw new Refusal('the size of the table and the offsets in it keep changing each other');
   }
+
+  private layOut({ method, coarsest, keepsGaps }: Arrangement, { edits, resized, room }: Rounds): Draft {
+    const inOrder = [...edits].sort(([a], [b]) => a.order - b.order).map(([, edit]) => edit);
+    const layouts = new Map<AddressSpace, NewLayout>();
+    for (const [space, own] of editsBySpace(inOrder, resized)) {
+      const alignment = this.alignmentsIn(space).find(({ unit }) => unit <= coarsest);
+      const isShifted = space.path === undefined && !this.fixed.get(space)?.fixedEnd;
+      const request = { edits: own, resized, room, alignment, keepsGaps, fixed: this.fixed.get(space) };
+      layouts.set(
+        space,
+        new NewLayout(this.maps.get(space) as FileMap, { ...request, method: isShifted ? 'shift' : method }),
+      );
+    }
+    this.draft = new Draft(this.job.trace, this.maps, layouts, inOrder);
+    return this.draft;
+  }
+
+  /** Stores a memory file's new content in the segments that it was loaded from, and says whether it had changed. */
+  private async storeTable(
+    draft: Draft,
+    space: AddressSpace,
+    content: Source,
+    rounds: Rounds,
+    leavesRoom: boolean,
+  ): Promise<boolean> {
+    const old = rounds.tables.get(space) ?? space.content;
+    if (old.size === content.size && (await sameChunks(old.chunks(), content.chunks()))) return false;
+    if (!space.destination) throw new Refusal('it lies in data that the script made itself');
+    const edit = await distribute(this.tools, space.destination, content, draft.layouts.get(space)?.editedAt);
+    for (const [segment, { bytes }] of leavesRoom ? edit.stored : [])
+      if (segment.codec) rounds.room.set(segment, Math.max(rounds.room.get(segment) ?? 0, bytes.size));
+    rounds.tables.set(space, content);
+    rounds.edits.set(space.destination, edit);
+    return true;
+  }
+
+  /** Sets the checksums of stored bytes. It returns false if one lies in a memory file, which takes another round. */
+  private settleChecksums(
+    keeper: FieldKeeper,
+    rounds: Rounds,
+    contents: Map<AddressSpace, Source>,
+    build: (space: AddressSpace) => boolean,
+  ): boolean {
+    for (const rule of keeper.rangeChecksums()) {
+      const patches = keeper.rangePatches(rule, (space) => contents.get(space) ?? space.content);
+      const earlier = rounds.checksums.get(rule) ?? [];
+      if (patches.every(({ bytes }, index) => index < earlier.length && equalBytes(bytes, earlier[index].bytes)))
+        continue;
+      rounds.checksums.set(rule, patches);
+      const spaces = new Set(patches.map(({ space }) => space));
+      if ([...spaces].some(({ path }) => path === undefined)) return false;
+      for (const space of spaces) build(space);
+    }
+    return true;
+  }
 }
 
-async function isSame(one: Source, other: Source): Promise<boolean> {
-  return one.size === other.size && sameChunks(one.chunks(), other.chunks());
-}
-
-function editsBySpace(edits: HolderEdit[], resized: ReadonlyMap<Range, number>): Map<Space, HolderEdit[]> {
-  const bySpace = new Map<Space, HolderEdit[]>([...resized.keys()].map(({ space }) => [space, []]));
+function editsBySpace(
+  edits: DestinationEdit[],
+  resized: ReadonlyMap<Range, number>,
+): Map<AddressSpace, DestinationEdit[]> {
+  const bySpace = new Map<AddressSpace, DestinationEdit[]>([...resized.keys()].map(({ space }) => [space, []]));
   for (const edit of edits) {
     const ranges = [
       ...edit.stored.keys(),

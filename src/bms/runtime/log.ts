@@ -72,7 +72,8 @@ function transferOf(machine: Machine, given: LogArguments, { offset, storedSize,
   };
 }
 
-export function logToMemory(machine: Machine, target: ScriptFile, given: LogArguments): void {
+export function logToMemory(machine: Machine, target: ScriptFile, written: LogArguments): void {
+  const given = machine.tracer?.redirectLog?.(written) ?? written;
   const extent = locate(machine, given);
   const error = overrun(given.file, extent);
   if (error) throw error;
@@ -146,7 +147,8 @@ function headOf(machine: Machine, entry: RawEntry): Uint8Array {
   }
 }
 
-export function logToFile(machine: Machine, nameValue: Value, given: LogArguments): void {
+export function logToFile(machine: Machine, nameValue: Value, written: LogArguments): void {
+  const given = machine.tracer?.redirectLog?.(written) ?? written;
   const { outputs, tracer } = machine;
   const { file } = given;
   const entry = locate(machine, given);

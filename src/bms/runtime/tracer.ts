@@ -60,8 +60,8 @@ export interface Line {
 export interface Tracer {
   /** The run is starting, or starting again. */
   begin(machine: Machine, program: Program): void;
-  /** The bytes from `start` to the file's position were read as `value`. */
-  read(file: ScriptFile, start: number, value: Value, layout?: IntegerLayout): Value;
+  /** The bytes from `start` to the file's position were read as `value`. `length` is GetDString's. */
+  read(file: ScriptFile, start: number, value: Value, layout?: IntegerLayout, length?: Value): Value;
   /** GetBits, which began `skipped` bits into the byte at `start`. */
   readBits?(file: ScriptFile, start: number, skipped: number, count: number, value: Int): Value;
   /** GetVarChr. */
@@ -77,6 +77,12 @@ export interface Tracer {
   /** FileXor or FileRot was given the position at which its key starts. */
   anchor?(key: RunningKey, position: Value): void;
   compare?(left: Value, right: Value, outcome: (left: Value, right: Value) => boolean): void;
+  /** The loop that starts at statement `loop` has made its test. The result says whether it makes another turn. */
+  beforeTurn?(loop: number, goesOn: boolean): boolean;
+  /** Where a GoTo should lead, if not where the script says. */
+  redirectSeek?(file: ScriptFile, target: Value): number | undefined;
+  /** The arguments that a Log should use in place of the script's. It may be called twice for one Log. */
+  redirectLog?(given: LogArguments): LogArguments;
   log?(transfer: Transfer): void;
   line?(line: Line): void;
   /** The script opened one of its own outputs as `file`. */

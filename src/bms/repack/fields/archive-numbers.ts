@@ -1,0 +1,146 @@
+import { type AddressSpace, listIn, type Range } from '../trace/trace.js';
+import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from './evidence.js';
+import { endOfRange, type Landmark, type Span, spansBetween, startOf } from './landmarks.js';
+import type { NumberRule } from './rules.js';
+import type { NumberSlot } from './slots.js';
+import type { ArchiveState, EntryState } from './state.js';
+
+/** Something about the archive as a whole that a field may hold. */
+interface Measure {
+  meaning: string;
+  quantity: Quantity;
+  cost: number;
+  space?: AddressSpace;
+  span?: Span;
+  target?: Range | undefined;
+  of(archive: ArchiveState): number;
+}
+
+/** A number this near to a file's size is probably that size less some header. */
+const NEAR_BYTES = 64;
+
+function spanMeasure(span: Span): Measure {
+  const { from, to, cost } = span;
+  const isOffset = from.offset === 0 && to.offset < to.space.size;
+  return {
+    meaning: isOffset ? 'the offset of a part of the file' : 'the size of the file or of a part of it',
+    quantity: isOffset ? 'offset' : 'size',
+    // A pointer leads to the start of something.
+    cost: isOffset ? Math.min(cost, to.startCost) : cost,
+    space: to.space,
+    span,
+    target: to.bounds?.start === to.offset && from.bounds !== to.bounds ? to.bounds : undefined,
+    of: (archive) => to.in(archive) - from.in(archive),
+  };
+}
+
+function totalsOver(alignment: number): Measure[] {
+  const total = (meaning: string, quantity: Quantity, cost: number, of: (all: EntryState[]) => number): Measure => ({
+    meaning,
+    quantity,
+    cost,
+    of: (archive) => archive.total(of),
+  });
+  const most = (all: EntryState[], measure: (entry: EntryState) => number): number =>
+    all.reduce((largest, entry) => Math.max(largest, measure(entry)), 0);
+  const nameBytes = ({ entry }: EntryState): number => entry.storedName.length;
+  const padded = ({ storedSize }: EntryState): number => Math.ceil(storedSize / alignment) * alignment;
+  return [
+    total('the number of entries', 'count', 0, (all) => all.length),
+    total("the sum of the entries' sizes", 'size', 1.5, (all) => sumOf(all, ({ size }) => size)),
+    total("the sum of the entries' stored sizes", 'size', 1.6, (all) => sumOf(all, (each) => each.storedSize)),
+    total("the sum of the entries' padded sizes", 'size', 3, (all) => sumOf(all, padded)),
+    total("the largest entry's size", 'largest', 2.5, (all) => most(all, ({ size }) => size)),
+    total("the largest entry's stored size", 'largest', 2.6, (all) => most(all, (each) => each.storedSize)),
+    total("the smallest entry's size", 'size', 5, (all) =>
+      all.reduce((least, { size }) => Math.min(least, size), 2 ** 53),
+    ),
+    total('the length of all names', 'size', 2, (all) => sumOf(all, nameBytes) + all.length),
+    total('the length of all names', 'size', 3, (all) => sumOf(all, nameBytes)),
+    total("the longest name's length", 'largest', 5, (all) => most(all, nameBytes)),
+  ];
+}
+
+/** Explains the numbers that occur once in an archive, as in its header. */
+export class ArchiveNumbers {
+  private readonly archive: ArchiveState;
+  private readonly landmarks: Landmark[];
+  private readonly byValue = new Map<number, Measure[]>();
+
+  constructor(archive: ArchiveState, landmarks: Landmark[][], alignment: number) {
+    this.archive = archive;
+    this.landmarks = landmarks.flat();
+    const spans = landmarks.flatMap((own) => spansBetween(own, own)).map(spanMeasure);
+    const scales = scalesFor(alignment);
+    for (const measure of [...spans, ...totalsOver(alignment)]) {
+      const value = measure.of(archive);
+      for (const [rank, scale] of (measure.quantity === 'count' ? scales.slice(0, 1) : scales).entries()) {
+        // One number is weak evidence for a unit that nothing else in the archive shows.
+        const cost = measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? 1.5 : 3));
+        const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
+        const of = (state: ArchiveState): number => scale.apply(measure.of(state));
+        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, of });
+      }
+    }
+  }
+
+  /** The best explanation of a slot, if any is worth considering. */
+  explain(slot: NumberSlot): NumberRule | undefined {
+    const [value] = slot.values;
+    const place = slot.place() as Range;
+    let best: NumberRule | undefined;
+    const consider = (
+      { meaning, quantity, cost, space, span, target, of }: Measure,
+      ceiling = Number.POSITIVE_INFINITY,
+    ): void => {
+      const isElsewhere = space !== undefined && space !== place.space;
+      const evidence = surprise(value) - cost - slot.cost - Number(isElsewhere) / 2;
+      // The numbers 1 and 2 are versions and flags far more often than anything else.
+      const doubt = value < 3 && slot.hint !== quantity ? 2 : 0;
+      const bonus = quantity === 'count' && slot.hint === 'count' ? 2 : 0;
+      const score = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
+      if (score >= POSSIBLE && score > (best?.score ?? 0))
+        best = { kind: 'number', slot, score, meaning, span, target, value: of };
+    };
+    for (const measure of this.byValue.get(value) ?? []) consider(measure);
+    const own = [startOf(place, 2.5), endOfRange(place, 1.8)];
+    for (const span of [...spansBetween(own, this.landmarks), ...spansBetween(this.landmarks, own)])
+      if (span.to.offset - span.from.offset === value && span.from.offset > 0) consider(spanMeasure(span));
+    if (best && best.score >= CERTAIN) return best;
+    const ceiling = slot.hint === 'size' || slot.hint === 'offset' ? Number.POSITIVE_INFINITY : CERTAIN - 1;
+    for (const measure of this.weakMeasures(value, place.space))
+      consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
+    return best;
+  }
+
+  /** Matches that could easily be chance: with one entry's offset or size, or nearly with a size of the whole. */
+  private *weakMeasures(value: number, space: AddressSpace): Generator<Measure> {
+    const { archive } = this;
+    for (const [property, quantity] of [
+      ['offset', 'offset'],
+      ['size', 'size'],
+      ['storedSize', 'size'],
+    ] as const) {
+      const origin = archive.entries.find((entry) => entry[property] === value)?.entry.origin;
+      if (!origin) continue;
+      const of = ({ entries }: ArchiveState): number =>
+        entries.find(({ entry }) => entry.origin === origin && !entry.isAdded)?.[property] ?? Number.NaN;
+      yield {
+        meaning: `the ${quantity} of "${origin.name}"`,
+        quantity,
+        cost: 3 + Math.log2(archive.entries.length),
+        of,
+      };
+    }
+    const distance = value - space.size;
+    if (Math.abs(distance) <= NEAR_BYTES && space.size > NEAR_BYTES * 8) {
+      const cost = 3 + surprise(distance);
+      yield {
+        meaning: 'the size of the file less a header',
+        quantity: 'size',
+        cost,
+        of: (state) => state.sizeOf(space) + distance,
+      };
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { hexToBytes } from '@noble/hashes/utils.js';
+import { latin1Bytes } from '../../../io/index.js';
+import type { Algorithm } from './checksum-catalogue.js';
+
+/** A way to store an algorithm's result. */
+export interface Form {
+  /** How unusual it is, in bits. */
+  cost: number;
+  length: number;
+  encode(sum: bigint): Uint8Array;
+}
+
+const hexOf = (value: bigint, length: number): string =>
+  BigInt.asUintN(length * 8, value)
+    .toString(16)
+    .padStart(length * 2, '0');
+
+/** The low `length` bytes of a sum, after `change`. */
+export function binaryForm(length: number, little: boolean, cost: number, change = (sum: bigint): bigint => sum): Form {
+  const bigEndian = (sum: bigint): Uint8Array => hexToBytes(hexOf(change(sum), length));
+  return { cost, length, encode: little ? (sum) => bigEndian(sum).reverse() : bigEndian };
+}
+
+const known = new Map<Algorithm, Form[]>();
+
+/** Whole or cut short, in either byte order, inverted or negated, or as hexadecimal text. */
+export function formsOf(algorithm: Algorithm): Form[] {
+  const forms = known.get(algorithm) ?? listForms(algorithm);
+  known.set(algorithm, forms);
+  return forms;
+}
+
+function listForms({ width, isDigest }: Algorithm): Form[] {
+  const forms: Form[] = [];
+  for (const inCase of width < 2 ? [] : (['toLowerCase', 'toUpperCase'] as const))
+    forms.push({ cost: 2, length: width * 2, encode: (sum) => latin1Bytes(hexOf(sum, width)[inCase]()) });
+  const lengths = [width, ...[16, 8, 4, 2, 1].filter((length) => length < width && (!isDigest || length >= 4))];
+  for (const length of lengths) {
+    const cost = length === width ? 0 : 1.5;
+    for (const little of length > 1 ? [true, false] : [true]) {
+      if (isDigest) {
+        forms.push(binaryForm(length, little, cost + (little ? 3 : 0), (sum) => sum >> BigInt(8 * (width - length))));
+        forms.push(binaryForm(length, little, cost + 4));
+      } else {
+        forms.push(
+          binaryForm(length, little, cost),
+          binaryForm(length, little, cost + 1.5, (sum) => ~sum),
+        );
+        forms.push(binaryForm(length, little, cost + 2.5, (sum) => -sum));
+      }
+    }
+  }
+  return forms;
+}

@@ -1,0 +1,249 @@
+import { indexOfBytes } from '#platform/bytes';
+import { baseName, equalBytes, JoinedSource, latin1Bytes, type Source, splitExtension } from '../../../io/index.js';
+import { foldCase, upperCase } from '../../language/values.js';
+import { endOf, type Range, type Trace } from '../trace/trace.js';
+import type { Algorithm } from './checksum-catalogue.js';
+import { binaryForm, type Form, formsOf } from './checksum-forms.js';
+import { CERTAIN, sumOf, surprise } from './evidence.js';
+import type { ChecksumRule, RangeChecksumRule, Summer } from './rules.js';
+import { integerAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
+import type { ArchiveState, Contents, CurrentEntry, EntryState } from './state.js';
+
+/** Past this size only the fast algorithms are tried. */
+const LARGEST_SLOW_INPUT = 2 ** 21;
+const MOST_SAMPLES = 6;
+
+export const summer =
+  (algorithm: Algorithm, form: Form): Summer =>
+  (chunks) =>
+    form.encode(algorithm.of(chunks));
+
+/** How unlikely it is that a field has these bytes by chance. */
+export function evidenceOf(bytes: Uint8Array): number {
+  if (bytes.length > 4) return bytes.filter((byte) => byte !== 0 && byte !== 0xff).length * 7;
+  const inverted = bytes.map((byte) => ~byte);
+  return Math.min(
+    ...[bytes, inverted].flatMap((each) => [true, false].map((little) => surprise(integerAt(each, little)) + 1)),
+  );
+}
+
+/** What it costs to take a slot for a checksum, given how the script reads it and what it calls it. */
+export function slotCost({ read, length, hint, strip }: Slot): number {
+  const fit = read?.length === length ? 0 : strip.reads.length === 0 || length > 4 ? 2 : 5;
+  return fit + (strip.cost ?? 0) + (hint === 'checksum' || hint === 'hash' || hint === 'name-hash' ? -4 : hint ? 2 : 0);
+}
+
+export function* positionsOf(bytes: Uint8Array, row: Uint8Array): Generator<number> {
+  for (let at = indexOfBytes(row, bytes); at >= 0; at = indexOfBytes(row, bytes, at + 1)) yield at;
+}
+
+/** A range's bytes, with those of a checksum field inside it taken as `blank`. */
+export function withBlank(
+  content: Source,
+  range: Range,
+  field: Pick<Range, 'start' | 'length'>,
+  blank?: number,
+): Source {
+  if (blank === undefined) return content.slice(range.start, range.length);
+  const before = content.slice(range.start, field.start - range.start);
+  const after = content.slice(endOf(field), endOf(range) - endOf(field));
+  return new JoinedSource(content.name, [before, new Uint8Array(field.length).fill(blank), after]);
+}
+
+/** What a record's checksum may be taken of. */
+interface Subject {
+  cost: number;
+  bytesOf(sample: EntryState): Promise<Source | Uint8Array | undefined>;
+  rule(slot: Slot, sum: Summer, algorithm: string): Omit<ChecksumRule, 'score'> | Omit<RangeChecksumRule, 'score'>;
+}
+
+const NAME_FORMS: [cost: number, (entry: CurrentEntry) => string][] = [
+  [0, ({ storedName }) => storedName],
+  [1, ({ name }) => name],
+  [2, ({ storedName }) => storedName.replaceAll('\\', '/')],
+  [2, ({ name }) => name.replaceAll('/', '\\')],
+  [3, ({ name }) => baseName(name)],
+  [3, ({ storedName }) => splitExtension(storedName)[0]],
+  [3, ({ storedName }) => `${storedName}\0`],
+  [4, ({ storedName }) => storedName.replace(/./gs, '$&\0')],
+];
+
+function nameSubjects(samples: EntryState[]): Subject[] {
+  const seen = new Set<string>();
+  return NAME_FORMS.flatMap(([cost, form]) =>
+    [(text: string) => text, foldCase, upperCase].flatMap((inCase): Subject | [] => {
+      // Where the names do not tell two forms apart, the plainer one stands.
+      const key = samples.map(({ entry }) => inCase(form(entry))).join('\n');
+      if (seen.has(key)) return [];
+      seen.add(key);
+      const nameBytes = (entry: CurrentEntry): Uint8Array => latin1Bytes(inCase(form(entry)));
+      return {
+        cost: cost + 1,
+        bytesOf: async ({ entry }) => nameBytes(entry),
+        rule: (slot, sum, name) => ({ kind: 'checksum', slot, sum, nameBytes, meaning: `a ${name} of the name` }),
+      };
+    }),
+  );
+}
+
+/** The stored data, and the record's own bytes up to the strip or to a field in it. */
+function storedSubjects(archive: ArchiveState, strip: Strip): Subject[] {
+  const subject = (cost: number, range: RangeChecksumRule['range']): Subject => ({
+    cost,
+    async bytesOf(sample) {
+      const { space, start, length } = range(archive, sample);
+      return space?.content.has(start, length) ? space.content.slice(start, length) : undefined;
+    },
+    rule: (slot, sum, name) => ({
+      kind: 'range',
+      slot,
+      sum,
+      range,
+      isOfData: cost < 1,
+      meaning: `a ${name} of the stored entry`,
+    }),
+  });
+  const { origin } = strip.samples[0].entry;
+  const own = strip.place(origin) as Range;
+  const isEncoded = strip.samples.some(({ entry }) =>
+    entry.segments.some((each) => each.codec || each.cipher || each.keys),
+  );
+  const data = subject(0.1, (_, { space, offset, end }) => ({ space, start: offset, length: end - offset }) as Range);
+  const before = origin.reads.filter(({ space, start }) => space === own.space && start < own.start).slice(0, 3);
+  const ends = strip.reads.length > 0 ? strip.reads.map(({ start }) => start - own.start) : [0];
+  const rows = before.flatMap(({ statement }) =>
+    ends.slice(-2).map((at) =>
+      subject(4, (state, { entry }) => {
+        const from = entry.origin.reads.find((read) => read.statement === statement);
+        const to = strip.place(entry.origin);
+        if (!from || !to) return { space: own.space, start: 0, length: -1 };
+        const start = state.byte(from.space, from.start, entry);
+        return { space: from.space, start, length: state.byte(to.space, to.start + at, entry) - start };
+      }),
+    ),
+  );
+  return [...(isEncoded ? [data] : []), ...rows];
+}
+
+/** Finds the checksums of content and the hashes of names in entries' records. */
+export class EntryChecksums {
+  private readonly trace: Trace;
+  private readonly archive: ArchiveState;
+  private readonly catalogue: Algorithm[];
+  private readonly content: Subject;
+  private readonly sums = new Map<Subject, Map<EntryState, Map<Algorithm, bigint | undefined>>>();
+
+  constructor(trace: Trace, archive: ArchiveState, contents: Contents, catalogue: Algorithm[]) {
+    this.trace = trace;
+    this.archive = archive;
+    this.catalogue = catalogue;
+    this.content = {
+      cost: 0,
+      bytesOf: ({ entry }) => contents.of(entry.origin),
+      rule: (slot, sum, name) => ({ kind: 'checksum', slot, sum, meaning: `a ${name} of the entry` }),
+    };
+  }
+
+  /** The candidates for a strip, from one subject after another, so that the caller can stop when all is explained. */
+  async *candidates(strip: Strip): AsyncGenerator<(ChecksumRule | RangeChecksumRule)[]> {
+    const rows = rowsOf(strip);
+    const bySize = strip.samples
+      .map((sample, index) => ({ sample, row: rows[index] }))
+      .sort((a, b) => a.sample.size - b.sample.size);
+    // The sums of a few bytes are alike in many algorithms.
+    const telling = [
+      ...bySize.filter(({ sample }) => sample.size >= 8),
+      ...bySize.filter(({ sample }) => sample.size < 8),
+    ];
+    const samples = telling
+      .filter(({ sample }, rank) => rank < 2 || sample.size < LARGEST_SLOW_INPUT)
+      .slice(0, MOST_SAMPLES);
+    const subjects = [this.content, ...storedSubjects(this.archive, strip), ...nameSubjects(strip.samples)];
+    for (const subject of subjects.sort((a, b) => a.cost - b.cost)) {
+      // A long row in a section that may be anything is not worth the slow algorithms.
+      for (const isFast of strip.cost && strip.length > 16 ? [true] : [true, false]) {
+        const rules: (ChecksumRule | RangeChecksumRule)[] = [];
+        for (const algorithm of this.catalogue)
+          if ((algorithm.cost === 0) === isFast) rules.push(...(await this.match(strip, samples, subject, algorithm)));
+        yield rules;
+      }
+    }
+  }
+
+  private async sumOf(
+    subject: Subject,
+    sample: EntryState,
+    algorithm: Algorithm,
+    isSearch: boolean,
+  ): Promise<bigint | undefined> {
+    const bySample = this.sums.get(subject) ?? new Map();
+    const known: Map<Algorithm, bigint | undefined> = bySample.get(sample) ?? new Map();
+    this.sums.set(subject, bySample.set(sample, known));
+    if (known.has(algorithm)) return known.get(algorithm);
+    const input = await subject.bytesOf(sample);
+    const chunks = input instanceof Uint8Array ? [input] : input?.chunks();
+    const isSlow =
+      isSearch && !(input instanceof Uint8Array) && (input?.size ?? 0) * algorithm.cost > LARGEST_SLOW_INPUT * 6;
+    if (!chunks || isSlow) return undefined;
+    return known.set(algorithm, algorithm.of(chunks)).get(algorithm);
+  }
+
+  private async match(
+    strip: Strip,
+    samples: { sample: EntryState; row: Uint8Array }[],
+    subject: Subject,
+    algorithm: Algorithm,
+  ): Promise<(ChecksumRule | RangeChecksumRule)[]> {
+    const sums = [];
+    for (const { sample } of samples.slice(0, 2)) sums.push(await this.sumOf(subject, sample, algorithm, true));
+    const guesses: { form: Form; at: number }[] = [];
+    for (const [index, sum] of sums.entries()) {
+      for (const form of sum === undefined ? [] : formsOf(algorithm).filter(({ length }) => length <= strip.length))
+        for (const at of positionsOf(form.encode(sum as bigint), samples[index].row))
+          if (!guesses.some((guess) => guess.form === form && guess.at === at)) guesses.push({ form, at });
+    }
+    if (sums.length === 2 && !sums.includes(undefined))
+      guesses.push(...seededForms(algorithm, sums as bigint[], samples));
+    const rules = [];
+    for (const { form, at } of guesses) {
+      const slot = slotIn(this.trace, strip, at, form.length);
+      const matched = new Map<string, number>();
+      let misses = 0;
+      for (const { sample, row } of samples) {
+        const found = row.subarray(at, at + slot.length);
+        const sum = await this.sumOf(subject, sample, algorithm, false);
+        if (sum !== undefined && equalBytes(form.encode(sum), found)) matched.set(found.join(), evidenceOf(found));
+        else if (found.some(Boolean) && ++misses > (slot.length >= 4 ? 1 : 0)) break;
+      }
+      const cost = 3 + subject.cost + algorithm.cost + form.cost + slotCost(slot) + misses * 24;
+      const score = sumOf(matched.values(), (bits) => bits) - cost;
+      if (score >= CERTAIN) rules.push({ ...subject.rule(slot, summer(algorithm, form), algorithm.name), score });
+    }
+    return rules;
+  }
+}
+
+/** A known sum with a constant XORed or added, which two samples show. */
+function* seededForms(
+  { width }: Algorithm,
+  sums: bigint[],
+  samples: { row: Uint8Array }[],
+): Generator<{ form: Form; at: number }> {
+  if (width > 4 || sums[0] === sums[1]) return;
+  for (const length of [4, 2].filter((each) => each <= width)) {
+    const modulus = 256 ** length;
+    const [one, other] = sums.map((sum) => Number(sum) % modulus);
+    for (let at = 0; at + length <= samples[0].row.length; at++) {
+      for (const little of [true, false]) {
+        const [first, second] = [0, 1].map((index) => integerAt(samples[index].row.subarray(at, at + length), little));
+        const form = (change: (sum: bigint) => bigint): { form: Form; at: number } => ({
+          form: binaryForm(length, little, length * 8 + 6, change),
+          at,
+        });
+        if (first === one) continue;
+        if ((first ^ one) === (second ^ other)) yield form((sum) => sum ^ BigInt((first ^ one) >>> 0));
+        if ((first - one - second + other) % modulus === 0) yield form((sum) => sum + BigInt(first - one));
+      }
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import type { EntryRecord } from '../trace/records.js';
+import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
+import { CERTAIN } from './evidence.js';
+import type { Rule } from './rules.js';
+import { recordsOf, type Slot } from './slots.js';
+import type { Usage } from './usage.js';
+
+/** The rules that have been accepted, and the bytes that they explain. */
+export class Claims {
+  readonly rules: Rule[] = [];
+  private readonly bytes = new Map<AddressSpace, Set<number>>();
+  private readonly usage: Usage;
+  private readonly records: readonly EntryRecord[];
+
+  /** Only the bytes of `records` are noted: the samples and their neighbours, whose strips may overlap theirs. */
+  constructor(usage: Usage, records: readonly EntryRecord[]) {
+    this.usage = usage;
+    this.records = records;
+  }
+
+  has(space: AddressSpace, offset: number): boolean {
+    return this.bytes.get(space)?.has(offset) === true || this.usage.isPicked(space, offset, 1);
+  }
+
+  readonly isOpen = (slot: Slot): boolean => {
+    const places = recordsOf(slot.strip)
+      .slice(0, 7)
+      .flatMap((record) => slot.place(record) ?? []);
+    return places.filter((place) => this.overlaps(place)).length * 2 < Math.max(places.length, 1);
+  };
+
+  overlaps(range: Range): boolean {
+    for (let offset = range.start; offset < endOf(range); offset++) if (this.has(range.space, offset)) return true;
+    return false;
+  }
+
+  /** Takes the best of competing rules first. Those that are not certain are passed over, and returned. */
+  accept(candidates: readonly (Rule | undefined)[], least: number = CERTAIN): Rule[] {
+    const rules = candidates.filter((rule) => rule !== undefined).sort((a, b) => b.score - a.score);
+    for (const rule of rules) {
+      if (rule.score < least || !this.isOpen(rule.slot)) continue;
+      this.rules.push(rule);
+      for (const record of rule.slot.strip.samples.length > 0 ? this.records : [undefined])
+        this.note(rule.slot.place(record));
+    }
+    return rules.filter(({ score }) => score < least);
+  }
+
+  private note(range: Range | undefined): void {
+    if (!range) return;
+    const bytes = this.bytes.get(range.space) ?? new Set<number>();
+    for (let offset = range.start; offset < endOf(range); offset++) bytes.add(offset);
+    this.bytes.set(range.space, bytes);
+  }
+}

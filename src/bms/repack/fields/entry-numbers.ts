@@ -1,0 +1,209 @@
+import { endOf, listIn, type Range } from '../trace/trace.js';
+import { POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from './evidence.js';
+import type { Landmark } from './landmarks.js';
+import type { NumberRule } from './rules.js';
+import type { NumberSlot } from './slots.js';
+import type { ArchiveState, EntryState } from './state.js';
+
+/** Something about one entry that a field of its record may hold. */
+interface Measure {
+  meaning: string;
+  quantity: Quantity;
+  cost: number;
+  /** Whether it may also be counted in sectors, or rounded. */
+  scales?: boolean;
+  of(archive: ArchiveState, entry: EntryState): number;
+}
+
+interface Candidate {
+  measure: Measure;
+  scale: Scale;
+  /** The measure of each sample. */
+  measured: number[];
+}
+
+/** A padded size often includes a small header of the entry's own. */
+const ENTRY_HEADER_LENGTHS = [1, 4, 8, 12, 16, 32];
+const MOST_BASES = 8;
+
+const next = (archive: ArchiveState, { index }: EntryState): EntryState | undefined =>
+  index < 0 ? undefined : archive.entries[index + 1];
+const previous = (archive: ArchiveState, { index }: EntryState): EntryState | undefined => archive.entries[index - 1];
+
+function sizeMeasures(): Measure[] {
+  const size = (meaning: string, cost: number, of: Measure['of'], scales = true): Measure => ({
+    meaning,
+    quantity: 'size',
+    cost,
+    scales,
+    of,
+  });
+  return [
+    size("the entry's size", 0, (_, entry) => entry.size),
+    size("the entry's stored size", 0.1, (_, entry) => entry.storedSize),
+    size("the entry's stored size", 1, (_, { offset, end }) => end - offset),
+    ...ENTRY_HEADER_LENGTHS.map((header) =>
+      size("the entry's padded size", 5, (_, entry) => entry.storedSize + header),
+    ),
+    size('the sum of the sizes before the entry', 3, (_, { sizeBefore }) => sizeBefore, false),
+    size('the sum of the sizes up to the entry', 3, (_, entry) => entry.sizeBefore + entry.size, false),
+    size("the previous entry's size", 4, (archive, entry) => previous(archive, entry)?.storedSize ?? 0, false),
+    size("the name's length", 1, (_, { entry }) => entry.storedName.length),
+    size("the record's length", 3, (_, { entry, storedSize }) => entry.storedName.length + storedSize),
+    { meaning: "the entry's index", quantity: 'count', cost: 0, of: (_, { index }) => index },
+  ];
+}
+
+/** The places of an entry that its record may point to: its data, and each of its reads. */
+function placeMeasures(example: EntryState): (Measure & { space: Range['space'] | undefined })[] {
+  const offset = { quantity: 'offset', scales: true, space: example.space } as const;
+  const places = [
+    { ...offset, meaning: "the entry's offset", cost: 0, of: (_: ArchiveState, entry: EntryState) => entry.offset },
+    { ...offset, meaning: "the entry's end", cost: 1, of: (_: ArchiveState, entry: EntryState) => entry.end },
+  ];
+  const { reads } = example.entry.origin;
+  const starts = reads.filter(
+    (read, at) => read.text || read.start !== endOf(reads[at - 1] ?? { start: -1, length: 0 }),
+  );
+  for (const { statement, space } of starts.slice(0, MOST_BASES)) {
+    const of = (archive: ArchiveState, { entry }: EntryState): number => {
+      const read = entry.origin.reads.find((each) => each.statement === statement);
+      return read ? archive.byte(read.space, read.start, entry) : Number.NaN;
+    };
+    places.push({ ...offset, space, meaning: "the offset of the entry's header or name", cost: 0.5, of });
+  }
+  // The first entry's link back is zero, and the last one's link onward is zero or its own end.
+  const links = [
+    [next, false],
+    [next, true],
+    [previous, false],
+  ] as const;
+  const ofNeighbours = links.flatMap(([neighbour, endsAtData]) =>
+    places.map((place) => ({
+      ...place,
+      meaning: "a neighbouring entry's offset",
+      cost: place.cost + 3,
+      of(archive: ArchiveState, entry: EntryState) {
+        const other = neighbour(archive, entry);
+        return other ? place.of(archive, other) : endsAtData ? entry.end : Number.NaN;
+      },
+    })),
+  );
+  return [...places, ...ofNeighbours];
+}
+
+/** Explains the numbers that each entry's record has. */
+export class EntryNumbers {
+  private readonly archive: ArchiveState;
+  private readonly measures: Measure[] = sizeMeasures();
+  private readonly scales: Scale[];
+  private readonly measured = new Map<string, Candidate[]>();
+  private readonly scaled = new Map<string, Map<number, Candidate[]>>();
+
+  constructor(archive: ArchiveState, example: EntryState, landmarks: Landmark[], alignment: number) {
+    this.archive = archive;
+    this.scales = scalesFor(alignment);
+    for (const place of placeMeasures(example)) {
+      const bases = landmarks.filter(({ space, bounds }) => space === place.space && bounds);
+      this.measures.push(place);
+      for (const base of bases.sort((a, b) => a.startCost - b.startCost).slice(0, MOST_BASES)) {
+        const of: Measure['of'] = (state, entry) => place.of(state, entry) - base.in(state);
+        this.measures.push({ ...place, cost: place.cost + base.startCost + 1, of });
+      }
+    }
+  }
+
+  /** The best explanation of a slot, if any is worth considering. */
+  explain(slot: NumberSlot): NumberRule | undefined {
+    const { samples } = slot.strip;
+    // An id that happens to count up with the entries stays with its entry.
+    const steps = new Set(slot.values.map((value, at) => value - samples[at].index));
+    if (slot.hint === 'id' && steps.size === 1) return undefined;
+    const key = samples.map(({ index, offset }) => `${index}:${offset}`).join();
+    const [plain] = this.scales;
+    const candidate = (measure: Measure): Candidate => ({
+      measure,
+      scale: plain,
+      measured: samples.map((each) => measure.of(this.archive, each)),
+    });
+    const unscaled = this.measured.get(key) ?? this.measures.map(candidate);
+    this.measured.set(key, unscaled);
+    // An offset may count from the field that holds it.
+    const fromField: Measure = {
+      meaning: 'the distance to the entry',
+      quantity: 'offset',
+      cost: 3,
+      of(archive, { entry, offset }) {
+        const range = slot.place(entry.origin);
+        return range ? offset - archive.byte(range.space, range.start, entry) : Number.NaN;
+      },
+    };
+    let best: NumberRule | undefined;
+    for (const each of [...unscaled, candidate(fromField), ...this.scaledFor(slot, key, unscaled)]) {
+      const rule = ruleFor(slot, each);
+      if (rule && rule.score > (best?.score ?? 0)) best = rule;
+    }
+    return best;
+  }
+
+  /** Trying every unit on every slot would be slow, so they are looked up by the step between two samples. */
+  private scaledFor({ values }: NumberSlot, samplesKey: string, unscaled: Candidate[]): Candidate[] {
+    const first = values.findIndex(Boolean);
+    const second = values.findIndex((value) => value !== 0 && value !== values[first]);
+    if (first < 0) return [];
+    const stepOf = (at: (index: number) => number): number => at(first) - (second < 0 ? 0 : at(second));
+    const key = `${samplesKey} ${first} ${second}`;
+    let byStep = this.scaled.get(key);
+    if (!byStep) {
+      byStep = new Map();
+      for (const { measure, measured } of unscaled) {
+        for (const scale of measure.scales ? this.scales.slice(1) : []) {
+          const step = stepOf((index) => scale.apply(measured[index]));
+          if (step) listIn(byStep, step).push({ measure, scale, measured });
+        }
+      }
+      this.scaled.set(key, byStep);
+    }
+    return byStep.get(stepOf((index) => values[index])) ?? [];
+  }
+}
+
+interface Adjustment {
+  /** `first` and `value` are the first sample's measure and stored value, which show any constant. */
+  apply(measured: number, first: number, value: number, limit: number): number;
+  cost(first: number, value: number, limit: number): number;
+}
+
+/** How a stored value may follow from a measure: as it is, plus a constant, cut short, XORed, or subtracted. */
+const ADJUSTMENTS: Adjustment[] = [
+  { apply: (measured) => measured, cost: () => 0 },
+  { apply: (measured, first, value) => measured + value - first, cost: (first, value) => 3 + surprise(value - first) },
+  { apply: (measured, _, __, limit) => measured % limit, cost: () => 3 },
+  { apply: (measured, first, value) => (measured ^ first ^ value) >>> 0, cost: (_, __, limit) => 3 + Math.log2(limit) },
+  { apply: (measured, first, value) => value + first - measured, cost: (first, value) => 5 + surprise(value + first) },
+];
+
+function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {
+  const { values, limit, hint } = slot;
+  // Zero often stands for "none", as the unpacked size of a stored entry or the link after the last.
+  const first = values.findIndex((value, at) => value !== 0 && !Number.isNaN(measured[at]));
+  if (first < 0) return undefined;
+  for (const adjustment of ADJUSTMENTS.slice(0, scale.cost < 0 ? undefined : 2)) {
+    const example = scale.apply(measured[first]);
+    const predict = (quantity: number): number =>
+      Number.isNaN(quantity) ? 0 : adjustment.apply(scale.apply(quantity), example, values[first], limit);
+    if (values.some((value, at) => value !== 0 && predict(measured[at]) !== value)) continue;
+    const cost = adjustment.cost(example, values[first], limit);
+    const matched = values.flatMap((value, at) => (predict(measured[at]) === value ? at : []));
+    // A constant that is added to every value makes none of them more telling.
+    const telling = new Set(matched.map((at) => Math.min(values[at], Math.abs(scale.apply(measured[at])) || 0)));
+    // Each further value that comes out right rules out chance, however small it is.
+    const evidence = sumOf(telling, surprise) + (telling.size - 1) * 2 - (values.length - matched.length);
+    const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
+    const score = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
+    if (score < POSSIBLE) return undefined;
+    const value: NumberRule['value'] = (archive, entry) => predict(measure.of(archive, entry));
+    return { kind: 'number', slot, score, meaning: measure.meaning, value };
+  }
+  return undefined;
+}

@@ -1,0 +1,112 @@
+import { endOf, type Range, type Trace } from '../trace/trace.js';
+import type { Algorithm } from './checksum-catalogue.js';
+import { formsOf } from './checksum-forms.js';
+import { evidenceOf, positionsOf, slotCost, summer, withBlank } from './checksums.js';
+import { CERTAIN } from './evidence.js';
+import { endOfRange, type Landmark, type Span, spansBetween, startOf } from './landmarks.js';
+import type { RangeChecksumRule } from './rules.js';
+import { bytesAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
+
+/** How many bytes the search may hash with the fast algorithms, beyond one pass of each over the likeliest ranges. */
+const FAST_BUDGET = 2 ** 30;
+const SLOW_BUDGET = 2 ** 25;
+const FURTHEST_GUESS = 8;
+const MOST_RANGES = 48;
+const ALWAYS_TRIED = 4;
+
+interface Trial extends Span {
+  /** The field inside the range, and the byte that it is taken to be filled with. */
+  blanked?: { field: Range; blank: number };
+}
+
+function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]): Trial[] {
+  const fields = suspects.map((slot) => slot.place() as Range);
+  const spans = landmarks.flatMap((own) => {
+    const near = fields.filter(({ space }) => space === own[0].space);
+    const edges = near.flatMap((field) => [
+      { ...startOf(field, 0), startCost: 3 },
+      { ...endOfRange(field, 3), startCost: 0 },
+    ]);
+    return spansBetween([...own, ...edges], [...own, ...edges]);
+  });
+  const likeliest = measured.flatMap((span) => (span.from.offset > 0 ? { ...span, cost: 0.5 } : []));
+  const trials = [...likeliest, ...spans].flatMap((span): Trial[] => {
+    const { from, to } = span;
+    const inside = fields.filter(
+      ({ space, start, length }) => space === to.space && start >= from.offset && start + length <= to.offset,
+    );
+    const blanked = inside.flatMap((field) =>
+      [0, 0xff].map((blank) => ({ ...span, cost: span.cost + (blank ? 4 : 0.5), blanked: { field, blank } })),
+    );
+    return [{ ...span, cost: span.cost + (inside.length === fields.length ? 3 : 0) }, ...blanked];
+  });
+  return trials.sort((a, b) => a.cost - b.cost).slice(0, MOST_RANGES + suspects.length * 4);
+}
+
+/**
+ * Finds checksums of a table, a header, the data or a whole file. `measured` are the stretches whose size some
+ * field holds. `suspects` are the slots that look like one, and
+ * `isOpen` says whether a slot still lacks an explanation.
+ */
+export function* fileChecksums(
+  trace: Trace,
+  catalogue: Algorithm[],
+  landmarks: Landmark[][],
+  measured: Span[],
+  suspects: Slot[],
+  isOpen: (slot: Slot) => boolean,
+): Generator<RangeChecksumRule> {
+  const strips = new Map<Strip, Uint8Array>(suspects.map(({ strip }) => [strip, rowsOf(strip)[0]]));
+  const trials = trialsFor(landmarks, measured, suspects);
+  const longest = Math.max(...suspects.map(({ length }) => length));
+  const widest = Math.max(...suspects.map(({ strip }) => strip.length));
+  const shortest = Math.min(4, ...suspects.map(({ length }) => length));
+  const pairs = catalogue
+    .filter(({ cost, width }) => cost < 6 || width <= longest)
+    .flatMap((algorithm) => trials.map((trial, rank) => ({ algorithm, trial, rank })));
+  // A small number is too weak to confirm a far-fetched guess.
+  const strength = (slot: Slot): number => evidenceOf(bytesAt(slot.place()) as Uint8Array) - slotCost(slot);
+  const affordable = Math.min(Math.max(...suspects.map(strength)) - CERTAIN, FURTHEST_GUESS);
+  const budgets = { fast: FAST_BUDGET, slow: SLOW_BUDGET };
+  for (const { algorithm, trial, rank } of pairs.sort(
+    (a, b) => a.algorithm.cost + a.trial.cost - b.algorithm.cost - b.trial.cost,
+  )) {
+    if (!suspects.some(isOpen)) return;
+    if (algorithm.cost + trial.cost > affordable) return;
+    const { from, to, blanked } = trial;
+    const range = { space: to.space, start: from.offset, length: to.offset - from.offset };
+    const speed = algorithm.cost === 0 ? 'fast' : 'slow';
+    const isOwed =
+      speed === 'fast' && rank < ALWAYS_TRIED && algorithm.width <= longest && (algorithm.isDigest || longest <= 8);
+    if (!isOwed && range.length > budgets[speed]) continue;
+    if (!isOwed) budgets[speed] -= range.length;
+    const sum = algorithm.of(withBlank(range.space.content, range, blanked?.field ?? range, blanked?.blank).chunks());
+    for (const form of formsOf(algorithm).filter(({ length }) => length <= widest && length >= shortest)) {
+      const bytes = form.encode(sum);
+      for (const [strip, row] of strips) {
+        for (const at of positionsOf(bytes, row)) {
+          const slot = slotIn(trace, strip, at, bytes.length);
+          const place = slot.place() as Range;
+          const isInside = place.space === range.space && place.start < endOf(range) && endOf(place) > range.start;
+          if (isInside !== (blanked !== undefined) || (blanked && blanked.field.start !== place.start)) continue;
+          const isWhole = suspects.some(
+            (suspect) => suspect.strip === strip && suspect.at === at && suspect.length === slot.length,
+          );
+          if (!isWhole && slot.length < 4) continue;
+          const score =
+            evidenceOf(bytes) - 2 - trial.cost - algorithm.cost - form.cost - slotCost(slot) + (isWhole ? 2 : 0);
+          if (score < CERTAIN || !isOpen(slot)) continue;
+          yield {
+            kind: 'range',
+            slot,
+            score,
+            meaning: `a ${algorithm.name} of the file or of a part of it`,
+            sum: summer(algorithm, form),
+            blank: blanked?.blank,
+            range: (state) => ({ space: to.space, start: from.in(state), length: to.in(state) - from.in(state) }),
+          };
+        }
+      }
+    }
+  }
+}

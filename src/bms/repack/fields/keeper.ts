@@ -1,0 +1,198 @@
+import { equalBytes, type Source } from '../../../io/index.js';
+import type { Patch } from '../layout/assemble.js';
+import type { Draft } from '../layout/draft.js';
+import { Refusal } from '../refusal.js';
+import type { EntryRecord } from '../trace/records.js';
+import type { AddressSpace, Destination, Range } from '../trace/trace.js';
+import type { Analysis } from './analysis.js';
+import { withBlank } from './checksums.js';
+import { CERTAIN } from './evidence.js';
+import type { Leftover } from './leftovers.js';
+import type { ChecksumRule, NumberRule, RangeChecksumRule, Rule } from './rules.js';
+import { bytesAt, type Slot, statementOf } from './slots.js';
+import { ArchiveState, type CurrentEntry, type EntryState, type Rebase } from './state.js';
+
+/** Brings the fields that a script ignores or skips up to date with one draft of the new archive. */
+export class FieldKeeper {
+  readonly state: ArchiveState;
+  readonly patches: Patch[] = [];
+  /** Why this draft cannot be used. */
+  refusal: Refusal | undefined;
+  private readonly analysis: Analysis;
+  private readonly draft: Draft;
+  private readonly isForced: boolean;
+  private readonly before: Map<EntryRecord, EntryState>;
+
+  constructor(
+    analysis: Analysis,
+    rebase: Rebase,
+    draft: Draft,
+    wanted: ReadonlyMap<Destination, Source>,
+    isForced: boolean,
+  ) {
+    const { usage, contents, archive } = analysis;
+    this.analysis = analysis;
+    this.draft = draft;
+    this.isForced = isForced;
+    this.state = new ArchiveState(usage, contents, rebase, { draft, wanted });
+    this.before = new Map([...archive.entries, ...archive.unlisted].map((each) => [each.entry.origin, each]));
+  }
+
+  /** Call it after the solver has set the fields that the script uses. `checksums` are kept from draft to draft. */
+  update(checksums: Map<Rule, Map<Source, Uint8Array>>): void {
+    for (const rule of this.analysis.rules) {
+      for (const entry of this.entriesOf(rule)) {
+        if (rule.kind === 'number') this.updateNumber(rule, entry);
+        else if (rule.kind === 'checksum' && entry) this.updateChecksum(rule, entry, checksums);
+      }
+    }
+    for (const leftover of this.analysis.leftovers) this.checkLeftover(leftover);
+  }
+
+  /** The checksums of stored bytes, in an order in which each comes after those that it covers. */
+  rangeChecksums(): RangeChecksumRule[] {
+    const { rules, archive } = this.analysis;
+    const lengthOf = (rule: RangeChecksumRule): number =>
+      rule.slot.strip.samples.length > 0 ? 0 : rule.range(archive, archive.entries[0]).length;
+    return rules.filter((rule) => rule.kind === 'range').sort((a, b) => lengthOf(a) - lengthOf(b));
+  }
+
+  /** `contentOf` gives the new bytes of a space of the current trace. */
+  rangePatches(rule: RangeChecksumRule, contentOf: (space: AddressSpace) => Source): Patch[] {
+    const { state } = this;
+    return this.entriesOf(rule).flatMap((entry) => {
+      const place = rule.slot.place(entry?.entry.origin);
+      const range = rule.range(state, entry as EntryState);
+      if (!place || !range.space || (entry && !this.mayDiffer(rule, entry)) || this.isUnset(place, entry)) return [];
+      const content = contentOf(state.rebase.space(range.space));
+      if (!content.has(range.start, range.length)) return [];
+      const field = { start: state.byte(place.space, place.start, entry?.entry), length: place.length };
+      return this.rebased(
+        { ...place, bytes: rule.sum(withBlank(content, range, field, rule.blank).chunks()) },
+        entry?.entry,
+      );
+    });
+  }
+
+  /** Hashing all entries again would be slow, and the data of most is as it was. */
+  private mayDiffer({ isOfData }: RangeChecksumRule, { newContent, entry }: EntryState): boolean {
+    return !isOfData || newContent !== undefined || entry.segments.some(({ keys }) => keys);
+  }
+
+  private entriesOf(rule: Rule): (EntryState | undefined)[] {
+    const { entries, unlisted } = this.state;
+    if (rule.kind === 'number' && rule.isForUnlisted) return unlisted;
+    if (rule.slot.strip.samples.length === 0) return [undefined];
+    return rule.kind === 'number' ? [...entries, ...unlisted] : entries;
+  }
+
+  /** A checksum of zero beside content means that the writer computed none. */
+  private isUnset(place: Range, entry: EntryState | undefined): boolean {
+    const hadContent = entry !== undefined && (this.before.get(entry.entry.origin)?.size ?? 0) > 0;
+    return hadContent && place.length > 2 && !bytesAt(place)?.some(Boolean);
+  }
+
+  private updateNumber(rule: NumberRule, entry: EntryState | undefined): void {
+    const { slot, meaning } = rule;
+    const record = entry?.entry.origin;
+    const earlier = (record && this.before.get(record)) as EntryState;
+    const value = rule.value(this.state, entry as EntryState);
+    const explained = rule.value(this.analysis.archive, earlier);
+    if (value === explained && !entry?.newContent) return;
+    const stored = slot.valueIn(record);
+    const place = slot.place(record);
+    if (!place || stored === value || this.isSolved(place, entry?.entry)) return;
+    const isException = stored !== explained;
+    // Zero beside content means "none", and an empty entry's fields may hold anything.
+    if (isException && (earlier.size > 0 ? stored === 0 || value === explained : !entry?.newContent)) return;
+    const patch = slot.patch(record, value);
+    if (isException && earlier.size > 0)
+      this.doubt(slot, `is ${meaning} for other entries, but not for "${record?.name}"`);
+    else if (rule.score < CERTAIN || Number.isNaN(value))
+      this.doubt(slot, `holds ${stored}, which may be ${meaning} or may equal it by chance`);
+    else if (patch) this.patches.push(...this.rebased(patch, entry?.entry));
+    else
+      this.refusal ??= new Refusal(
+        `${meaning} would be ${value}, which ${describe(slot)} cannot hold`,
+        statementOf(slot),
+        { isRootCause: true },
+      );
+  }
+
+  private updateChecksum(
+    rule: ChecksumRule,
+    { entry, newContent }: EntryState,
+    cache: Map<Rule, Map<Source, Uint8Array>>,
+  ): void {
+    const place = rule.nameBytes || newContent ? rule.slot.place(entry.origin) : undefined;
+    if (!place) return;
+    if (rule.nameBytes) {
+      if (entry.isAdded || entry.isRenamed)
+        this.patches.push(...this.rebased({ ...place, bytes: rule.sum([rule.nameBytes(entry)]) }, entry));
+    } else if (newContent && !this.isUnset(place, this.before.get(entry.origin))) {
+      const known = cache.get(rule) ?? new Map<Source, Uint8Array>();
+      const bytes = known.get(newContent) ?? rule.sum(newContent.chunks());
+      cache.set(rule, known.set(newContent, bytes));
+      if (!equalBytes(bytes, bytesAt(place) ?? bytes.subarray(1)))
+        this.patches.push(...this.rebased({ ...place, bytes }, entry));
+    }
+  }
+
+  private checkLeftover({ slot, dependsOn, look, number }: Leftover): void {
+    const { entries } = this.state;
+    const isLone = slot.strip.samples.length === 0;
+    if (dependsOn === 'serial') {
+      const added = entries.filter(({ entry }) => entry.isAdded);
+      const records = added.length > 0 ? [...this.before.keys()] : [];
+      const highest = records.reduce((most, record) => Math.max(most, number?.valueIn(record) ?? 0), 0);
+      for (const [index, { entry }] of added.entries()) {
+        const patch = number?.patch(entry.origin, highest + 1 + index);
+        if (patch) this.patches.push(...this.rebased(patch, entry));
+        else this.doubt(slot, `looks like ${look}, and the next one is not known`);
+      }
+      return;
+    }
+    const isAffected = ({ entry, newContent, offset }: EntryState): boolean => {
+      if (!slot.place(entry.origin)) return false;
+      if (dependsOn === 'position') return offset !== this.before.get(entry.origin)?.offset;
+      if (entry.isAdded || (entry.isRenamed && slot.hint !== 'id' && slot.hint !== 'checksum')) return true;
+      return dependsOn === 'content' && newContent !== undefined;
+    };
+    if (isLone || entries.some(isAffected)) this.doubt(slot, `looks like ${look} that grafs cannot work out`);
+  }
+
+  private doubt(slot: Slot, problem: string): void {
+    if (!this.isForced)
+      this.refusal ??= new Refusal(`${describe(slot)} ${problem}`, statementOf(slot), { yieldsToForce: true });
+  }
+
+  /** Whether the script relies on this entry's field after all, so that the solver has set it. */
+  private isSolved({ space, start }: Range, entry: CurrentEntry | undefined): boolean {
+    const { rebase } = this.state;
+    return Boolean(this.draft.solver.cells.get(rebase.space(space))?.get(rebase.byte(space, start, entry))?.locked);
+  }
+
+  /** Nothing is left of a patch for a record that has been removed. */
+  private rebased(patch: Patch, entry: CurrentEntry | undefined): Patch[] {
+    const { rebase } = this.state;
+    const start = rebase.byte(patch.space, patch.start, entry);
+    if (
+      rebase.byte(patch.space, patch.start + patch.length - 1, entry) === start + patch.length - 1 ||
+      patch.length === 0
+    )
+      return [{ ...patch, space: rebase.space(patch.space), start }];
+    return [];
+  }
+}
+
+function describe(slot: Slot): string {
+  const { strip, read, length } = slot;
+  if (read) return 'a field that the script ignores';
+  const place =
+    strip.samples.length > 0
+      ? strip.side
+        ? "next to each entry's data"
+        : 'in each record'
+      : `at offset ${slot.place()?.start}`;
+  return `a field of ${length} byte${length === 1 ? '' : 's'} that the script skips ${place}`;
+}

@@ -1,0 +1,51 @@
+import type { Range } from '../trace/trace.js';
+import type { Span } from './landmarks.js';
+import type { NumberSlot, Slot } from './slots.js';
+import type { ArchiveState, EntryState } from './state.js';
+
+/** An explanation of a field that the script ignores or skips, by which its new value can be worked out. */
+export type Rule = NumberRule | ChecksumRule | RangeChecksumRule;
+
+interface Explanation {
+  score: number;
+  /** To follow "it may be". */
+  meaning: string;
+}
+
+/** `entry` is given only for a field of each entry's record. */
+export interface NumberRule extends Explanation {
+  kind: 'number';
+  slot: NumberSlot;
+  /** The stretch of the file whose length it is. */
+  span?: Span | undefined;
+  /** The section that the field points to. */
+  target?: Range | undefined;
+  /** It is for the rows that the script passes over. The solver sets the same field in the others. */
+  isForUnlisted?: boolean;
+  value(archive: ArchiveState, entry: EntryState): number;
+}
+
+/** Gives the bytes of a checksum field for the data in `chunks`. */
+export type Summer = (chunks: Iterable<Uint8Array>) => Uint8Array;
+
+/** A checksum of an entry's content, or a hash of its name. */
+export interface ChecksumRule extends Explanation {
+  kind: 'checksum';
+  slot: Slot;
+  sum: Summer;
+  /** For a hash of the name: the bytes that are hashed. */
+  nameBytes?(entry: EntryState['entry']): Uint8Array;
+}
+
+/** A checksum of stored bytes, which can only be computed when those are final. */
+export interface RangeChecksumRule extends Explanation {
+  kind: 'range';
+  slot: Slot;
+  sum: Summer;
+  /** The space is the analysed one, and the offsets are those of `archive`. */
+  range(archive: ArchiveState, entry: EntryState): Range;
+  /** Where the range includes the field: the byte that the field counts as being filled with. */
+  blank?: number | undefined;
+  /** The range is an entry's stored data. */
+  isOfData?: boolean;
+}

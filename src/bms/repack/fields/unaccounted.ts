@@ -1,0 +1,111 @@
+import { latin1Text, viewOf } from '../../../io/index.js';
+import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
+import { surprise } from './evidence.js';
+import type { NumberRule, Rule } from './rules.js';
+import { type Section, sectionFinder } from './sections.js';
+import { bytesAt } from './slots.js';
+import type { ArchiveState, EntryState } from './state.js';
+import type { SpaceUsage } from './usage.js';
+
+/**
+ * What may happen to a section. A `fixed` one keeps its offset, since something unknown may point to it. A `footer`
+ * stays at the file's end. For a tail that may be either, both hold: it stays, and a copy of it ends the file.
+ */
+export type Mobility = 'movable' | 'fixed' | 'footer' | 'fixed-and-footer';
+
+export const LONGEST_FOOTER = 256;
+const LONGEST_HEADER_GAP = 1024;
+const LONGEST_TABLE_SIGNATURE = 16;
+const LONGEST_REPEATED_TAIL = 2 ** 16;
+const SCAN_BYTES_EACH = 2 ** 20;
+const SCAN_BYTES = 2 ** 23;
+/** Rounder or smaller numbers are everywhere. */
+const TELLING_BITS = 8;
+const ROW_REACH = 16;
+
+/** Bytes that hold an entry's offset next to its size, in no table that is understood. */
+export interface StrayRow {
+  section: Section;
+  entry: EntryState;
+}
+
+/** Searches the bytes that nothing explains for numbers that point into a section or describe an entry. */
+export function scanForPointers(
+  archive: ArchiveState,
+  spaces: Iterable<SpaceUsage>,
+  sections: Section[],
+  unexplained: (Range | Section)[],
+  isExplained: (space: AddressSpace, offset: number) => boolean,
+): { pointedAt: Set<Section>; strayRows: StrayRow[] } {
+  const pointedAt = new Set<Section>();
+  const strayRows: StrayRow[] = [];
+  const byOffset = new Map(
+    archive.entries
+      .filter(({ offset, size }) => size > 0 && surprise(offset) + surprise(size) > TELLING_BITS * 2)
+      .map((entry) => [entry.offset, entry]),
+  );
+  const targets = [...spaces].map(({ space, unit }) => ({
+    space,
+    unit,
+    find: sectionFinder(sections.filter((section) => section.space === space)),
+    dataStart: archive.entries.reduce(
+      (first, entry) => (entry.space === space && entry.size > 0 ? Math.min(first, entry.offset) : first),
+      space.size,
+    ),
+  }));
+  const largest = Math.max(...targets.map(({ space }) => space.size));
+  let budget = SCAN_BYTES;
+  for (const range of sections.length > 0 ? unexplained.toSorted((a, b) => a.length - b.length) : []) {
+    const length = Math.min(range.length, SCAN_BYTES_EACH, budget);
+    const view = viewOf(bytesAt({ ...range, length }) ?? new Uint8Array());
+    budget -= length;
+    for (let at = 0; at + 4 <= view.byteLength; at++) {
+      for (const little of [true, false]) {
+        const value = view.getUint32(at, little);
+        if (value === 0 || value > largest || isExplained(range.space, range.start + at + (little ? 0 : 3))) continue;
+        for (const { find, unit, dataStart } of targets) {
+          const inside = surprise(value) >= TELLING_BITS ? find(value) : undefined;
+          const atStart = [value, value + dataStart, value * unit].flatMap((offset) =>
+            find(offset)?.start === offset && value > 2 ? (find(offset) as Section) : [],
+          );
+          for (const section of inside ? [inside] : atStart) pointedAt.add(section);
+        }
+        const entry = byOffset.get(value);
+        if (!entry || !('area' in range)) continue;
+        for (let near = Math.max(at - ROW_REACH, 0); near <= Math.min(at + ROW_REACH, view.byteLength - 4); near++)
+          if (near !== at && view.getUint32(near, little) === entry.storedSize)
+            strayRows.push({ section: range, entry });
+      }
+    }
+  }
+  return { pointedAt, strayRows };
+}
+
+export interface SectionFacts {
+  /** The rule of a field that holds its offset. */
+  pointer: NumberRule | undefined;
+  /** Whether a number that nothing explains points into it. */
+  isPointedAt: boolean;
+  /** Whether it is a second table, or the data of a row whose offset is kept right. */
+  isUnderstood: boolean;
+  /** The rules of the fields in it. */
+  rules: Rule[];
+}
+
+export function mobilityOf(section: Section, { pointer, isPointedAt, isUnderstood, rules }: SectionFacts): Mobility {
+  const { area, length } = section;
+  const isLast =
+    endOf(section) === section.space.size &&
+    !section.space.segments.some(({ start }) => start === endOf(section) && area === 'front');
+  if (section.isUnlistedEntry) return isUnderstood ? 'movable' : 'fixed';
+  if (isLast && rules.some(({ kind }) => kind === 'range')) return 'footer';
+  if (isPointedAt) return 'fixed';
+  if (isLast && length <= LONGEST_FOOTER) return 'footer';
+  if (pointer?.slot.read || (pointer && isUnderstood)) return 'movable';
+  if (isUnderstood) return isLast ? 'footer' : 'movable';
+  if (area === 'front') return length <= LONGEST_HEADER_GAP ? 'movable' : 'fixed';
+  if (area === 'back' && !isLast && length <= LONGEST_TABLE_SIGNATURE) return 'movable';
+  if (!isLast || pointer || length > LONGEST_REPEATED_TAIL) return 'fixed';
+  const isComment = /^[ -~\t\r\n]*\0*$/.test(latin1Text(bytesAt(section) as Uint8Array));
+  return isComment || rules.length > 0 ? 'footer' : 'fixed-and-footer';
+}

@@ -1,0 +1,79 @@
+import { Derived, type Operand, Traced } from '../trace/numbers.js';
+import { type AddressSpace, listIn, type Trace } from '../trace/trace.js';
+import { type FileMap, isEntry } from './file-map.js';
+
+/** How one space's blocks are aligned. */
+export interface Alignment {
+  unit: number;
+  base: number;
+  /** The kinds of block that it applies to. */
+  kinds: Set<number>;
+}
+
+/** One way to make room for edits. */
+export interface Arrangement {
+  /**
+   * `shift` moves all that follows an edit. The other two leave the data where it is, and put an entry that has
+   * outgrown its place behind the last entry (moving only tables and footers) or at the very end of the file.
+   */
+  method: 'shift' | 'append-to-data' | 'append-to-file';
+  /** No alignment coarser than this is kept. */
+  coarsest: number;
+  /** Whether bytes in the padding that are not filler stay. They may be the next entry's header. */
+  keepsGaps: boolean;
+}
+
+const POWERS_OF_TWO = Array.from({ length: 16 }, (_, index) => 2 ** (index + 1));
+const LIKELY_UNITS = 4096;
+/** Offsets are taken for aligned by design where chance would do it this rarely, as a power of two. */
+const CONVINCING_BITS = 12;
+
+/** The multipliers and alignments that the script applies to offsets. */
+function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
+  const units = new Set<number>();
+  const look = (operand: Operand | undefined, depth: number): void => {
+    if (!(operand instanceof Derived) || depth === 0) return;
+    const { operator, left, right } = operand;
+    const constant = Number(right instanceof Traced ? right.int : right);
+    if (operator.name === '*' || operator.name === 'x') units.add(constant);
+    else if (operator.name === '<<') units.add(2 ** constant);
+    look(left, depth - 1);
+    look(right, depth - 1);
+  };
+  for (const { offset } of space.segments.slice(0, 1000)) look(offset, 4);
+  for (const { target } of trace.seeks.filter((seek) => seek.space === space).slice(0, 1000)) look(target, 4);
+  return new Set([...units].filter((unit) => unit > 1 && unit <= 2 ** 24).slice(0, 16));
+}
+
+/** The alignments that a space's writer may have kept, the coarsest first. */
+export function alignmentsOf(map: FileMap, trace: Trace): Alignment[] {
+  const stated = statedUnits(trace, map.space);
+  const starts = new Map<number, number[]>();
+  const widestGap = new Map<number, number>();
+  for (const { kind, start } of map.blocks) if (listIn(starts, kind).at(-1) !== start) listIn(starts, kind).push(start);
+  for (const { length, next } of map.gaps())
+    if (next) widestGap.set(next.kind, Math.max(widestGap.get(next.kind) ?? 0, length));
+  const first = map.blocks.find(isEntry)?.start ?? 0;
+  const isData = new Set(map.blocks.flatMap(({ kind, segment }) => (segment ? kind : [])));
+  return [...new Set([...stated, ...POWERS_OF_TWO])]
+    .sort((a, b) => b - a)
+    .flatMap((unit) => {
+      for (const base of new Set([0, first % unit])) {
+        const aligned = [...starts].filter(([, list]) => list.every((start) => start % unit === base));
+        const isShown = ([kind, list]: [number, number[]]): boolean => {
+          const count = list.filter((start) => start > 0).length - Math.sign(base);
+          const gap = widestGap.get(kind) ?? 0;
+          if (!isData.has(kind) && count < 2 && !stated.has(unit)) return false;
+          if (stated.has(unit)) return isData.has(kind) || list.some((start) => start > first);
+          if (unit > LIKELY_UNITS && gap * 2 < unit) return false;
+          return (
+            count * Math.log2(unit) >=
+              (base || unit < 4 || count < 3 ? CONVINCING_BITS * (base ? 2 : 1) : CONVINCING_BITS / 2) ||
+            (gap > 0 && count > (base ? 1 : 0))
+          );
+        };
+        if (aligned.some(isShown)) return { unit, base, kinds: new Set(aligned.map(([kind]) => kind)) };
+      }
+      return [];
+    });
+}

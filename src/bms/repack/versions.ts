@@ -1,0 +1,43 @@
+import { sameChunks } from '../../archive/compare.js';
+import { ContentReader } from '../../archive/content.js';
+import type { RawEntry } from '../../archive/entry.js';
+import type { ReadContext } from '../../archive/format.js';
+import { folderOf, GrafsError, keepAll, type Scratch, type Source } from '../../io/index.js';
+import type { Run } from '../runtime/run.js';
+import type { Tracer } from '../runtime/tracer.js';
+import type { Script } from '../script.js';
+
+/** The files that differ from the original ones, by path. */
+export type Version = ReadonlyMap<string, Source>;
+
+export function runOver(
+  script: Script,
+  source: Source,
+  context: ReadContext,
+  files: Version,
+  tracer?: Tracer,
+): Promise<Run> {
+  const main = files.get(context.fileName) ?? source;
+  const folder = folderOf([...files, [context.fileName, main]], context.folder);
+  return script.run(main, { ...context, folder }, { tracer, isSilent: true });
+}
+
+export async function contentOf(entry: RawEntry, scratch: Scratch): Promise<Source> {
+  const isPlain = !entry.parts && !entry.codec && !entry.cipher && entry.source.has(entry.offset, entry.size);
+  return isPlain
+    ? entry.source.slice(entry.offset, entry.size)
+    : keepAll(scratch, new ContentReader().chunks(entry), entry.name);
+}
+
+/** Whether an entry decodes to the given bytes. One that cannot be decoded does not. */
+export async function holds(
+  entry: RawEntry,
+  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+): Promise<boolean> {
+  try {
+    return await sameChunks(new ContentReader().chunks(entry), chunks);
+  } catch (error) {
+    if (error instanceof GrafsError && error.code !== 'system') return false;
+    throw error;
+  }
+}
