@@ -7,7 +7,7 @@ import { type Dialect, readName, readString, readVariant, stringBytes, type Vari
  * Godot's binary resource: a header, a table of property names, the other files that it uses, and the offsets of its
  * objects. An object is a class and properties, of which those at their default are left out. The main one is last.
  */
-export const RESOURCE_SIGNATURES: readonly string[] = ['RSRC', 'RSCC'];
+const RESOURCE_SIGNATURES: readonly string[] = ['RSRC', 'RSCC'];
 const FLAGS = { uids: 2, doubles: 4, scriptClass: 8 };
 const RESERVED_BYTES = 44;
 const CLASS_AT = 24;
@@ -40,7 +40,6 @@ export async function readResource(file: Uint8Array): Promise<Resource> {
 export class Resource {
   readonly objects: GodotObject[] = [];
   readonly main: GodotObject;
-  readonly engineVersion: number;
   readonly splicer: Splicer;
   private readonly file: Uint8Array;
   private readonly content: Uint8Array;
@@ -58,8 +57,7 @@ export class Resource {
     // Compressed content starts after the signature, and counts its offsets from there.
     const cursor = new Cursor(content, content === file ? 4 : 0);
     if (cursor.u32('the header') !== 0) throw new GrafsError('unsupported', 'it is big-endian');
-    this.engineVersion = cursor.skip(4).u32('the header');
-    const formatVersion = cursor.skip(4).u32('the header');
+    const formatVersion = cursor.skip(12).u32('the header');
     readString(cursor);
     // Godot 2 may keep the settings of an import at the end.
     const metadataAt = cursor.position;

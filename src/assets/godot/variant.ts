@@ -5,7 +5,6 @@ import { uint32Bytes } from '../splice.js';
 export const TYPE = {
   bool: 2,
   int: 3,
-  real: 4,
   string: 5,
   image: 21,
   nodePath: 22,
@@ -16,6 +15,7 @@ export const TYPE = {
   int32s: 32,
   strings: 34,
   int64: 40,
+  double: 41,
   stringName: 44,
   int64s: 48,
 } as const;

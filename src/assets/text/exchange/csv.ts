@@ -14,7 +14,7 @@ const HEADER_ROWS = 20;
 
 /** What a spreadsheet would run as a formula, or rewrite as a number, date, time or truth value. */
 const NOT_TEXT = [
-  /^\s*[=+\-@]|^[\t\r]/,
+  /^\s*[=+\-@]|^[\t\r\n]/,
   /^\s*[($€£.]?\s?\d[\d\s.,:/-]*(e[+-]?\d+|%|[$€£)]|[ap]m)?$/i,
   /^(true|false)$/i,
   /^(\d+[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*([ -]?\d+|(?<=\d.{4,10}))$/i,

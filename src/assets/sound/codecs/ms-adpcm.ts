@@ -1,0 +1,148 @@
+import { allocate, GrafsError, viewOf } from '../../../io/index.js';
+import { allocateSamples, clamp16 } from '../samples.js';
+
+/*
+ * A block has, for each channel in turn: the number of a predictor, then a step, the second sample and the first.
+ * The channels then take turns by the nibble, high one first.
+ */
+export type MsCoefficients = readonly (readonly number[])[];
+
+const STANDARD: MsCoefficients = [
+  [256, 0],
+  [512, -256],
+  [0, 0],
+  [192, 64],
+  [240, 0],
+  [460, -208],
+  [392, -232],
+];
+const ADAPTATION = Int32Array.of(230, 230, 230, 230, 307, 409, 512, 614, 768, 614, 512, 409, 307, 230, 230, 230);
+const HEADER_BYTES = 7;
+const MIN_STEP = 16;
+/** Keeps the products within 32 bits, whatever the data. */
+const MAX_STEP = Math.floor(2 ** 31 / 768) - 1;
+
+function framesIn(bytes: number, channels: number): number {
+  return bytes < HEADER_BYTES * channels ? 0 : 2 + Math.floor(((bytes - HEADER_BYTES * channels) * 2) / channels);
+}
+
+export function msBlockFrames(blockBytes: number, channels: number): number {
+  const frames = framesIn(blockBytes, channels);
+  if (frames === 0) throw new GrafsError('damaged', `its blocks have only ${blockBytes} bytes`);
+  return frames;
+}
+
+export function decodeMsAdpcm(
+  data: Uint8Array,
+  channels: number,
+  blockBytes: number,
+  coefficients: MsCoefficients = STANDARD,
+): Int16Array {
+  const blockFrames = msBlockFrames(blockBytes, channels);
+  const frames = Math.floor(data.length / blockBytes) * blockFrames + framesIn(data.length % blockBytes, channels);
+  const samples = allocateSamples(frames * channels);
+  const view = viewOf(data);
+  for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
+    const block = data.subarray(at + HEADER_BYTES * channels, at + blockBytes);
+    const output = samples.subarray(frame * channels, (frame + blockFrames) * channels);
+    for (let channel = 0; channel < channels; channel++) {
+      const pair = coefficients[data[at + channel]];
+      if (!pair) throw new GrafsError('damaged', `a block asks for the predictor ${data[at + channel]}`);
+      const fieldsAt = at + channels + 2 * channel;
+      output[channel] = view.getInt16(fieldsAt + 4 * channels, true);
+      output[channels + channel] = view.getInt16(fieldsAt + 2 * channels, true);
+      decodeChannel(block, output, channel, channels, view.getInt16(fieldsAt, true), pair[0], pair[1]);
+    }
+  }
+  return samples;
+}
+
+function decodeChannel(
+  block: Uint8Array,
+  output: Int16Array,
+  channel: number,
+  channels: number,
+  firstStep: number,
+  weight1: number,
+  weight2: number,
+): void {
+  let step = firstStep;
+  let older = output[channel];
+  let newer = output[channels + channel];
+  const skipped = 2 * channels;
+  for (let index = channel, end = output.length - skipped; index < end; index += channels) {
+    const nibble = (block[index >> 1] >> ((~index & 1) << 2)) & 15;
+    const sum = (Math.imul(newer, weight1) + Math.imul(older, weight2)) | 0;
+    // The sum is divided by 256 towards zero.
+    let sample = (((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0;
+    if (sample > 32767) sample = 32767;
+    else if (sample < -32768) sample = -32768;
+    output[skipped + index] = sample;
+    older = newer;
+    newer = sample;
+    step = Math.imul(ADAPTATION[nibble], step) >> 8;
+    if (step < MIN_STEP) step = MIN_STEP;
+    else if (step > MAX_STEP) step = MAX_STEP;
+  }
+}
+
+/** Tries every predictor on each block. The last block is filled with silence. */
+export function encodeMsAdpcm(
+  samples: Int16Array,
+  channels: number,
+  blockBytes: number,
+  coefficients: MsCoefficients = STANDARD,
+): Uint8Array {
+  const blockFrames = msBlockFrames(blockBytes, channels);
+  const blocks = Math.ceil(samples.length / channels / blockFrames);
+  const data = allocate(blocks * blockBytes, 'the sound');
+  const view = viewOf(data);
+  const input = new Int16Array(blockFrames);
+  const nibbles = new Uint8Array(blockFrames - 2);
+  for (let block = 0; block < blocks; block++) {
+    for (let channel = 0; channel < channels; channel++) {
+      const first = block * blockFrames * channels + channel;
+      for (let frame = 0; frame < blockFrames; frame++) input[frame] = samples[first + frame * channels] ?? 0;
+      const errors = coefficients.slice(0, STANDARD.length).map((pair) => encodeChannel(input, pair, nibbles));
+      const best = errors.indexOf(Math.min(...errors));
+      encodeChannel(input, coefficients[best], nibbles);
+      const at = block * blockBytes;
+      data[at + channel] = best;
+      for (const [field, value] of [firstStepOf(input, coefficients[best]), input[1], input[0]].entries()) {
+        view.setInt16(at + channels * (1 + 2 * field) + 2 * channel, value, true);
+      }
+      for (let frame = 0; frame < nibbles.length; frame++) {
+        const index = frame * channels + channel;
+        data[at + HEADER_BYTES * channels + (index >> 1)] |= nibbles[frame] << (index & 1 ? 0 : 4);
+      }
+    }
+  }
+  return data;
+}
+
+/** A quarter of the predictor's mean error on the first few samples. */
+function firstStepOf(input: Int16Array, [weight1, weight2]: readonly number[]): number {
+  let total = 0;
+  for (let frame = 2; frame < Math.min(6, input.length); frame++) {
+    total += Math.abs(input[frame] - (input[frame - 1] * weight1 + input[frame - 2] * weight2) / 256);
+  }
+  return Math.max(MIN_STEP, clamp16(Math.round(total / 16)));
+}
+
+/** Returns the squared error. */
+function encodeChannel(input: Int16Array, pair: readonly number[], nibbles: Uint8Array): number {
+  const [weight1, weight2] = pair;
+  let step = firstStepOf(input, pair);
+  let [older, newer] = input;
+  let error = 0;
+  for (let frame = 2; frame < input.length; frame++) {
+    const predicted = Math.trunc((newer * weight1 + older * weight2) / 256);
+    const code = Math.max(-8, Math.min(Math.round((input[frame] - predicted) / step), 7));
+    older = newer;
+    newer = clamp16(predicted + code * step);
+    error += (input[frame] - newer) ** 2;
+    nibbles[frame - 2] = code & 15;
+    step = Math.max(MIN_STEP, Math.min((ADAPTATION[code & 15] * step) >> 8, MAX_STEP));
+  }
+  return error;
+}

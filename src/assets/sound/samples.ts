@@ -1,0 +1,62 @@
+import { allocate, GrafsError } from '../../io/index.js';
+import type { Loop, Samples, Sound } from './sound.js';
+
+const MAX_CHANNELS = 32;
+const MAX_RATE = 768_000;
+/** Kept free before and after decoded samples, so that a WAV file can be made around them with no copy. */
+export const MARGIN_BYTES = 128;
+const withMargins = new WeakSet<ArrayBufferLike>();
+
+export function allocateSamples(count: number): Int16Array {
+  const { buffer } = allocate(2 * count + 2 * MARGIN_BYTES, 'the sound');
+  withMargins.add(buffer);
+  return new Int16Array(buffer, MARGIN_BYTES, count);
+}
+
+/** Whether the bytes around the samples are free to use. It says so once for each buffer. */
+export function claimMargins({ buffer, byteOffset, byteLength }: Int16Array): boolean {
+  const isWhole = byteOffset === MARGIN_BYTES && byteLength + 2 * MARGIN_BYTES === buffer.byteLength;
+  return isWhole && withMargins.delete(buffer);
+}
+
+export function bytesOf({ buffer, byteOffset, byteLength }: Int16Array): Uint8Array {
+  return new Uint8Array(buffer, byteOffset, byteLength);
+}
+
+export function clamp16(value: number): number {
+  return value > 32767 ? 32767 : value < -32768 ? -32768 : value;
+}
+
+export function framesOf({ samples, channels }: Samples): number {
+  return Math.floor(samples.length / channels);
+}
+
+export function checkFormat(rate: number, channels: number): void {
+  if (!(channels >= 1 && channels <= MAX_CHANNELS)) throw new GrafsError('damaged', `it has ${channels} channels`);
+  if (!(rate >= 1 && rate <= MAX_RATE)) throw new GrafsError('damaged', `its rate is ${rate} Hz`);
+}
+
+/** The part of a loop that lies inside the sound, if any does. */
+export function loopWithin(loop: Loop | undefined, frames: number): Loop | undefined {
+  const end = Math.min(loop?.end ?? 0, frames);
+  return loop && loop.start >= 0 && loop.start < end ? { start: loop.start, end } : undefined;
+}
+
+export function isSamples(sound: Sound): sound is Samples {
+  return 'samples' in sound;
+}
+
+/** The edit to a file that holds one sound as samples. */
+export function editedSamples(edits: ReadonlyMap<string, Sound>): Samples {
+  const sound = edits.get('') as Sound;
+  if (isSamples(sound)) return sound;
+  throw new GrafsError('refused', 'it is not a WAV file', { hint: 'Save the sound as WAV.' });
+}
+
+/** The same sound after some frames of silence. */
+export function delayed(sound: Samples, frames: number): Samples {
+  if (frames === 0) return sound;
+  const samples = allocateSamples(sound.samples.length + frames * sound.channels);
+  samples.set(sound.samples, frames * sound.channels);
+  return { ...sound, samples, loop: sound.loop && { start: sound.loop.start + frames, end: sound.loop.end + frames } };
+}
