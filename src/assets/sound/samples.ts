@@ -24,7 +24,7 @@ export function bytesOf({ buffer, byteOffset, byteLength }: Int16Array): Uint8Ar
 }
 
 export function clamp16(value: number): number {
-  return value > 32767 ? 32767 : value < -32768 ? -32768 : value;
+  return Math.max(-32768, Math.min(value, 32767));
 }
 
 export function framesOf({ samples, channels }: Samples): number {

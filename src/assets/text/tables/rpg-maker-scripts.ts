@@ -38,11 +38,12 @@ export const rpgMakerScripts: Converter<'file'> = defineConverter({
   },
 });
 
-/** An array whose first member is an array of three that starts with a number. Game.ini may give the file any name. */
+/** An array whose first member is an array that starts with a number. Game.ini may give the file any name. */
 export function startsWithSection(head: Uint8Array): boolean {
-  const countBytes = head[3] <= 4 ? head[3] + 1 : 1;
-  const start = String.fromCharCode(head[2], ...head.subarray(3 + countBytes, 6 + countBytes));
-  return start === '[[\x08i' || start === '[[\x08l';
+  // A count is one byte, or up to four after their number.
+  const after = (countAt: number): number => countAt + 1 + (head[countAt] <= 4 ? head[countAt] : 0);
+  const section = after(3);
+  return /^\[\[[il]$/.test(String.fromCharCode(head[2], head[section], head[after(section + 1)]));
 }
 
 /** The code of each section, by its place and title. */
