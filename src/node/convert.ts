@@ -1,4 +1,5 @@
-import { basename, dirname, extname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import {
   assetContext,
   type ConvertOptions,
@@ -9,8 +10,9 @@ import {
   outputExtensions,
 } from '../assets/index.js';
 import { commit, withWorkspace } from '../commit/index.js';
-import { GrafsError, MemorySource, type Source } from '../io/index.js';
+import { baseName, GrafsError, MemorySource, NO_BYTES, type Source } from '../io/index.js';
 import { converterFor, creatorFor } from '../library/convert.js';
+import { AssetFiles } from '../road/asset-files.js';
 import { exportEntry, importEntry } from '../road/entry-assets.js';
 import { openGame } from '../road/game.js';
 import type { Tree } from '../road/tree.js';
@@ -32,7 +34,7 @@ export interface ConvertFileOptions
 }
 
 export interface ConvertFileResult {
-  /** An asset of several parts gives `OUTPUT.PART.EXT` for each. */
+  /** An asset of several parts gives `OUTPUT.PART.EXT` for each. A model's textures follow. */
   written: string[];
   warnings: string[];
   backups: string[];
@@ -49,28 +51,36 @@ export async function convertFile(
   const conversion = new Conversion(surroundings, output, options);
   const files = await conversion.of(readWhole(input)).finally(() => surroundings.close());
   const target = await outputLocation(output);
-  const folder = new NodeFileSystem(dirname(target));
   const nameOf = (part: string, path: string): string =>
     part ? convertedPath(basename(path), { part, extension: extname(path) }) : basename(path);
   const writes = new Map(
     files.map(({ part, bytes }): [string, Source] => [nameOf(part, target), new MemorySource(bytes)]),
   );
-  const { backups } = await reporting(output, () =>
-    withWorkspace(folder, {}, (workspace) =>
-      commit(workspace, { writes, backups: options.overwrite ? 'never' : 'always' }),
-    ),
-  );
-  return {
-    written: files.map(({ part }) => (part ? join(dirname(output), nameOf(part, output)) : output)),
-    warnings: conversion.warnings,
-    backups: [...backups.values()].map((backup) => folder.nameOf(backup)),
-  };
+  const byFolder = new Map([[dirname(target), writes]]);
+  for (const [path, content] of conversion.reached) {
+    const location = await outputLocation(path);
+    byFolder.set(dirname(location), (byFolder.get(dirname(location)) ?? new Map()).set(basename(location), content));
+  }
+  const backups: string[] = [];
+  for (const [path, writes] of byFolder) {
+    const folder = new NodeFileSystem(path);
+    // Only the output itself was named by the user, so only it may go without a backup.
+    const keeping = options.overwrite && conversion.reached.size === 0 ? 'never' : 'always';
+    const done = await reporting(output, () =>
+      withWorkspace(folder, {}, (workspace) => commit(workspace, { writes, backups: keeping })),
+    );
+    backups.push(...[...done.backups.values()].map((backup) => folder.nameOf(backup)));
+  }
+  const written = files.map(({ part }) => (part ? join(dirname(output), nameOf(part, output)) : output));
+  return { written: [...written, ...conversion.reached.keys()], warnings: conversion.warnings, backups };
 }
 
 type Output = Pick<ExportedFile, 'part' | 'bytes'>;
 
 class Conversion {
   readonly warnings: string[] = [];
+  /** The other files that the edit changes or adds, by path. */
+  readonly reached = new Map<string, Source>();
   private readonly surroundings: Surroundings;
   private readonly output: string;
   private readonly extension: string;
@@ -114,9 +124,15 @@ class Conversion {
   private async back(files: EditedFile[]): Promise<Output> {
     const { output, extension, options, settings, warnings } = this;
     if (options.like === undefined) {
+      const { list, read } = AssetFiles.of(await this.treeOf(new MemorySource(NO_BYTES, output)));
       const context = assetContext(
         { path: output, size: 0 },
-        { ...settings, warn: (warning) => warnings.push(warning) },
+        {
+          ...settings,
+          resolver: { path: basename(output), list, read },
+          warn: (warning) => warnings.push(warning),
+          replaceFile: (path, bytes) => this.reached.set(join(dirname(output), path), new MemorySource(bytes)),
+        },
       );
       return { part: '', bytes: await importAsset(await creatorFor(output), undefined, files, context) };
     }
@@ -127,16 +143,23 @@ class Conversion {
     }
     const tree = await this.treeOf(original);
     const named = files.length === 1 ? [await this.withPart(files[0], tree, original)] : files;
-    const imported = await importEntry(tree, entryOf(original), original.read(), named, settings);
-    if (imported.reached.length > 0) {
-      const hint = "Extract the game's folder with --convert, and put the edit back with update.";
-      throw new GrafsError('refused', `this edit also changes "${imported.reached[0].path.at(-1)}"`, {
-        file: files[0].name,
-        hint,
-      });
-    }
+    const imported = await importEntry(tree, entryOf(original), original.read(), named, {
+      ...settings,
+      takeOutside: (name, content) => this.takeOutside(name, content, original.name),
+    });
+    for (const { path, content } of imported.reached) this.reached.set(join(dirname(output), ...path), content);
     warnings.push(...imported.warnings);
     return { part: '', bytes: imported.bytes };
+  }
+
+  /** An output beside its original is an edit of the game. One elsewhere is a copy, which leaves the game alone. */
+  private takeOutside(path: string, content: Source, original: string): boolean {
+    const isInPlace = resolve(dirname(this.output)) === resolve(dirname(original));
+    if (isInPlace && !existsSync(path)) return false;
+    const copy = join(dirname(this.output), baseName(content.name));
+    if (!isInPlace) this.warnings.push(`the edit also changes ${path}; the new version was written to ${copy}`);
+    this.reached.set(isInPlace ? path : copy, content);
+    return true;
   }
 
   /** `sky.up.png` is the part `up`, if the original has one of that name. */

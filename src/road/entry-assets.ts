@@ -77,6 +77,8 @@ export interface Imported {
 export interface ImportOptions extends ConvertOptions {
   /** The content that earlier edits of the same update have given a file. */
   pending?(path: NestedPath): Source | undefined;
+  /** Offered each reached file that lies outside the tree, by what errors call it. It says whether it takes the file. */
+  takeOutside?(name: string, content: Source): boolean;
 }
 
 /** Takes edited files back into an entry's format, in the manner of `original`. */
@@ -85,7 +87,7 @@ export async function importEntry(
   given: AssetEntry,
   original: Uint8Array,
   files: readonly EditedFile[],
-  { pending, ...options }: ImportOptions = {},
+  { pending, takeOutside, ...options }: ImportOptions = {},
 ): Promise<Imported> {
   const entry = { path: given.path, hint: given.hint, size: original.length };
   const converter = await requireConverter(tree, entry, original);
@@ -107,6 +109,7 @@ export async function importEntry(
   for (const [path, content] of replaced) {
     const file = await around.find(path);
     if (file && !file.path) {
+      if (takeOutside?.(file.name, new MemorySource(content, path))) continue;
       const hint = "Extract and update the game's folder, so that both files change together.";
       throw new GrafsError('refused', `this edit also changes ${file.name}`, { file: files[0]?.name, hint });
     }

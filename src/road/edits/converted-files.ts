@@ -2,7 +2,7 @@ import { sameBytes } from '#platform/bytes';
 import type { Entry } from '../../archive/index.js';
 import type { EditedFile } from '../../assets/index.js';
 import { GrafsError, type Source, splitExtension } from '../../io/index.js';
-import { converterOf, type Imported, importEntry } from '../entry-assets.js';
+import { converterOf, exportEntry, type Imported, importEntry } from '../entry-assets.js';
 import { type Fingerprint, fingerprintOf, sameFingerprint } from '../fingerprint.js';
 import { type History, packedAs } from '../record/history.js';
 import type { Packed, RecordedFile } from '../record/record.js';
@@ -49,6 +49,15 @@ export async function considerConverted(
   });
   const origin = scope.prefix + (edited[0] ?? files[0]).path;
   const target = [...tree.path, entry.path];
+  const overwritten = history && !options.force && (await overwrittenChange(history, tree, entry, basis, imported));
+  if (overwritten) {
+    addConflict(
+      scope,
+      (edited[0] ?? files[0]).path,
+      `it edits ${overwritten}, and a file that it was made from has changed`,
+    );
+    return;
+  }
   const isChanged = !sameBytes(imported.bytes, current);
   for (const warning of imported.warnings) edits.notes.push(`${entry.path}: ${warning}`);
   if (!isChanged && imported.reached.length === 0) return;
@@ -56,6 +65,37 @@ export async function considerConverted(
   if (isChanged) edits.put({ path: target, content: kept, origin, sizeBefore: entry.size });
   for (const other of imported.reached) edits.put({ ...other, origin, isReached: true });
   if (history) await remember(scope, history, basis, files, { target, content: kept, reached: imported.reached });
+}
+
+/**
+ * A file that the edit replaces, such as a model's texture, if a patch may have changed it. The record has no
+ * fingerprints of those, but the asset converts to the same bytes as it did only while none of them has changed.
+ */
+async function overwrittenChange(
+  history: History,
+  tree: Tree,
+  entry: Entry,
+  { original, files }: Basis,
+  { reached }: Imported,
+): Promise<string | undefined> {
+  const lines = files.filter(({ isRecorded }) => isRecorded).map(({ line }) => line);
+  const ownWrites = lines.flatMap((line) => (line.packed ?? []).flatMap((packed) => packed.reached ?? []));
+  for (const { path, sizeBefore } of lines.length > 0 ? reached : []) {
+    if (sizeBefore === undefined) continue;
+    const present = await fingerprintOf((await tree.root.content(path))?.chunks() ?? []);
+    if (ownWrites.some((own) => sameFingerprint(own, present))) continue;
+    // The record does not say whether collision faces were asked for.
+    for (const collision of [false, true]) {
+      const again = await exportEntry(tree, entry, original, {
+        collision,
+        encoding: history.extraction.options.encoding,
+      });
+      const bytes = again.files.find(({ part }) => part === (lines[0].asset?.part ?? ''))?.bytes;
+      if (bytes && sameFingerprint(lines[0], await history.measure([bytes]))) return undefined;
+    }
+    return path.at(-1);
+  }
+  return undefined;
 }
 
 function editedFile({ file, line }: ConvertedFile): EditedFile {
