@@ -1,9 +1,9 @@
 import { TileHeader } from '../../formats/build-art.js';
 import { Cursor, concatBytes, viewOf } from '../../io/index.js';
-import { type AssetContext, defineConverter } from '../converter.js';
+import { defineConverter } from '../converter.js';
 import { fitToPalette, rgbPalette, withTransparent } from '../pixels/palette.js';
 import { editOf, noteResize } from './edit.js';
-import { PALETTE_BYTES, paletteFile } from './game-palette.js';
+import { gamePalette, PALETTE_BYTES } from './game-palette.js';
 import { checkSize, type IndexedImage } from './picture.js';
 
 const TRANSPARENT = 255;
@@ -11,8 +11,8 @@ const TRANSPARENT = 255;
 const FULLBRIGHTS = 240;
 
 /** VGA palettes have 6 bits a channel. Blood's has 8. */
-async function buildPalette(context: AssetContext): Promise<Uint32Array> {
-  const colours = (await paletteFile(context, ['PALETTE.DAT', 'BLOOD.PAL'])).subarray(0, PALETTE_BYTES);
+function parsePalette(file: Uint8Array): Uint32Array {
+  const colours = file.subarray(0, PALETTE_BYTES);
   return withTransparent(rgbPalette(colours, colours.some((level) => level > 63) ? 0 : 2), TRANSPARENT);
 }
 
@@ -41,7 +41,16 @@ export const buildTile = defineConverter({
     const { width, height } = cursor.record(TileHeader, 'the header');
     checkSize(width, height);
     const indices = transposed(cursor.bytes(width * height, 'the pixels'), height);
-    return [{ asset: { width, height, indices, palette: await buildPalette(context) } }];
+    return [
+      {
+        asset: {
+          width,
+          height,
+          indices,
+          palette: await gamePalette(context, ['PALETTE.DAT', 'BLOOD.PAL'], parsePalette),
+        },
+      },
+    ];
   },
   encode(edits, original, context) {
     const edit = editOf(edits, original, context);

@@ -1,9 +1,9 @@
 import { baseName, GrafsError, splitExtension } from '../../../io/index.js';
 import { type AssetContext, type AssetFacts, defineConverter } from '../../converter.js';
-import { fitToPalette, rgbPalette, withTransparent } from '../../pixels/palette.js';
+import { fitToPalette, withTransparent } from '../../pixels/palette.js';
 import { isPng } from '../detect.js';
 import { editOf, noteResize, requireSize } from '../edit.js';
-import { PALETTE_BYTES, paletteFile } from '../game-palette.js';
+import { gamePalette } from '../game-palette.js';
 import { damaged, type IndexedImage, OPAQUE, type Picture, pixelsOf, toRgba } from '../picture.js';
 import { looksLikePatch, type Patch, readPatch, writePatch } from './patch.js';
 
@@ -27,9 +27,9 @@ const SCREEN = { width: 320, bytes: 64000, names: /^(TITLE|HELP\d|CREDIT|ORDER|F
 const lumpName = (path: string): string => splitExtension(baseName(path))[0];
 
 /** Heretic shows one of its end screens in a palette of its own. */
-async function playpal(context: AssetContext): Promise<Uint32Array> {
+function playpal(context: AssetContext): Promise<Uint32Array> {
   const name = /^E2END$/i.test(lumpName(context.path)) ? 'E2PAL' : 'PLAYPAL';
-  return rgbPalette((await paletteFile(context, [name, `${name}.lmp`, `${name}.pal`])).subarray(0, PALETTE_BYTES));
+  return gamePalette(context, [name, `${name}.lmp`, `${name}.pal`]);
 }
 
 function flatWidth({ path, size, hint, container }: AssetFacts): number | undefined {
@@ -39,21 +39,37 @@ function flatWidth({ path, size, hint, container }: AssetFacts): number | undefi
     : undefined;
 }
 
+const twinsOf = new WeakMap<Uint32Array, number[]>();
+
 /** Gaps take an index that the picture does not use, by choice one whose colour another entry has too. */
-function pictureOf({ covered, ...patch }: Patch, palette: Uint32Array): Picture {
-  if (!covered.includes(0)) return { ...patch, palette };
+function pictureOf({ width, height, origin, indices, covered }: Patch, palette: Uint32Array): Picture {
+  if (!covered.includes(0)) return { width, height, origin, indices, palette };
+  const isUsed = usedIndices(indices, covered);
+  const twins = twinsOf.get(palette) ?? [...palette.keys()].filter((index) => palette.indexOf(palette[index]) < index);
+  twinsOf.set(palette, twins);
+  const spare = twins.findLast((index) => !isUsed[index]) ?? isUsed.lastIndexOf(0);
+  if (spare >= 0)
+    return {
+      width,
+      height,
+      origin,
+      indices: fillGaps(indices, covered, spare),
+      palette: withTransparent(palette, spare),
+    };
+  const image = toRgba({ width, height, indices, palette });
+  fillGaps(pixelsOf(image), covered, 0);
+  return { ...image, origin };
+}
+
+function usedIndices(indices: Uint8Array, covered: Uint8Array): Uint8Array {
   const isUsed = new Uint8Array(256);
-  for (let at = 0; at < covered.length; at++) isUsed[patch.indices[at]] |= covered[at];
-  const twin = palette.findLastIndex((colour, index) => !isUsed[index] && palette.indexOf(colour) < index);
-  const spare = twin < 0 ? isUsed.lastIndexOf(0) : twin;
-  if (spare >= 0) {
-    for (let at = 0; at < covered.length; at++) if (!covered[at]) patch.indices[at] = spare;
-    return { ...patch, palette: withTransparent(palette, spare) };
-  }
-  const image = toRgba({ ...patch, palette });
-  const pixels = pixelsOf(image);
-  for (let at = 0; at < covered.length; at++) if (!covered[at]) pixels[at] = 0;
-  return { ...image, origin: patch.origin };
+  for (let at = 0; at < covered.length; at++) if (covered[at]) isUsed[indices[at]] = 1;
+  return isUsed;
+}
+
+function fillGaps<Pixels extends Uint8Array | Int32Array>(pixels: Pixels, covered: Uint8Array, value: number): Pixels {
+  for (let at = 0; at < covered.length; at++) if (!covered[at]) pixels[at] = value;
+  return pixels;
 }
 
 export const doomPicture = defineConverter({

@@ -87,13 +87,15 @@ function inflateRows(compressed: Uint8Array, { width, height, interlaced }: PngH
 function unfilter(filter: number, row: Uint8Array, above: Uint8Array, back: number): void {
   if (filter > Filter.paeth) throw damaged(`the PNG has an unknown row filter, ${filter}`);
   if (filter === Filter.none) return;
-  for (let at = 0; at < row.length; at++) {
-    const left = at < back ? 0 : row[at - back];
-    if (filter === Filter.sub) row[at] += left;
-    else if (filter === Filter.up) row[at] += above[at];
-    else if (filter === Filter.average) row[at] += (left + above[at]) >> 1;
-    else row[at] += paeth(left, above[at], at < back ? 0 : above[at - back]);
-  }
+  const { length } = row;
+  // The first pixel has nothing to its left.
+  if (filter !== Filter.sub)
+    for (let at = 0; at < back; at++) row[at] += above[at] >> (filter === Filter.average ? 1 : 0);
+  if (filter === Filter.sub) for (let at = back; at < length; at++) row[at] += row[at - back];
+  else if (filter === Filter.up) for (let at = back; at < length; at++) row[at] += above[at];
+  else if (filter === Filter.average)
+    for (let at = back; at < length; at++) row[at] += (row[at - back] + above[at]) >> 1;
+  else for (let at = back; at < length; at++) row[at] += paeth(row[at - back], above[at], above[at - back]);
 }
 
 function readIndexed(

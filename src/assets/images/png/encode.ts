@@ -9,7 +9,7 @@ import {
   type TrueColourImage,
 } from '../picture.js';
 import { type Chunk, ColourType, Filter, Header, Origin, writeChunks } from './chunks.js';
-import { compressPhotograph, compressRows } from './compress.js';
+import { compressIndices, compressPhotograph, compressRows } from './compress.js';
 
 export function encodePicture(picture: Picture): Uint8Array {
   const [header, ...pixels] = isIndexed(picture) ? indexedChunks(picture) : trueColourChunks(picture);
@@ -28,15 +28,21 @@ function indexedChunks({ width, height, indices, palette }: IndexedImage): Chunk
     if (depth === 8) rows.set(row, y * stride + 1);
     else packBits(row, depth, rows, y * stride + 1);
   }
-  const colours = new Uint8Array(palette.length * 3).map((_, at) => palette[Math.floor(at / 3)] >> ((at % 3) * 8));
-  const alphas = new Uint8Array(palette.length).map((_, index) => palette[index] >>> 24);
-  const transparency: Chunk[] = alphas.some((alpha) => alpha < 255) ? [['tRNS', alphas]] : [];
+  const colours = new Uint8Array(palette.length * 3);
+  const alphas = new Uint8Array(palette.length);
+  let alphaCount = 0;
+  for (let index = 0; index < palette.length; index++) {
+    for (let channel = 0; channel < 3; channel++) colours[index * 3 + channel] = palette[index] >> (channel * 8);
+    alphas[index] = palette[index] >>> 24;
+    if (alphas[index] < 255) alphaCount = index + 1;
+  }
+  const transparency: Chunk[] = alphaCount > 0 ? [['tRNS', alphas.subarray(0, alphaCount)]] : [];
   const header = Header.encode({ width, height, depth, colourType: ColourType.indexed });
   return [
     ['IHDR', header],
     ['PLTE', colours],
     ...transparency,
-    ['IDAT', compressRows({ bytes: rows, stride, pixelBytes: 1 })],
+    ['IDAT', compressIndices({ bytes: rows, stride, pixelBytes: 1 })],
   ];
 }
 

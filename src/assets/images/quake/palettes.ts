@@ -1,7 +1,7 @@
 import { viewOf } from '../../../io/index.js';
 import type { AssetContext } from '../../converter.js';
 import { eachChangedColour, type PaletteRules, rgbPalette } from '../../pixels/palette.js';
-import { PALETTE_BYTES, paletteFile } from '../game-palette.js';
+import { gamePalette, PALETTE_BYTES } from '../game-palette.js';
 
 export const TRANSPARENT = 255;
 /** Quake's last two rows of colours ignore light. */
@@ -24,14 +24,15 @@ export async function quakePalette(tail: Uint8Array, context: AssetContext): Pro
     const count = viewOf(tail).getUint16(0, true);
     return { palette: rgbPalette(tail.subarray(2, 2 + count * 3)), rules: { isOwn: count === 256 } };
   }
-  const file = await paletteFile(context, ['gfx/palette.lmp', 'palette.lmp', 'id1/gfx/palette.lmp']);
-  return { palette: rgbPalette(file.subarray(0, PALETTE_BYTES)), rules: { glowsFrom: FULLBRIGHTS } };
+  const palette = await gamePalette(context, ['gfx/palette.lmp', 'palette.lmp', 'id1/gfx/palette.lmp']);
+  return { palette, rules: { glowsFrom: FULLBRIGHTS } };
 }
 
 export async function quake2Palette(context: AssetContext): Promise<QuakePalette> {
-  const pcx = await paletteFile(context, ['pics/colormap.pcx', 'colormap.pcx', 'baseq2/pics/colormap.pcx']);
+  const paths = ['pics/colormap.pcx', 'colormap.pcx', 'baseq2/pics/colormap.pcx'];
+  const palette = await gamePalette(context, paths, (pcx) => rgbPalette(pcx.subarray(-PALETTE_BYTES)));
   // Walls show the last entry as it is, but OpenGL renderers make it a hole, so no pixel takes it by being near.
-  return { palette: rgbPalette(pcx.subarray(-PALETTE_BYTES)), rules: { glowsFrom: TRANSPARENT } };
+  return { palette, rules: { glowsFrom: TRANSPARENT } };
 }
 
 export function withNewPalette(tail: Uint8Array, before: Uint32Array, after: Uint32Array): Uint8Array {
