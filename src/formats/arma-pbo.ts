@@ -10,7 +10,18 @@ import {
   signatureBid,
 } from '../archive/index.js';
 import type { CodecSpec } from '../codecs/index.js';
-import { Cursor, concatBytes, GrafsError, JoinedSource, latin1Text, record, type Source, u32 } from '../io/index.js';
+import {
+  Cursor,
+  concatBytes,
+  GrafsError,
+  JoinedSource,
+  latin1Text,
+  record,
+  type Source,
+  u32,
+  viewOf,
+} from '../io/index.js';
+import { looksLikeName } from './common/flat-table.js';
 import {
   dataOf,
   encodeNames,
@@ -62,14 +73,19 @@ function bareBid(source: Source, context: ReadContext): Bid | undefined {
     const { entries } = read(source, context);
     const { offset, storedSize } = entries[entries.length - 1];
     const rest = source.size - offset - storedSize;
-    const fits = [0, 5, DIGEST_BYTES].includes(rest) && entries.some(({ size }) => size > 0);
-    return fits || /\.pbo$/i.test(context.fileName)
-      ? bid('possible', 'its rows of names and sizes add up to its size')
-      : undefined;
+    const fits = [0, 5, DIGEST_BYTES].includes(rest) || /\.pbo$/i.test(context.fileName);
+    const isConvincing = fits && entries.every(isPlausible) && entries.some(({ name }) => name.includes('.'));
+    return isConvincing ? bid('possible', 'its rows of names and sizes add up to its size') : undefined;
   } catch (error) {
     if (error instanceof GrafsError) return undefined;
     throw error;
   }
+}
+
+function isPlausible({ nameBytes, row }: PboEntry): boolean {
+  const { method, size, storedSize } = Row.read(viewOf(row), 0);
+  const isStored = method === METHOD.stored && (size === 0 || size === storedSize);
+  return looksLikeName(nameBytes) && (isStored || method === METHOD.compressed);
 }
 
 function read(source: Source, { encoding }: ReadContext): Directory<PboEntry> {

@@ -97,7 +97,7 @@ function dosTime(date: Date): number {
 
 function read(source: Source, { encoding }: ReadContext): Directory<TableEntry> {
   const header = new Cursor(source).record(Header, 'the header');
-  const tableOffset = header.tableOffset || Header.size;
+  const tableOffset = Math.max(header.tableOffset, Header.size);
   const rows = new Cursor(source, tableOffset).table(Row, header.rowCount, 'the file table', (row) => row);
   let rowsLeft = rows.length;
   const readChildren = (first: number, prefix: string, depth: number): TreeNode<TableEntry>[] => {

@@ -52,7 +52,9 @@ export function readCpkFile(source: Source): CpkFile {
     const isLost = name === 'Etoc' && !source.startsWith('ETOC', offset);
     if (offset > 0 && !isLost) sections[name] = readSection(source, offset, `the ${name.toUpperCase()} table`);
   }
-  return { source, header, fields, sections, alignment: numberIn(fields, 'Align') || 1 };
+  const alignment = numberIn(fields, 'Align') || 1;
+  if (alignment > 0xffff) throw new GrafsError('damaged', `its header has the impossible alignment ${alignment}`);
+  return { source, header, fields, sections, alignment };
 }
 
 /** A section with another table, masked if the old one was. */

@@ -68,6 +68,7 @@ function read(source: Source, encoding: Encoding): Directory<LodEntry> {
     throw new GrafsError('unsupported', `a LOD of the kind "${game}" is not supported`);
   const folder = cursor.record(Folder, 'the header');
   const { tableOffset, count } = folder;
+  if (tableOffset < cursor.position) throw new GrafsError('damaged', 'its file table starts inside its header');
   const kind = latin1Text(untilNul(folder.name)).toLowerCase();
   const { Row, nameBytes } = game === 'MMVIII' ? MM8_ROW : SHORT_ROW;
   const holdsMaps = /^(maps|chapter|current)/.test(kind);

@@ -59,6 +59,8 @@ function read(source: Source, encoding: Encoding): Directory<TableEntry> {
   const count = new Cursor(source, nodesOffset).record(Node, 'the root folder').size;
   const nodes = new Cursor(source, nodesOffset).table(Node, count, 'the file table', (node) => node);
   const pool = source.read(nodesOffset + count * Node.size, indexSize - count * Node.size, 'the table of names');
+  if (count > 1 && nodesOffset + count * Node.size > dataStart)
+    throw new GrafsError('damaged', 'its data starts inside its file table');
   let next = 1;
   const readFolder = (name: Uint8Array, prefix: string, end: number, depth: number): TreeFolder<TableEntry> => {
     requireDepth(depth);

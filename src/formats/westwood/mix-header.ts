@@ -91,7 +91,7 @@ export async function readHeader(source: Source): Promise<MixHeader> {
   return { flags, prefix, cipher, rows, padding: table.bytes(table.remaining), bodyStart, bodySize };
 }
 
-export function headerSize({ prefix, cipher }: MixHeader, count: number): number {
+function headerSize({ prefix, cipher }: MixHeader, count: number): number {
   return prefix.length + alignUp(Counts.size + count * Row.size, cipher ? BLOCK_BYTES : 1);
 }
 

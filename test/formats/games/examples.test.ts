@@ -50,6 +50,10 @@ test('no format claims noise, sparse bytes, or a text that starts with its signa
     'FORM',
   ];
   for (const start of starts) expect(await identify(bytesOf(start, TEXT)), start).toBeUndefined();
+  // A time zone file, whose zeros look like the end of a PBO's table.
+  expect(
+    await identify(bytesOf('TZif2', new Uint8Array(17), le32(9), new Uint8Array(4), le32(3), new Uint8Array(24))),
+  ).toBeUndefined();
   const sparse = fc.array(fc.oneof({ weight: 3, arbitrary: fc.constant(0) }, fc.nat(255)), {
     minLength: 40,
     maxLength: 300,

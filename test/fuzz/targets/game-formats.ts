@@ -15,7 +15,9 @@ async function exercise(bytes, options, newName) {
   const archive = await openArchive(bytes, options);
   await verifyArchive(archive);
   const [first, second, third] = archive.entries;
-  if (second) await updateArchive(archive, { put: [[second.path, noise(70)]] });
+  // Most of GameMaker's chunks cannot change in size.
+  const size = archive.format.id.startsWith('gamemaker') ? Math.min(second?.size ?? 0, 999) : 70;
+  if (second) await updateArchive(archive, { put: [[second.path, noise(size, 9)]] });
   if (!archive.operations.includes('add')) return;
   const rename = third ? [[third.path, newName(4)]] : [];
   await updateArchive(
