@@ -31,6 +31,8 @@ interface SoundEntry extends RawEntry {
 }
 
 const [SHORT_BLOCK, LONG_BLOCK] = [256, 2048];
+/** Below it, libvorbis has only one mode. */
+const FIRST_RATE_WITH_LONG_BLOCKS = 15_000;
 
 export const fmodFsb5: Format = defineFormat<SoundEntry>({
   id: 'fmod-fsb5',
@@ -148,19 +150,21 @@ interface Packet {
   frame: number;
 }
 
-function packetsOf({ codec }: StoredSound, data: Uint8Array): Packet[] {
+function packetsOf({ codec, rate }: StoredSound, data: Uint8Array): Packet[] {
   let [frame, lastBlock] = [0, 0];
   const placed = ({ byteOffset }: Uint8Array, frames: number): Packet => {
     frame += frames;
     return { offset: byteOffset - data.byteOffset, frame };
   };
   if (codec === 'mpeg') return mpegFrames(data).map(({ bytes, frames }) => placed(bytes, frames));
-  return (codec === 'vorbis' ? vorbisPackets(data) : []).map(({ bytes, isLong }) => {
-    const [before, block] = [lastBlock, isLong ? LONG_BLOCK : SHORT_BLOCK];
-    lastBlock = block;
-    const packet = placed(bytes, before && (before + block) / 4);
-    return { ...packet, offset: packet.offset - 2 };
-  });
+  return (codec === 'vorbis' ? vorbisPackets(data, rate >= FIRST_RATE_WITH_LONG_BLOCKS) : []).map(
+    ({ bytes, isLong }) => {
+      const [before, block] = [lastBlock, isLong ? LONG_BLOCK : SHORT_BLOCK];
+      lastBlock = block;
+      const packet = placed(bytes, before && (before + block) / 4);
+      return { ...packet, offset: packet.offset - 2 };
+    },
+  );
 }
 
 /** After the CRC and a size come pairs of a frame and its packet's offset. As many as before are spread evenly. */

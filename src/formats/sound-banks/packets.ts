@@ -1,13 +1,13 @@
 import { alignUp, viewOf } from '../../io/index.js';
 
-/** FMOD's Vorbis: each packet follows a 16-bit size. Its mode, in the second bit, says whether its block is long. */
-export function vorbisPackets(data: Uint8Array): { bytes: Uint8Array; isLong: boolean }[] {
+/** FMOD's Vorbis: each packet follows a 16-bit size. Where there are two modes, its second bit says whether its block is long. */
+export function vorbisPackets(data: Uint8Array, hasLongBlocks: boolean): { bytes: Uint8Array; isLong: boolean }[] {
   const view = viewOf(data);
   const packets: { bytes: Uint8Array; isLong: boolean }[] = [];
   for (let at = 0; at + 2 <= data.length; ) {
     const end = at + 2 + view.getUint16(at, true);
     if (end === at + 2 || end > data.length || data[at + 2] & 1) break;
-    packets.push({ bytes: data.subarray(at + 2, end), isLong: (data[at + 2] & 2) !== 0 });
+    packets.push({ bytes: data.subarray(at + 2, end), isLong: hasLongBlocks && (data[at + 2] & 2) !== 0 });
     at = end;
   }
   return packets;

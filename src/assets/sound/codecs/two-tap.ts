@@ -32,12 +32,17 @@ export class TwoTapFilter {
     const { weight1, weight2, scale, rounding, fractionBits } = this;
     const firstShift = isHighFirst ? 24 : 28;
     let { newer, older } = this;
+    // Integer arithmetic and plain comparisons keep this loop out of floating point.
     for (let at = start, out = first; at < end; at++, out += 2 * stride) {
       const byte = data[at];
-      const one = ((byte << firstShift) >> 28) * scale + newer * weight1 + older * weight2 + rounding;
-      older = clamp16(one >> fractionBits);
-      const two = ((byte << (52 - firstShift)) >> 28) * scale + older * weight1 + newer * weight2 + rounding;
-      newer = clamp16(two >> fractionBits);
+      const one = Math.imul((byte << firstShift) >> 28, scale) + rounding + Math.imul(older, weight2);
+      older = (one + Math.imul(newer, weight1)) >> fractionBits;
+      if (older > 32767) older = 32767;
+      else if (older < -32768) older = -32768;
+      const two = Math.imul((byte << (52 - firstShift)) >> 28, scale) + rounding + Math.imul(newer, weight2);
+      newer = (two + Math.imul(older, weight1)) >> fractionBits;
+      if (newer > 32767) newer = 32767;
+      else if (newer < -32768) newer = -32768;
       samples[out] = older;
       samples[out + stride] = newer;
     }

@@ -37,8 +37,8 @@ async function decode(data: Uint8Array, stored: StoredSound): Promise<Sound> {
   }
   if (codec === 'vorbis') {
     const [{ fmodSetup }, { toOgg }] = [await import('../vorbis/fmod-setups.js'), await import('../vorbis/stream.js')];
-    const setup = await fmodSetup(stored.setupCrc ?? 0, channels);
-    return toOgg({ ...stored, blockBits: [8, 11], setup, packets: vorbisPackets(data) });
+    const { setup, hasLongBlocks } = await fmodSetup(stored.setupCrc ?? 0, channels, rate);
+    return toOgg({ ...stored, blockBits: [8, 11], setup, packets: vorbisPackets(data, hasLongBlocks) });
   }
   if (codec === 'wma' || codec === 'wma-pro') return { extension: '.xwma', bytes: xwmaFile(data, stored) };
   const samples = decodeSamples(data, stored).subarray(0, frames * channels);

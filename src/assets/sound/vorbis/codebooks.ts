@@ -10,10 +10,10 @@ export interface Codebook {
   hasValues: boolean;
 }
 
-/** The codebooks of a setup header from libvorbis. */
-export function findCodebooks(setup: Uint8Array): Codebook[] {
+/** The codebooks of a setup header from libvorbis, and the bits after them. */
+export function readCodebooks(setup: Uint8Array): { books: Codebook[]; bits: BitCopier } {
   const bits = new BitCopier(setup.subarray(HEADER.setup.length));
-  return Array.from({ length: bits.read(8) + 1 }, () => {
+  const books = Array.from({ length: bits.read(8) + 1 }, () => {
     bits.copy(24);
     const dimensions = bits.copy(16);
     const entries = bits.copy(24);
@@ -23,6 +23,7 @@ export function findCodebooks(setup: Uint8Array): Codebook[] {
     const bitCount = bits.length;
     return { bytes: bits.take(), bitCount, dimensions, entries, hasValues };
   });
+  return { books, bits };
 }
 
 /** The lengths of the codewords: in rising order as counts, or one by one, where unused entries may be skipped. */

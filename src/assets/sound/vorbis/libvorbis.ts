@@ -26,14 +26,8 @@ export async function encodeVorbis(sound: Samples, quality: number): Promise<Ogg
   return readOgg(concatBytes([...pieces, libvorbis.finalize()]));
 }
 
-const setups = new Map<string, Uint8Array>();
-
 /** The header with the codebooks, which depends on nothing but these settings. */
 export async function libvorbisSetup(channels: number, rate: number, quality: number): Promise<Uint8Array> {
-  const key = `${channels} ${rate} ${quality}`;
-  if (!setups.has(key)) {
-    const pages = await encodeVorbis({ rate, channels, samples: new Int16Array(channels) }, quality);
-    setups.set(key, pages.flatMap(({ packets }) => packets)[2]);
-  }
-  return setups.get(key) as Uint8Array;
+  const pages = await encodeVorbis({ rate, channels, samples: new Int16Array(channels) }, quality);
+  return pages.flatMap(({ packets }) => packets)[2];
 }
