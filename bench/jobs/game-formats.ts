@@ -16,7 +16,6 @@ const PUBLIC_SCRIPTS = {
   'cri-afs': 'afs.bms',
   'fallout-dat': 'fallout1.bms',
   'fallout2-dat': 'fallout2.bms',
-  'nintendo-sarc': 'nes_remix_pack.bms',
   'totalwar-pack': 'total_warhammer_2.bms',
 };
 
