@@ -1,10 +1,28 @@
 import { chmodSync } from 'node:fs';
-import { defineConfig } from 'rolldown';
+import { defineConfig, type Plugin } from 'rolldown';
 import license from 'rollup-plugin-license';
 
 const CORE = /src.(io.|archive.(content|paths|progress)|node.(file-source|system-errors))/;
 const OPENING = /src.(library|node).open/;
+const BATCHES = /src.(road.jobs.batch|node.jobs.(sink|serialized-batch))/;
+const EXTRACTING = /src.node.extract.many/;
 const GLTF = 'assets/model/gltf/transform';
+
+const GETTER = /Object\.defineProperty\(exports,("[\w$]+"),\{enumerable:!0,get:function\(\)\{return ([\w$]+)\}\}\)/g;
+
+/**
+ * Chunks export through getters, and V8 inlines no call through one, which costs a hot loop up to half its speed.
+ * Our own modules never reassign an export, so plain values mean the same. A library's may, and stay as they are.
+ */
+const plainExports: Plugin = {
+  name: 'plain-exports',
+  generateBundle(_, bundle) {
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.type !== 'chunk' || chunk.moduleIds.some((id) => id.includes('node_modules'))) continue;
+      chunk.code = chunk.code.replace(GETTER, 'exports[$1]=$2');
+    }
+  },
+};
 
 // `tsc` builds the library. This runs after it.
 export default defineConfig([
@@ -15,6 +33,7 @@ export default defineConfig([
     resolve: { conditionNames: ['grafs-source', 'node', 'import', 'default'] },
     plugins: [
       license({ thirdParty: { output: 'dist/cli/THIRD-PARTY-LICENSES.txt' } }),
+      plainExports,
       { name: 'executable', writeBundle: () => chmodSync('dist/cli/grafs.cjs', 0o755) },
     ],
     output: {
@@ -31,6 +50,8 @@ export default defineConfig([
         groups: [
           { name: 'core', test: CORE },
           { name: 'opening', test: OPENING },
+          { name: 'batches', test: BATCHES },
+          { name: 'extracting', test: EXTRACTING },
         ],
       },
     },

@@ -16,10 +16,15 @@ const ENTRY_BYTES = 102_400;
 const BASELINES: Record<string, string> = { stored: 'build-grp', zlib: 'zip', deflate: 'zip' };
 /** Variants that store content in another way than their format's default does. */
 const DISTINCT_VARIANT = /zlib|lz4/;
+const SHORT_NAMES = /^(bioware-|westwood-pak|descent-hog|darkforces-gob|infinity-sav|might-and-magic)/;
 
 function nameIn(format: string, index: number): string {
   if (format === 'crytek-cgf') return `${String(index).padStart(4, '0')}_Helper_0744.bin`;
   if (format === 'microprose-cat') return `${(index + 1).toString(16).toUpperCase().padStart(8, '0')}.bin`;
+  if (format === 'maxis-dbpf') return `00000001_00000001_${String(index).padStart(8, '0')}.bin`;
+  if (format === 'cri-awb') return `${index}.bin`;
+  if (format === 'westwood-mix') return `0x${String(index + 1).padStart(8, '0')}.bin`;
+  if (SHORT_NAMES.test(format)) return `F${index}.txt`;
   return ['doom-wad', 'build-grp', 'gta-img'].includes(format) ? `F${index}` : `data/f${index}.bin`;
 }
 

@@ -1,4 +1,4 @@
-import { latin1Text } from '../io/index.js';
+import { latin1Bytes, latin1Text } from '../io/index.js';
 
 /**
  * One line of the catalogue: when a format or converter is worth loading, and where it is. Any one of the conditions
@@ -38,6 +38,7 @@ export const MAGIC_BYTES = 256;
 export class Catalogue<Definition extends { id: string }, Line extends Descriptor = Descriptor> {
   readonly descriptors: Line[];
   private readonly loaded = new Map<Line, Definition>();
+  private index?: Index<Line>;
 
   constructor(descriptors: readonly Line[]) {
     this.descriptors = [...descriptors];
@@ -45,8 +46,9 @@ export class Catalogue<Definition extends { id: string }, Line extends Descripto
 
   /** The descriptors with a condition that the file meets, those whose magic it has first. */
   matching({ head, path, container, hint }: Clues): Line[] {
-    const start = latin1Text(head.subarray(0, MAGIC_BYTES));
     const name = path.toLowerCase();
+    if (!hint && !this.mayMatch(head, name, container)) return [];
+    const start = latin1Text(head.subarray(0, MAGIC_BYTES));
     const hasMagic = ({ magic }: Line): boolean | undefined =>
       magic?.some((sign) => (typeof sign === 'string' ? start.startsWith(sign) : start.startsWith(sign[1], sign[0])));
     const isHinted = ({ hints }: Line): boolean | undefined => hint && hints?.includes(hint.type);
@@ -56,11 +58,25 @@ export class Catalogue<Definition extends { id: string }, Line extends Descripto
   }
 
   /** Every descriptor that may read the file: plug-ins, the matching ones, then those that are tried on any file. */
-  candidates(clues: Clues): Line[] {
-    const isAlwaysTried = ({ fallback, magic, extensions, hints, containers }: Line): boolean =>
-      fallback ?? !(magic || extensions || hints || containers);
-    const plugins = this.descriptors.filter(({ isPlugin }) => isPlugin);
-    return [...new Set([...plugins, ...this.matching(clues), ...this.descriptors.filter(isAlwaysTried)])];
+  candidates(clues: Clues): readonly Line[] {
+    const { plugins, alwaysTried, unconditional } = this.indexed();
+    const matching = this.matching(clues);
+    return matching.length === 0 ? unconditional : [...new Set([...plugins, ...matching, ...alwaysTried])];
+  }
+
+  /** A quick no for most files, since every entry of an archive may be asked about. */
+  private mayMatch(head: Uint8Array, name: string, container: string | undefined): boolean {
+    const { signs, endings, dotless, containers } = this.indexed();
+    const hasSign = ({ offset, bytes }: Sign): boolean =>
+      head[offset] === bytes[0] && bytes.every((byte, at) => head[offset + at] === byte);
+    const hasEnding = endings.has(lastExtension(name)) || dotless.some((ending) => name.endsWith(ending));
+    return hasEnding || containers.has(container) || signs.some(hasSign);
+  }
+
+  /** Plug-ins add lines, so the index is made again when their number changes. */
+  private indexed(): Index<Line> {
+    if (this.index?.count !== this.descriptors.length) this.index = indexOf(this.descriptors);
+    return this.index;
   }
 
   find(id: string): Line | undefined {
@@ -86,4 +102,45 @@ export class Catalogue<Definition extends { id: string }, Line extends Descripto
   loadAll(): Promise<Definition[]> {
     return Promise.all(this.descriptors.map((descriptor) => this.load(descriptor)));
   }
+}
+
+interface Sign {
+  offset: number;
+  bytes: Uint8Array;
+}
+
+interface Index<Line> {
+  count: number;
+  signs: Sign[];
+  endings: Set<string>;
+  dotless: string[];
+  containers: Set<string | undefined>;
+  plugins: Line[];
+  alwaysTried: Line[];
+  /** The candidates for a file that meets no condition. */
+  unconditional: Line[];
+}
+
+function lastExtension(name: string): string {
+  return name.slice(name.lastIndexOf('.') + 1);
+}
+
+function indexOf<Line extends Descriptor>(lines: Line[]): Index<Line> {
+  const plugins = lines.filter(({ isPlugin }) => isPlugin);
+  const alwaysTried = lines.filter(
+    ({ fallback, magic, extensions, hints, containers }) => fallback ?? !(magic || extensions || hints || containers),
+  );
+  const magics = lines.flatMap(({ magic = [] }) =>
+    magic.map((sign) => (typeof sign === 'string' ? ([0, sign] as const) : sign)),
+  );
+  return {
+    count: lines.length,
+    signs: magics.map(([offset, text]) => ({ offset, bytes: latin1Bytes(text) })),
+    endings: new Set(lines.flatMap(({ extensions = [] }) => extensions.map(lastExtension))),
+    dotless: lines.flatMap(({ extensions = [] }) => extensions.filter((ending) => !ending.includes('.'))),
+    containers: new Set(lines.flatMap(({ containers = [] }) => containers)),
+    plugins,
+    alwaysTried,
+    unconditional: [...new Set([...plugins, ...alwaysTried])],
+  };
 }

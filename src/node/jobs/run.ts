@@ -83,8 +83,8 @@ async function runJob(job: Job, options: ThreadOptions, folder: string | undefin
     let start = 0;
     await run.workHere(context, async (done) => {
       // Codecs differ a hundredfold in speed, so the clock corrects the estimate. The first batch also loads code.
-      start ||= performance.now();
-      const spent = (performance.now() - start) * 1000;
+      start ||= Date.now();
+      const spent = (Date.now() - start) * 1000;
       if (spent > COST.warmUp && done > 1) await hire((spent / (done - 1)) * run.batchesLeft);
       if (threads.length > 0) await nextTurn();
     });
