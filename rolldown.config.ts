@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { defineConfig, type Plugin } from 'rolldown';
 import license from 'rollup-plugin-license';
+import { installerBuild } from './web/installer/build.ts';
 
 const CORE = /src.(io.|archive.(content|paths|progress)|node.(file-source|system-errors))/;
 const OPENING = /src.(library|node).open/;
@@ -62,4 +63,5 @@ export default defineConfig([
     plugins: [license({ thirdParty: { output: 'dist/lib/THIRD-PARTY-LICENSES.txt' } })],
     output: { file: `dist/lib/${GLTF}.js`, comments: { jsdoc: false } },
   },
+  installerBuild,
 ]);

@@ -48,4 +48,5 @@ export { type CreateOptions, createArchive, type Edited, toBlob, updateArchive }
 export { type NestedOptions, openNested } from './library/nested.js';
 export { type Input, identify, type OpenOptions, openArchive } from './library/open.js';
 export * from './library/scripts.js';
+export * from './mods/index.js';
 export * from './road/index.js';

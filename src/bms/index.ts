@@ -1,5 +1,5 @@
 import type { Directory, Format } from '../archive/format.js';
-import { GrafsError, splitExtension } from '../io/index.js';
+import { GrafsError, type Source, splitExtension } from '../io/index.js';
 import { printable } from './errors.js';
 import { Script, type ScriptOptions } from './script.js';
 
@@ -13,10 +13,23 @@ export interface ScriptProblem {
 
 const NO_COMMANDS = 'the script has no commands';
 
+/** A format with what it was made from, so that a mod can carry its script. */
+export interface ScriptFormat extends Format {
+  script: Pick<ScriptOptions, 'name' | 'bits'> & { text: Uint8Array | string; included: Map<string, Uint8Array> };
+}
+
 /** A QuickBMS or MultiEx script as a way to read and update archives. */
-export function scriptFormat(text: Uint8Array | string, options: ScriptOptions = {}): Format {
-  const script = new Script(text, options);
+export function scriptFormat(text: Uint8Array | string, options: ScriptOptions = {}): ScriptFormat {
+  const included = new Map<string, Uint8Array>();
+  const beside = options.includes;
+  const open = (path: string): Source | undefined => {
+    const file = beside?.open(path);
+    if (file) included.set(path, file.read());
+    return file;
+  };
+  const script = new Script(text, { ...options, includes: beside && { open, list: () => beside.list() } });
   return {
+    script: { text, name: options.name, bits: options.bits, included },
     id: 'script',
     title: options.name ?? 'script',
     games: [],

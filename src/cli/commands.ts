@@ -9,6 +9,7 @@ export const COMMANDS: Record<string, [summary: string, load: () => Promise<{ co
   rename: ['Rename an entry, or a folder of them', () => import('./commands/rename.js')],
   restore: ["Put an archive's newest backup back", () => import('./commands/restore.js')],
   create: ['Make a new archive from a folder', () => import('./commands/create.js')],
+  mod: ['Make, install, uninstall and list mods', () => import('./commands/mod.js')],
   identify: ['Say which format or script reads each file', () => import('./commands/identify.js')],
   verify: ['Decode every entry and check stored checksums', () => import('./commands/verify.js')],
   convert: ['Convert pictures, text, sound and models, and back', () => import('./commands/convert.js')],

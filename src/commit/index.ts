@@ -1,4 +1,5 @@
-export { type Commit, type Committed, type CopyOf, commit } from './commit.js';
+export type * from './change.js';
+export { type Committed, commit } from './commit.js';
 export { JOURNAL_NAME } from './journal.js';
 export { removedEntries } from './ledger.js';
 export * from './restore.js';

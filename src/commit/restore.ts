@@ -1,7 +1,8 @@
 import type { JobOptions } from '../archive/index.js';
 import { type FileSystem, joinPath, parentPath } from '../files/index.js';
 import { GrafsError } from '../io/index.js';
-import { type CopyOf, commit } from './commit.js';
+import type { CopyOf } from './change.js';
+import { commit } from './commit.js';
 import { type BackupSet, LEDGER_NAME, Ledger } from './ledger.js';
 import { requireReadable, unlistedSets } from './unlisted-backups.js';
 import { Versions } from './version.js';

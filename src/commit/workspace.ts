@@ -20,6 +20,7 @@ const IDLE_MS = 60_000;
 export class Workspace {
   readonly files: FileSystem;
   readonly path: string;
+  private readonly links = new Map<string, number>();
   private lastNumber = 0;
 
   constructor(files: FileSystem, path: string) {
@@ -32,9 +33,10 @@ export class Workspace {
   }
 
   /** Keeps the content of a file that is about to be replaced. A hard link costs no time or space. */
-  async duplicate(path: string): Promise<string> {
-    const copy = this.newPath();
-    if (!(await this.files.link?.(path, copy))) await copyFile(this.files, path, copy);
+  async duplicate(path: string, copy: string = this.newPath()): Promise<string> {
+    const earlier = this.links.get(path) ?? 0;
+    if (await this.files.link?.(path, copy, earlier)) this.links.set(path, earlier + 1);
+    else await copyFile(this.files, path, copy);
     return copy;
   }
 }

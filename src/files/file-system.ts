@@ -61,8 +61,11 @@ export interface FileSystem {
   /** Removes a file, or a folder with all in it. A missing one is no error. */
   remove(path: string): Promise<void>;
 
-  /** Gives a file a second name. False if it cannot, or if the file has other names through which it could change. */
-  link?(from: string, to: string): Promise<boolean>;
+  /**
+   * Gives a file a further name. False if it cannot, or if the file could change through other names than the
+   * `earlierLinks` that the caller has made.
+   */
+  link?(from: string, to: string, earlierLinks: number): Promise<boolean>;
   /** Gives `path` the owner and permissions of the file `model`, or, for a copy of an open file, its permissions. */
   copyAccess?(model: string | Source, path: string): Promise<void>;
   /** Makes the moves into a folder survive a power cut. */

@@ -60,9 +60,9 @@ export async function makeKeyPatch(
   const hash = await loadShortHash();
   const texts = new Map(old.messages.map(({ key, text }) => [key, text]));
   const patch: KeyPatch = { kind: 'keys', changed: [], added: [] };
-  for (const { key, text, gettext } of edited.messages as (Message & { gettext?: unknown })[]) {
+  for (const { key, text, gettext } of edited.messages) {
     const was = texts.get(key);
-    if (was === undefined) patch.added.push({ key, text, gettext } as Message);
+    if (was === undefined) patch.added.push({ key, text, gettext });
     else if (was !== text) patch.changed.push([hash(key), hash(was), text]);
   }
   if (edited.messages.length !== old.messages.length + patch.added.length) return undefined;
@@ -75,6 +75,7 @@ export async function applyKeyPatch(
   { changed, added }: KeyPatch,
   current: Uint8Array,
   facts: TableFacts,
+  { skipsClashes = false } = {},
 ): Promise<{ bytes?: Uint8Array; key?: string }> {
   const table = await readTable(current, facts);
   if (!table) return {};
@@ -84,13 +85,13 @@ export async function applyKeyPatch(
   for (const [key, before, text] of changed) {
     const message = byHash.get(key);
     if (message?.text === text) continue;
-    if (!message || hash(message.text) !== before) return { key: message?.key };
-    edits.push({ ...message, text });
+    if (message && hash(message.text) === before) edits.push({ ...message, text });
+    else if (!skipsClashes) return { key: message?.key };
   }
   for (const message of added) {
     const present = byHash.get(hash(message.key));
     if (!present) edits.push(message);
-    else if (present.text !== message.text) return { key: message.key };
+    else if (present.text !== message.text && !skipsClashes) return { key: message.key };
   }
   if (edits.length === 0) return { bytes: current };
   const bytes = await table.write(edits);
@@ -103,17 +104,15 @@ export async function applyKeyPatch(
 export function isKeyPatch(value: unknown): value is KeyPatch {
   const patch = value as KeyPatch | undefined;
   const areStrings = (list: unknown[]): boolean => list.every((each) => typeof each === 'string');
-  const isSoundMessage = (message: Message & { gettext?: Record<string, unknown> }): boolean => {
+  const isSoundMessage = (message: Message): boolean => {
     const { id = '', context = '', plural = '', form = 0 } = message?.gettext ?? {};
-    return (
-      areStrings([message?.key, message?.text, id, context, plural]) && [0, 1, 2, 3, 4, 5].includes(form as number)
-    );
+    return areStrings([message?.key, message?.text, id, context, plural]) && [0, 1, 2, 3, 4, 5].includes(form);
   };
   return (
     patch?.kind === 'keys' &&
     Array.isArray(patch.changed) &&
     patch.changed.every((row) => Array.isArray(row) && row.length === 3 && areStrings(row)) &&
     Array.isArray(patch.added) &&
-    patch.added.every((message) => isSoundMessage(message as never))
+    patch.added.every(isSoundMessage)
   );
 }

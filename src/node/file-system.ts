@@ -112,9 +112,9 @@ export class NodeFileSystem implements FileSystem {
     return reporting(target, () => retryWhileHeld(target, () => rmSync(target, { recursive: true, force: true })));
   }
 
-  async link(from: string, to: string): Promise<boolean> {
+  async link(from: string, to: string, earlierLinks: number): Promise<boolean> {
     const linked = ifPossible(() => {
-      if (statSync(this.nameOf(from)).nlink > 1) return false;
+      if (statSync(this.nameOf(from)).nlink > 1 + earlierLinks) return false;
       linkSync(this.nameOf(from), this.nameOf(to));
       return true;
     });

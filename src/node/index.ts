@@ -6,6 +6,7 @@ export { NodeFileSystem } from './file-system.js';
 export { type FileHits, type GrepFilesOptions, grepFiles } from './grep.js';
 export { type Identity, identifyFiles } from './inputs.js';
 export { grepArchive, type ScanOptions, verifyArchive } from './inspect.js';
+export * from './mods/index.js';
 export { type FileOptions, openArchiveFile } from './open.js';
 export { loadPlugins } from './plugins.js';
 export { type CreateFileOptions, type CreateResult, createArchiveFile } from './update/create.js';

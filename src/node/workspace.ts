@@ -9,7 +9,7 @@ import { syncFile, writePieces } from './write-file.js';
 const tidied = new Set<string>();
 
 /** The start time tells our own work from that of an earlier process with the same id. */
-export const OWNER: string = `${process.pid}-${Math.round(performance.timeOrigin).toString(36)}`;
+export const OWNER: string = `${process.pid}-${Math.round(Date.now() - process.uptime() * 1000).toString(36)}`;
 
 export function temporaryName(purpose: Purpose): string {
   return temporaryNameFor(OWNER, purpose);
