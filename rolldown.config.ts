@@ -3,10 +3,17 @@ import { defineConfig, type Plugin } from 'rolldown';
 import license from 'rollup-plugin-license';
 import { installerBuild } from './web/installer/build.ts';
 
-const CORE = /src.(io.|archive.(content|paths|progress)|node.(file-source|system-errors))/;
-const OPENING = /src.(library|node).open/;
-const BATCHES = /src.(road.jobs.batch|node.jobs.(sink|serialized-batch))/;
-const EXTRACTING = /src.node.extract.many/;
+/**
+ * Finding a file costs as much as reading 10 kB of code, so what loads together is one chunk. Each takes in what it
+ * imports and no earlier one has. Workers need the core, and every command what opens an archive.
+ */
+const GROUPS = {
+  core: /rolldown.runtime|src.(io.(?!file-types|blob)|archive.(content|paths|progress)|node.(file-source|system-errors))/,
+  opening: /src.((library|node).open|formats.common.blank-checksums)/,
+  inflating: /src.codecs.(compression.deflate\.|platform.crc32)/,
+  batches: /src.(road.jobs.batch|node.jobs.(sink|serialized-batch))/,
+  extracting: /src.node.extract.many/,
+};
 const GLTF = 'assets/model/gltf/transform';
 
 const GETTER = /Object\.defineProperty\(exports,("[\w$]+"),\{enumerable:!0,get:function\(\)\{return ([\w$]+)\}\}\)/g;
@@ -44,17 +51,9 @@ export default defineConfig([
       entryFileNames: '[name].cjs',
       chunkFileNames: 'chunks/[name]-[hash].cjs',
       comments: false,
-      // Less text to scan at each start. Names stay, for stack traces.
-      minify: { compress: true, mangle: false },
-      // Finding a file costs as much as reading 10 kB of code, so what every command needs is two: workers need one.
-      codeSplitting: {
-        groups: [
-          { name: 'core', test: CORE },
-          { name: 'opening', test: OPENING },
-          { name: 'batches', test: BATCHES },
-          { name: 'extracting', test: EXTRACTING },
-        ],
-      },
+      // Less text to scan at each start. The names of functions and classes stay, for stack traces.
+      minify: { compress: true, mangle: { toplevel: false } },
+      codeSplitting: { groups: Object.entries(GROUPS).map(([name, test]) => ({ name, test })) },
     },
   },
   {

@@ -1,10 +1,8 @@
 import { openSync, unlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CHUNK_BYTES, MEMORY_SCRATCH, type Scratch, type Source } from '../io/index.js';
 import { DescriptorSource, GROWING } from './file-source.js';
 import { fromSystem } from './system-errors.js';
-import { temporaryName } from './workspace.js';
 import { writeFully } from './write-file.js';
 
 const MEMORY_BYTES = 24 * CHUNK_BYTES;
@@ -35,8 +33,13 @@ export class DiskScratch implements Scratch {
   }
 }
 
+/** Most runs never spill, and need not load `node:os`. */
+function tmpdir(): string {
+  return process.getBuiltinModule('node:os').tmpdir();
+}
+
 function openSpillFile(): DescriptorSource {
-  const path = join(tmpdir(), temporaryName('file'));
+  const path = join(tmpdir(), `grafs-${process.pid}-${Math.random().toString(36).slice(2)}`);
   const descriptor = openSync(path, 'wx+', 0o600);
   unlinkSync(path);
   return new DescriptorSource('a temporary file', descriptor, GROWING);
