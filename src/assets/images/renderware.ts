@@ -60,8 +60,19 @@ const PLAIN_FORMATS: Record<number, PixelFormat | undefined> = {
   6: FORMATS.BGRX8,
   10: FORMATS.XRGB1555,
 };
-/** Direct3D 9 formats that RenderWare's own field cannot name. */
-const CODED_FORMATS: Record<number, PixelFormat | undefined> = { 28: FORMATS.A8, 32: FORMATS.RGBA8, 51: FORMATS.LA8 };
+/** Direct3D 9's own code is what the game goes by. */
+const CODED_FORMATS: Record<number, PixelFormat | undefined> = {
+  21: FORMATS.BGRA8,
+  22: FORMATS.BGRX8,
+  23: FORMATS.RGB565,
+  24: FORMATS.XRGB1555,
+  25: FORMATS.ARGB1555,
+  26: FORMATS.ARGB4444,
+  28: FORMATS.A8,
+  32: FORMATS.RGBA8,
+  50: FORMATS.L8,
+  51: FORMATS.LA8,
+};
 
 type RasterRow = RowOf<typeof Raster>;
 

@@ -46,8 +46,10 @@ function readTim(file: Uint8Array): TimFile {
   const depth = DEPTHS[flags & 3];
   let colours: Uint16Array | undefined;
   if (flags & HAS_PALETTE) {
-    const { words, rows } = cursor.record(Block, 'the palette');
+    const { size, words, rows } = cursor.record(Block, 'the palette');
     colours = wordsOf(cursor.bytes(words * rows * 2, 'the palette'));
+    // The console goes by the stated size, which may take in padding.
+    if (size < file.length) cursor.position = Math.max(cursor.position, Header.size + size);
   }
   const { words, rows: height } = cursor.record(Block, 'the pixels');
   const width = Math.floor((words * 16) / depth);

@@ -12,18 +12,17 @@ export interface QuakePalette {
   rules: Pick<PaletteRules, 'isOwn' | 'glowsFrom'>;
 }
 
-/** Half-Life's pictures carry their own palette after the pixels: a count, then the colours. */
-export function hasOwnPalette(tail: Uint8Array): boolean {
+/** Half-Life's pictures carry their own palette after the pixels: a count, which not every tool sets, and the colours. */
+function ownColours(tail: Uint8Array): number {
+  if (tail.length >= 2 + PALETTE_BYTES) return 256;
   const count = tail.length >= 2 ? viewOf(tail).getUint16(0, true) : 0;
-  return count > 0 && count <= 256 && tail.length >= 2 + count * 3;
+  return tail.length >= 2 + count * 3 ? count : 0;
 }
 
 /** `tail` is what follows the pixels. */
 export async function quakePalette(tail: Uint8Array, context: AssetContext): Promise<QuakePalette> {
-  if (hasOwnPalette(tail)) {
-    const count = viewOf(tail).getUint16(0, true);
-    return { palette: rgbPalette(tail.subarray(2, 2 + count * 3)), rules: { isOwn: count === 256 } };
-  }
+  const count = ownColours(tail);
+  if (count > 0) return { palette: rgbPalette(tail.subarray(2, 2 + count * 3)), rules: { isOwn: count === 256 } };
   const palette = await gamePalette(context, ['gfx/palette.lmp', 'palette.lmp', 'id1/gfx/palette.lmp']);
   return { palette, rules: { glowsFrom: FULLBRIGHTS } };
 }
