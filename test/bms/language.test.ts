@@ -214,13 +214,13 @@ describe('an error', () => {
 
   it('is found by check, with every other', () => {
     const script =
-      'get A lung\ncomtype oodle\nfrob 1\ncalldll "a.dll" f cdecl ""\nmath A q 1\ninclude "part.bms"\ninclude "none.bms"';
+      'get A lung\ncomtype lzham\nfrob 1\ncalldll "a.dll" f cdecl ""\nmath A q 1\ninclude "part.bms"\ninclude "none.bms"';
     const problems = checkScript(script, {
       includes: folderWith({ 'part.bms': '\n\n\n\n\n\n\n\nencryption execute "rm"' }),
     });
     expect(problems.map(({ line, message }) => `${line} ${message.split(':')[0]}`)).toEqual([
       '1 "lung" is not a type',
-      '2 the codec "oodle" is not supported',
+      '2 the codec "lzham" is not supported',
       '3 "frob" is not a command',
       '4 CallDLL runs native code, which grafs refuses',
       '5 "q" is not a Math operator',

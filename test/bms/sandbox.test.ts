@@ -15,6 +15,11 @@ describe("a stranger's script", () => {
     ['endless recursion', 'callfunction F\nstartfunction F\ncallfunction F\nendfunction'],
     ['endless files', 'for\nlog "" 0 1\nnext'],
     ['a doubling string', 'set A string "x"\nfor\nstring A + A\nnext'],
+    [
+      'indexed variables',
+      'putvarchr MEMORY_FILE 4000 0\nfor i = 0 < 2000\ngoto 0 MEMORY_FILE\ngetdstring X[i] 4000 MEMORY_FILE\nnext i',
+    ],
+    ['a memory file that moves as it grows', 'putvarchr MEMORY_FILE 0x1fffff 0\nputvarchr MEMORY_FILE 0x200000 0'],
     ['a huge memory file', 'putvarchr MEMORY_FILE 0x7ffffff0 0'],
     ['a huge variable', 'set A alloc 0x7ffffff0'],
     ['a huge array', 'putarray 0 2000000000 1'],

@@ -18,12 +18,15 @@ const FAMILIES: Family[] = [
   { pattern: /^aes_?192$/, variants: { 24: 'aes_192' }, blockBytes: 16, mode: 'cbc' },
   { pattern: /^aes_?256$/, variants: { 32: 'aes_256' }, blockBytes: 16, mode: 'cbc' },
   { pattern: /^des$/, variants: { 8: 'des' }, blockBytes: 8 },
-  { pattern: /^(3des_?112|3des2)$/, variants: { 16: 'des_ede' }, blockBytes: 8 },
-  { pattern: /^(3des(_?168)?|tripledes)$/, variants: { 24: 'des_ede3' }, blockBytes: 8 },
-  { pattern: /^des_ede$/, variants: { 16: 'des_ede' }, blockBytes: 8, mode: 'ecb' },
-  { pattern: /^des_ede3$/, variants: { 24: 'des_ede3' }, blockBytes: 8, mode: 'ecb' },
+  { pattern: /^(3des_?112|3des2|des_ede2?)$/, variants: { 16: 'des_ede' }, blockBytes: 8 },
+  { pattern: /^(3des(_?168)?|tripledes|des_ede3)$/, variants: { 24: 'des_ede3' }, blockBytes: 8 },
   { pattern: /^des3$/, variants: { 24: 'des_ede3' }, blockBytes: 8, mode: 'cbc' },
   { pattern: /^(bf|blowfish)$/, variants: 'bf', blockBytes: 8, mode: 'cbc' },
+  { pattern: /^(cast5|cast_128)$/, variants: 'cast5', blockBytes: 8 },
+  { pattern: /^cast$/, variants: 'cast5', blockBytes: 8, mode: 'cbc' },
+  { pattern: /^rc2$/, variants: 'rc2', blockBytes: 8 },
+  { pattern: /^rc2_40$/, variants: { 5: 'rc2_40' }, blockBytes: 8, mode: 'cbc' },
+  { pattern: /^rc2_64$/, variants: { 8: 'rc2_64' }, blockBytes: 8, mode: 'cbc' },
   { pattern: /^twofish$/, variants: 'twofish', blockBytes: 16, mode: 'ecb' },
 ];
 
@@ -48,7 +51,7 @@ export function padded(spec: CipherSpec, blockBytes: number, restarts = false): 
   });
 }
 
-/** AES, DES, Blowfish and Twofish, under their short names and those of OpenSSL, mcrypt, LibTomCrypt and BCrypt. */
+/** The block ciphers, under their short names and those of OpenSSL, mcrypt, LibTomCrypt and BCrypt. */
 export function findBlockCipher(name: string): Algorithm | undefined {
   const [, final, library, written, suffix, padding] = NAME.exec(name) ?? [];
   const family = FAMILIES.find(({ pattern }) => pattern.test(written === 'rijndael_128' ? 'aes' : written));

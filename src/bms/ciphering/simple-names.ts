@@ -58,6 +58,12 @@ const rotate = plain(['rotate', 'charset'], ({ key, ivec }) => {
   return width === 1 ? tableOf((byte) => (byte * 0x101) >> (count & 7)) : { settings: [width, count] };
 });
 
+/** The program `icecrypt` leaves out the top bit of each character of a password. */
+function packSevenBits(password: Uint8Array): Uint8Array {
+  const bits = [...password].map((byte) => (byte & 0x7f).toString(2).padStart(7, '0')).join('');
+  return password.map((_, at) => Number.parseInt(bits.slice(at * 8, at * 8 + 8).padEnd(8, '0'), 2));
+}
+
 const zipcrypto: Algorithm = {
   ciphers: ['zipcrypto'],
   start({ key, ivec, mode }) {
@@ -74,6 +80,7 @@ const NAMES: [RegExp, Algorithm][] = [
   [/^rc4_nokey$/, plain(['rc4'], ({ key }) => ({ key: NO_BYTES, iv: fitted(key.subarray(0, 256), 258) }))],
   [/^blowfish$/, plain(['bf_le_ecb'])],
   [/^ice$/, plain(['ice_ecb'])],
+  [/^icecrypt$/, plain(['ice_ecb'], ({ key }) => ({ key: packSevenBits(key) }))],
   [/^zipcrypto$/, zipcrypto],
   [
     /^tea$/,

@@ -7,7 +7,8 @@ import { fail, printable } from '../errors.js';
 import { elementFunction } from '../language/formula.js';
 import { bytesOf, narrow, sizeOf, textOf, type Value } from '../language/values.js';
 import type { ScriptFile } from '../runtime/file.js';
-import { type Machine, Pending } from '../runtime/machine.js';
+import type { Machine } from '../runtime/machine.js';
+import { Pending } from '../runtime/pending.js';
 import { keyBytes, type RunningKey } from '../runtime/scrambling.js';
 import type { Token } from '../syntax/tokens.js';
 

@@ -1,5 +1,5 @@
 import type { Command, Generator } from '../compile/generator.js';
-import type { Value } from '../language/values.js';
+import { textOf, type Value } from '../language/values.js';
 import { logToFile, logToMemory } from '../runtime/log.js';
 import type { Machine } from '../runtime/machine.js';
 import type { Token } from '../syntax/tokens.js';
@@ -54,9 +54,16 @@ function log(operandsOf: typeof logOperands): Command[1] {
   };
 }
 
+/** In the order of their numbers, from -1. */
+const DIRECTIONS = [/before|prefix/i, /append/i, /overwrite/i, /insert/i];
+
 function append(machine: Machine, direction?: Value): void {
-  if (direction !== undefined) machine.append = Math.max(Math.min(machine.int(direction), 2), -1);
-  else machine.append = machine.append === undefined ? 0 : undefined;
+  if (direction === undefined) {
+    machine.append = machine.append === undefined ? 0 : undefined;
+    return;
+  }
+  const named = DIRECTIONS.findIndex((word) => word.test(textOf(direction)));
+  machine.append = named >= 0 ? named - 1 : Math.max(Math.min(machine.int(direction), 2), -1);
 }
 
 export const LOG_COMMANDS: Record<string, Command> = {

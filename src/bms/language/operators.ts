@@ -1,3 +1,4 @@
+import { findCFunction } from './c-functions.js';
 import { type Bits, Boxed, type Int, narrow, operandOf, type Value } from './values.js';
 
 /** One of Math's operators, for variables of one width. */
@@ -142,16 +143,13 @@ const REAL: Record<string, (a: number, b: number) => number> = {
   p: (a, b) => a ** b,
 };
 
-/** C's mathematical functions. Those of one argument act on the left operand. */
-const FUNCTIONS = /^(a?(sin|cos|tan)h?|atan2|exp|expm1|log|log2|log10|log1p|sqrt|cbrt|hypot|ceil|floor|round|trunc)$/;
-
 const SPELLINGS: Record<string, string> = {
   '=': 'equal long',
   '+': 'add sum',
   '-': 'sub',
   '*': 'multiply *-',
   '/': 'div',
-  '%': 'mod fmod',
+  '%': 'mod',
   '^': 'xor',
   '&': 'and',
   '|': 'or ||',
@@ -164,9 +162,9 @@ const SPELLINGS: Record<string, string> = {
   s: 'swap byteswap',
   w: 'bitswap',
   n: 'neg',
-  a: 'abs fabs',
+  a: 'abs',
   v: '// root radix',
-  p: '** pow power',
+  p: '** power',
   x: '&& align',
   z: '<>',
 };
@@ -210,8 +208,8 @@ function namedOperator(word: string, bits: Bits, isUnsigned: boolean): Operator 
     const width = Math.min(Number(sized[2]), bits);
     return exactOperator(sized[1], bits, false, (a, b) => rotateLeft(a, sized[1] === 'l' ? b : -b, width));
   }
-  if (!FUNCTIONS.test(word)) return undefined;
-  const real = Math[word as 'atan2'];
+  const real = findCFunction(word);
+  if (!real) return undefined;
   const exact: Exact = (a, b) => {
     const result = Math.trunc(real(Number(a), Number(b)));
     return Number.isFinite(result) ? BigInt(result) : 0n;
@@ -222,7 +220,7 @@ function namedOperator(word: string, bits: Bits, isUnsigned: boolean): Operator 
 /** Looks up an operator as a script spells it: `+`, `+=`, `u>>`, `>>u`, `?align`. */
 export function findOperator(spelling: string, bits: Bits, isUnsigned = false): Operator | undefined {
   const word = spelling.toLowerCase().replace(/^(u?)\?/, '$1');
-  const bare = word.replace(/(?<=.)=+(?=u?$)/, '');
+  const bare = word.replace(/(?<=[^u]|.u)=+(?=u?$)/, '');
   const signless = bare.replace(/^u|u$/, '');
   return namedOperator(bare, bits, isUnsigned) ?? namedOperator(signless, bits, true);
 }

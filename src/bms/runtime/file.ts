@@ -1,5 +1,14 @@
 import { bulkLatin1Text } from '#platform/bytes';
-import { allocate, GrafsError, latin1Text, MemorySource, NO_BYTES, type Source, viewOf } from '../../io/index.js';
+import {
+  allocate,
+  GrafsError,
+  LIMITS,
+  latin1Text,
+  MemorySource,
+  NO_BYTES,
+  type Source,
+  viewOf,
+} from '../../io/index.js';
 import { fail } from '../errors.js';
 import type { Scrambling } from './scrambling.js';
 
@@ -110,7 +119,11 @@ export class ScriptFile {
   /** Sets a memory file's size. New bytes are zero. `claim` is told of each change in the memory held. */
   resize(size: number, claim: (bytes: number) => void): void {
     if (size > this.bytes.length) {
-      const grown = allocate(Math.max(size, Math.min(this.bytes.length * 2, 2 ** 30)), this.path);
+      const capacity = Math.max(size, Math.min(this.bytes.length * 2, LIMITS.bufferBytes));
+      // The old buffer and the new one are both held while the content moves.
+      claim(capacity);
+      claim(-capacity);
+      const grown = allocate(capacity, this.path);
       grown.set(this.bytes.subarray(0, this.size));
       this.adopt(grown, claim);
     } else if (size > this.size) this.bytes.fill(0, this.size, size);

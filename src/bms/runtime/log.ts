@@ -43,8 +43,8 @@ function overrun(file: ScriptFile, { offset, storedSize }: RawEntry): GrafsError
 
 /** The stored bytes with FileXor and FileRot undone, in a buffer of their own. */
 function storedBytes(machine: Machine, file: ScriptFile, { source, offset, storedSize }: RawEntry): Uint8Array {
-  const bytes = allocate(storedSize, 'the data');
   machine.charge(storedSize + 4096);
+  const bytes = allocate(storedSize, 'the data');
   if (storedSize > 0) source.readInto(bytes, offset);
   return file.scrambling ? scramble(file.scrambling, 'decrypt', bytes, offset) : bytes;
 }

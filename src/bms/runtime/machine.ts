@@ -25,15 +25,6 @@ export interface RunOptions {
   limits?: { steps?: number; entries?: number; memoryBytes?: number };
 }
 
-/** Thrown by a statement that must wait for code to load, before it has changed anything. It then runs again. */
-export class Pending {
-  readonly promise: Promise<unknown>;
-
-  constructor(promise: Promise<unknown>) {
-    this.promise = promise;
-  }
-}
-
 /** Thrown to end a script with success. */
 export const STOP: unique symbol = Symbol('stop');
 
@@ -46,6 +37,9 @@ export interface Frame {
 
 /** A text or an array slot counts as more than its bytes, as it lives on JavaScript's smaller heap. */
 const HEAP_WEIGHT = 2;
+const SAVED_SLOT_BYTES = 8;
+/** What a buffer costs beside its content. */
+const BUFFER_BYTES = 512;
 const AUDIT_FROM_BYTES = 2 ** 20;
 
 /** The number of a name such as `MEMORY_FILE2`. */
@@ -91,6 +85,8 @@ export class Machine {
   variables!: { names: ReadonlyMap<string, number>; all(): Value[]; set(slot: number, value: Value): void };
   private readonly memos = new Map<unknown, unknown>();
   private memoryHeld = 0;
+  private unaudited = 0;
+  private auditAfter = AUDIT_FROM_BYTES;
 
   constructor(
     source: Source,
@@ -167,16 +163,29 @@ export class Machine {
     return this.tracer?.size?.(file) ?? wrap(file.size, this.bits);
   }
 
-  /** Counts the work of handling `bytes` towards the limit on steps, and large values towards that on memory. */
+  /** Counts the work of handling `bytes` towards the limit on steps, and what variables hold towards that on memory. */
   charge(bytes: number): void {
     this.fuel -= Math.min(bytes, 2 ** 30) >> 3;
-    if (bytes < AUDIT_FROM_BYTES) return;
-    let held = bytes;
-    for (const value of new Set([this.variables.all(), ...this.frames.map(({ saved }) => saved ?? [])].flat())) {
-      held += weightOf(value);
+    this.unaudited += bytes;
+    if (this.unaudited >= this.auditAfter) this.audit(bytes);
+  }
+
+  /** Adding up takes time for each variable, so it waits until they may have grown by a good share. */
+  private audit(incoming: number): void {
+    let held = incoming;
+    let slots = this.cells.size;
+    for (const { value } of this.cells.values()) held += weightOf(value);
+    const counted = new Set<Value>();
+    for (const values of [this.variables.all(), ...this.frames.map(({ saved = [] }) => saved)]) {
+      slots += values.length;
+      held += values.length * SAVED_SLOT_BYTES;
+      for (const value of values)
+        if (weightOf(value) > 0 && !counted.has(value) && counted.add(value)) held += weightOf(value);
     }
     this.claim(held);
     this.claim(-held);
+    this.unaudited = 0;
+    this.auditAfter = AUDIT_FROM_BYTES + slots * 64;
   }
 
   readonly claim = (bytes: number): void => {
@@ -216,5 +225,9 @@ export class Machine {
 }
 
 export function weightOf(value: Value | undefined): number {
-  return typeof value === 'string' ? value.length * HEAP_WEIGHT : value instanceof Bytes ? value.length : 0;
+  return typeof value === 'string'
+    ? value.length * HEAP_WEIGHT
+    : value instanceof Bytes
+      ? value.length + BUFFER_BYTES
+      : 0;
 }

@@ -5,8 +5,9 @@ import { baseName, JoinedSource, LIMITS, type Source } from '../../io/index.js';
 import { fail } from '../errors.js';
 import { textOf } from '../language/values.js';
 import { guessExtension } from './extensions.js';
-import { type Machine, Pending } from './machine.js';
+import type { Machine } from './machine.js';
 import { cleanName } from './names.js';
+import { Pending } from './pending.js';
 
 export const TEMPORARY_FILE = 'TEMPORARY_FILE';
 

@@ -9,7 +9,8 @@ import { type Bits, isText, textOf } from '../language/values.js';
 import { SCRIPT_LIMITS } from '../limits.js';
 import { byteString } from '../syntax/tokens.js';
 import { EndOfData } from './file.js';
-import { Machine, Pending, type RunOptions, STOP } from './machine.js';
+import { Machine, type RunOptions, STOP } from './machine.js';
+import { Pending } from './pending.js';
 import type { Tracer } from './tracer.js';
 
 /** Between slices the runner checks the limits and lets other work, such as an abort, have its turn. */

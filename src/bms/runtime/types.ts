@@ -119,37 +119,27 @@ function readBounded(machine: Machine, file: ScriptFile): Value {
   return narrow(BigInt(value), machine.bits);
 }
 
-/** COM's type codes. */
+/** COM's type codes, as QuickBMS reads them. It takes any other for a `long`. */
 const VARIANT_TYPES: Record<number, string> = {
   2: 'short',
-  3: 'long',
   4: 'float',
   5: 'double',
   6: 'longlong',
-  7: 'double',
+  7: 'longlong',
   8: 'unicode',
-  10: 'long',
   11: 'short',
-  16: 'byte',
   17: 'byte',
-  18: 'short',
-  19: 'long',
-  20: 'longlong',
-  21: 'longlong',
-  22: 'long',
-  23: 'long',
-  30: 'string',
-  31: 'unicode',
-  64: 'time64',
-  72: 'clsid',
 };
+const NESTED_VARIANT = 12;
 
 function readVariant(machine: Machine, file: ScriptFile): Value {
-  const code = Number(unsigned(machine, file, 2));
-  machine.readBytes(file, 6);
-  if (code < 2) return '';
-  const type = findType(VARIANT_TYPES[code] ?? '') ?? fail(`the variant type ${code} is not supported`, 'unsupported');
-  return type.read(machine, file);
+  let code: number;
+  do {
+    code = Number(unsigned(machine, file, 2));
+    machine.readBytes(file, 6);
+    machine.charge(64);
+  } while (code === NESTED_VARIANT);
+  return code < 2 ? 0 : (findType(VARIANT_TYPES[code] ?? 'long') as DataType).read(machine, file);
 }
 
 /** The types that are read from the file's bytes, apart from the integers. */

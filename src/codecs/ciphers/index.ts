@@ -43,6 +43,9 @@ export const ciphers: Registry<Cipher> = new Registry('cipher', [
   ...inModes('des_ede3', MODES, async () => (await import('./standard-blocks.js')).des(24)),
   ...inModes('bf', MODES, async () => (await import('./blowfish.js')).blowfish(false)),
   ...inModes('bf_le', ['ecb'], async () => (await import('./blowfish.js')).blowfish(true)),
+  ...inModes('cast5', MODES, async () => (await import('./cast5.js')).cast5),
+  ...inModes('rc2', MODES, async () => (await import('./rc2.js')).rc2(128)),
+  ...[40, 64].flatMap((bits) => inModes(`rc2_${bits}`, ['cbc'], async () => (await import('./rc2.js')).rc2(bits))),
   ...inModes('ice', ['ecb'], async () => (await import('./ice.js')).ice),
   ...inModes('twofish', MODES, async () => (await import('./twofish.js')).twofish),
 ]);
