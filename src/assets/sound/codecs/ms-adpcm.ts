@@ -20,7 +20,7 @@ const ADAPTATION = Int32Array.of(230, 230, 230, 230, 307, 409, 512, 614, 768, 61
 const HEADER_BYTES = 7;
 const MIN_STEP = 16;
 /** Keeps the products within 32 bits, whatever the data. */
-const MAX_STEP = Math.floor(2 ** 31 / 768) - 1;
+const MAX_STEP = 0x200000;
 
 function framesIn(bytes: number, channels: number): number {
   return bytes < HEADER_BYTES * channels ? 0 : 2 + Math.floor(((bytes - HEADER_BYTES * channels) * 2) / channels);
@@ -45,44 +45,85 @@ export function decodeMsAdpcm(
   for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
     const block = data.subarray(at + HEADER_BYTES * channels, at + blockBytes);
     const output = samples.subarray(frame * channels, (frame + blockFrames) * channels);
-    for (let channel = 0; channel < channels; channel++) {
+    const states = Array.from({ length: channels }, (_, channel): State => {
       const pair = coefficients[data[at + channel]];
       if (!pair) throw new GrafsError('damaged', `a block asks for the predictor ${data[at + channel]}`);
       const fieldsAt = at + channels + 2 * channel;
       output[channel] = view.getInt16(fieldsAt + 4 * channels, true);
       output[channels + channel] = view.getInt16(fieldsAt + 2 * channels, true);
-      decodeChannel(block, output, channel, channels, view.getInt16(fieldsAt, true), pair[0], pair[1]);
-    }
+      return { step: view.getInt16(fieldsAt, true), weight1: pair[0], weight2: pair[1] };
+    });
+    if (channels === 2) decodeStereo(block, output, states[0], states[1]);
+    else for (const [channel, state] of states.entries()) decodeChannel(block, output, channel, channels, state);
   }
   return samples;
 }
 
-function decodeChannel(
-  block: Uint8Array,
-  output: Int16Array,
-  channel: number,
-  channels: number,
-  firstStep: number,
+interface State {
+  step: number;
+  weight1: number;
+  weight2: number;
+}
+
+function nextSample(
+  newer: number,
   weight1: number,
+  older: number,
   weight2: number,
-): void {
-  let step = firstStep;
+  nibble: number,
+  step: number,
+): number {
+  const sum = (Math.imul(newer, weight1) + Math.imul(older, weight2)) | 0;
+  // The sum is divided by 256 towards zero.
+  const sample = (((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0;
+  return (sample << 16) >> 16 === sample ? sample : (sample >> 31) ^ 32767;
+}
+
+function nextStep(nibble: number, step: number): number {
+  const next = Math.imul(ADAPTATION[nibble], step) >> 8;
+  if (next < MIN_STEP) return MIN_STEP;
+  if (next > MAX_STEP) return MAX_STEP;
+  return next;
+}
+
+function decodeChannel(block: Uint8Array, output: Int16Array, channel: number, channels: number, state: State): void {
+  const { weight1, weight2 } = state;
+  let { step } = state;
   let older = output[channel];
   let newer = output[channels + channel];
   const skipped = 2 * channels;
   for (let index = channel, end = output.length - skipped; index < end; index += channels) {
     const nibble = (block[index >> 1] >> ((~index & 1) << 2)) & 15;
-    const sum = (Math.imul(newer, weight1) + Math.imul(older, weight2)) | 0;
-    // The sum is divided by 256 towards zero.
-    let sample = (((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0;
-    if (sample > 32767) sample = 32767;
-    else if (sample < -32768) sample = -32768;
+    const sample = nextSample(newer, weight1, older, weight2, nibble, step);
     output[skipped + index] = sample;
     older = newer;
     newer = sample;
-    step = Math.imul(ADAPTATION[nibble], step) >> 8;
-    if (step < MIN_STEP) step = MIN_STEP;
-    else if (step > MAX_STEP) step = MAX_STEP;
+    step = nextStep(nibble, step);
+  }
+}
+
+/** Each sample waits for the one before, so a processor does two channels in little more than the time of one. */
+function decodeStereo(block: Uint8Array, output: Int16Array, left: State, right: State): void {
+  const { weight1: leftWeight1, weight2: leftWeight2 } = left;
+  const { weight1: rightWeight1, weight2: rightWeight2 } = right;
+  let leftStep = left.step;
+  let rightStep = right.step;
+  let leftOlder = output[0];
+  let rightOlder = output[1];
+  let leftNewer = output[2];
+  let rightNewer = output[3];
+  for (let at = 0, out = 4; out < output.length; at++, out += 2) {
+    const byte = block[at];
+    const leftSample = nextSample(leftNewer, leftWeight1, leftOlder, leftWeight2, byte >> 4, leftStep);
+    const rightSample = nextSample(rightNewer, rightWeight1, rightOlder, rightWeight2, byte & 15, rightStep);
+    output[out] = leftSample;
+    output[out + 1] = rightSample;
+    leftOlder = leftNewer;
+    rightOlder = rightNewer;
+    leftNewer = leftSample;
+    rightNewer = rightSample;
+    leftStep = nextStep(byte >> 4, leftStep);
+    rightStep = nextStep(byte & 15, rightStep);
   }
 }
 
@@ -142,7 +183,7 @@ function encodeChannel(input: Int16Array, pair: readonly number[], nibbles: Uint
     newer = clamp16(predicted + code * step);
     error += (input[frame] - newer) ** 2;
     nibbles[frame - 2] = code & 15;
-    step = Math.max(MIN_STEP, Math.min((ADAPTATION[code & 15] * step) >> 8, MAX_STEP));
+    step = nextStep(code & 15, step);
   }
   return error;
 }

@@ -11,7 +11,6 @@ import { decodePsx, PSX_BLOCK_BYTES } from '../codecs/psx.js';
 import { writeRiff } from '../riff.js';
 import { checkFormat, loopWithin } from '../samples.js';
 import type { Sound } from '../sound.js';
-import { unlessUnsupported } from '../unsupported.js';
 import { WaveFormat } from '../wav.js';
 
 /** An entry of an FSB5 or XWB bank, which has no header. The bank describes it in the entry's hint. */
@@ -22,7 +21,7 @@ export const bankSound: Converter<'sound'> = defineConverter({
   games: ['Unity', 'FMOD', 'XNA and XACT'],
   extensions: [],
   detect: (_, { hint }) => hint?.type === BANK_SOUND,
-  decode: (bytes, { hint, warn }) => unlessUnsupported(() => decode(bytes, hint?.data as StoredSound), warn),
+  decode: async (bytes, { hint }) => [{ asset: await decode(bytes, hint?.data as StoredSound) }],
 });
 
 const WMA_V2 = 0x161;

@@ -5,7 +5,6 @@ import { splitChannels } from '../codecs/interleave.js';
 import { decodePcm } from '../codecs/pcm.js';
 import { findChunk, readChunks, requireChunk, riffType } from '../riff.js';
 import type { Sound } from '../sound.js';
-import { unlessUnsupported } from '../unsupported.js';
 import { readFormat, readLoop, TAG, type WaveFormat } from '../wav.js';
 import { isWwiseFormat, WWISE_TAG } from './wem-format.js';
 
@@ -24,7 +23,7 @@ export const wwiseWem: Converter<'sound'> = defineConverter({
     return format ? isWwiseFormat(format) : false;
   },
 
-  decode: (bytes, { warn }) => unlessUnsupported(() => decode(bytes), warn),
+  decode: async (bytes) => [{ asset: await decode(bytes) }],
 });
 
 async function decode(file: Uint8Array): Promise<Sound> {
