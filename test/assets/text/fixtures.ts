@@ -127,7 +127,7 @@ export const SCRIPTS = bytesOf(
 function hashedTranslation() {
   // The first is packed with smaz: four literals, then " ", "the", " d", "o" and "or", and a literal NUL.
   const stored = [
-    bytesOf('\xff\x03Open\x00\x01\xa4\x06\x2a\xfe\0'),
+    bytesOf('\xff\x03Open\x00\x01\xa5\x06\x2a\xfe\0'),
     Buffer.from(`${TEXTS[1]}\0`),
     bytesOf(`${TEXTS[2]}\0`),
   ];
