@@ -22,6 +22,7 @@ export {
 } from './assets/index.js';
 export type { ScriptOptions, ScriptProblem, ScriptRead, ScriptTrace, TraceOptions } from './bms/index.js';
 export { type Plugin, usePlugin } from './catalogue/plugins.js';
+export * from './guess/index.js';
 export type { Content, Encoding, ErrorCode, Folder, Scratch } from './io/index.js';
 export {
   BlobSource,

@@ -24,6 +24,7 @@ export const formats: Catalogue<Format> = new Catalogue([
   ...ENGINE_FORMATS,
   ...CLASSIC_FORMATS,
   ...[...PICTURE_FORMATS, ...SOUND_FORMATS].map((descriptor) => ({ holdsAssets: true, ...descriptor })),
+  { id: 'scan', fallback: false, load: () => import('../scan/format.js') },
 ]);
 
 export const converters: Catalogue<Converter, ConverterDescriptor> = new Catalogue([

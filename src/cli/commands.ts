@@ -11,6 +11,7 @@ export const COMMANDS: Record<string, [summary: string, load: () => Promise<{ co
   create: ['Make a new archive from a folder', () => import('./commands/create.js')],
   mod: ['Make, install, uninstall and list mods', () => import('./commands/mod.js')],
   identify: ['Say which format or script reads each file', () => import('./commands/identify.js')],
+  guess: ["Work out an unknown archive's layout, and write a script for it", () => import('./commands/guess.js')],
   verify: ['Decode every entry and check stored checksums', () => import('./commands/verify.js')],
   convert: ['Convert pictures, text, sound and models, and back', () => import('./commands/convert.js')],
   diff: ['Compare two archives or game folders', () => import('./commands/diff.js')],

@@ -41,7 +41,11 @@ const ROWS: Record<FileKind, Row[]> = {
     [/qoif/, 'qoi', 'QOI image'],
     [/v\/1\x01/, 'exr', 'OpenEXR image'],
     [/FORM....(?:ILBM|PBM )/, 'lbm', 'IFF image'],
-    [/\0\0\x01\0[\x01-\x20]\0[\x10\x18\x20\x30\x40\x80\0]{2}.\0[\0\x01]\0/, 'ico', 'Windows icon'],
+    [
+      /\0\0\x01\0[\x01-\x0f]\0...\0[\0\x01]\0[\0-\x20]\0...\0[\x16&6FVfv\x86\x96\xa6\xb6\xc6\xd6\xe6\xf6]\0\0\0/,
+      'ico',
+      'Windows icon',
+    ],
     [/\0\0[\x02\x0a]\0{9}(?!\0\0)..(?!\0\0)..[\x10\x18\x20]/, 'tga', 'TGA image'],
   ],
   sound: [

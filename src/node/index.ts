@@ -4,6 +4,7 @@ export { type ExtractOptions, type ExtractResult, extractArchive } from './extra
 export { type ExtractFilesOptions, extractFiles } from './extract/many.js';
 export { NodeFileSystem } from './file-system.js';
 export { type FileHits, type GrepFilesOptions, grepFiles } from './grep.js';
+export * from './guess.js';
 export { type Identity, identifyFiles } from './inputs.js';
 export { grepArchive, type ScanOptions, verifyArchive } from './inspect.js';
 export * from './mods/index.js';

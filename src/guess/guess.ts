@@ -1,0 +1,165 @@
+import { type FileType, fileTypeOf, looksLikeText } from '../io/file-types.js';
+import { baseName, splitExtension } from '../io/index.js';
+import { describeLayout, evidenceFor } from './describe.js';
+import { findLayouts, isBelievable, rankOf } from './find-layouts.js';
+import type { Layout } from './layout.js';
+import { type Effort, Region } from './region.js';
+import { packedTables, xorTables } from './scrambled.js';
+import { commonSignature, writeScript } from './script/index.js';
+import { whatWasSeen } from './seen.js';
+import { Subject } from './subject.js';
+import { listsLayout, runScript, type Specimen, tilesFile } from './trial.js';
+
+export interface GuessedLayout {
+  /** A BMS script, which has been run on the file. */
+  script: string;
+  /** `sure` is far more evidence than any ordinary file has given. */
+  confidence: 'sure' | 'likely';
+  /** The layout in one sentence. */
+  summary: string;
+  evidence: string[];
+  entries: number;
+  /** The names of those of the given files that the script does not read. */
+  unread: string[];
+}
+
+export interface Guess {
+  layout?: GuessedLayout;
+  /** Where no layout was found: what the first file seems to be, or to hold. */
+  seen: string[];
+}
+
+/** How many numbers a search may read: in the file as it is, and in each other way of seeing it. */
+const READS = { plain: 36e6, other: 10e6 };
+const SURE_BITS = 90;
+const MOST_COMPANIONS = 3;
+const MOST_SEARCHED_FILES = 3;
+const SCRIPTS_TRIED = 4;
+
+interface Search {
+  opened: Region;
+  /** The best first, believable or not. */
+  layouts: Layout[];
+  type?: FileType;
+}
+
+export async function guessSpecimens(specimens: readonly Specimen[], signal?: AbortSignal): Promise<Guess> {
+  let found: GuessedLayout | undefined;
+  let first: Search | undefined;
+  for (const specimen of specimens.slice(0, MOST_SEARCHED_FILES)) {
+    const search = await searchFile(specimen, specimens, signal);
+    first ??= search;
+    const believed = search.layouts
+      .filter(isBelievable)
+      .filter((layout, _, [top]) => rankOf(layout) > rankOf(top) * 0.8);
+    for (const layout of believed.slice(0, SCRIPTS_TRIED)) {
+      const next = await scriptFor(layout, search.opened, specimen, specimens, signal);
+      if (next && (!found || next.unread.length < found.unread.length)) found = next;
+      if (found?.unread.length === 0) return { layout: found, seen: [] };
+    }
+  }
+  return found || !first
+    ? { layout: found, seen: [] }
+    : { seen: await whatWasSeen(first.opened, first.layouts[0], first.type) };
+}
+
+export async function searchFile(
+  specimen: Specimen,
+  given: readonly Specimen[],
+  signal?: AbortSignal,
+): Promise<Search> {
+  const effort: Effort = { spent: 0 };
+  const opened = new Region(specimen.source, effort);
+  const head = opened.read(0, 4096);
+  const type = fileTypeOf(head);
+  const isOrdinary = type !== undefined && type.kind !== 'archive';
+  if (
+    opened.size < 16 ||
+    (looksLikeText(head) &&
+      looksLikeText(opened.read(opened.size - 64, 64)) &&
+      !opened.read(opened.size - 64, 64).includes(0) &&
+      !head.includes(0))
+  )
+    return { opened, layouts: [], type };
+  const layouts: Layout[] = [];
+  for await (const [subject, reads] of subjectsOf(opened, specimen, given)) {
+    // Lets a caller's cancel button be heard.
+    await new Promise((resolve) => setTimeout(resolve));
+    signal?.throwIfAborted();
+    const found = await findLayouts(subject, isOrdinary ? READS.other : reads);
+    // Fonts and programs have tables too. A known signature at the start can only be that of an archive's first entry.
+    layouts.push(
+      ...found.filter(({ entries }) => !isOrdinary || (subject.data === opened && entries.offsets.includes(0))),
+    );
+    layouts.sort((a, b) => rankOf(b) - rankOf(a));
+    if (layouts.length > 0 && isBelievable(layouts[0]) && rankOf(layouts[0]) >= SURE_BITS) break;
+  }
+  return { opened, layouts, type };
+}
+
+/** The ways to see a file, the likeliest first. */
+async function* subjectsOf(
+  opened: Region,
+  specimen: Specimen,
+  given: readonly Specimen[],
+): AsyncGenerator<[Subject, number]> {
+  const plain = new Subject(opened, opened);
+  yield [plain, READS.plain];
+  const pairs = companionsOf(specimen, given, opened.effort).map((other) =>
+    other.size < opened.size ? new Subject(other, opened) : new Subject(opened, other),
+  );
+  for (const pair of pairs) yield [pair, READS.other];
+  for (const subject of [plain, ...pairs.slice(0, 1)]) {
+    for (const packed of await packedTables(subject)) yield [packed, READS.other];
+    for (const keyed of xorTables(subject)) yield [keyed, READS.other];
+  }
+}
+
+/** The files that may be its index or its data: those that were given with it, and its namesakes. */
+function companionsOf({ source, folder }: Specimen, given: readonly Specimen[], effort: Effort): Region[] {
+  const own = baseName(source.name);
+  const stemOf = (name: string): string => splitExtension(name)[0].toLowerCase();
+  const isKept = (name: string): boolean => /\.(bms|bak\d*|edited\d*|txt)$/i.test(name);
+  const namesakes = folder.list().filter((name) => stemOf(name) === stemOf(own) && !isKept(name));
+  const extension = splitExtension(own)[1];
+  const named = given
+    .map((each) => baseName(each.source.name))
+    .filter((name) => splitExtension(name)[1] !== extension || given.length === 2);
+  const names = [...new Set([...named, ...namesakes])].filter((name) => name.toLowerCase() !== own.toLowerCase());
+  return names.slice(0, MOST_COMPANIONS).flatMap((name) => {
+    const other = folder.open(name);
+    return other && other.size > 0 ? new Region(other, effort) : [];
+  });
+}
+
+async function scriptFor(
+  layout: Layout,
+  opened: Region,
+  specimen: Specimen,
+  given: readonly Specimen[],
+  signal?: AbortSignal,
+): Promise<GuessedLayout | undefined> {
+  const { index, data, scrambling } = layout.subject;
+  const parts = [index, data].map(({ source }) => baseName(source.name));
+  const others = given.filter(
+    (each) => each !== specimen && (index === data || !parts.includes(baseName(each.source.name))),
+  );
+  const firstData = layout.entries.offsets.reduce((least, offset) => Math.min(least, offset), opened.size);
+  const headerBytes = Math.min(
+    opened === data ? firstData : 4,
+    opened === index && scrambling?.kind !== 'packed' ? layout.tableRange[0] : 4,
+  );
+  const alike = others.map(({ source }) => new Region(source, opened.effort));
+  const signature = commonSignature([opened, ...alike], headerBytes);
+  const confidence = rankOf(layout) >= SURE_BITS ? 'sure' : 'likely';
+  const [summary, evidence] = [describeLayout(layout), evidenceFor(layout)];
+  const title = `Guessed by grafs from ${baseName(specimen.source.name)} (${confidence})`;
+  const heading = [title, summary, ...evidence.map((line) => `- ${line}`)].map((line) => line.replace(/\p{Cc}/gu, ' '));
+  const script = writeScript(layout, { opened, signature, heading });
+  const listed = await runScript(script, specimen, signal);
+  if (!listed || !listsLayout(listed, layout)) return undefined;
+  const unread: string[] = [];
+  for (const other of others)
+    if (!tilesFile((await runScript(script, other, signal)) ?? [])) unread.push(other.source.name);
+  return { script, confidence, summary, evidence, entries: listed.length, unread };
+}

@@ -1,0 +1,120 @@
+import type { Column, Rows, Slot } from './rows.js';
+import type { Field, Range, Subject } from './subject.js';
+
+/** A number that a script can work out: a sum of fields and of what it already knows. */
+export interface Formula {
+  terms: { of: Field | 'fileSize' | 'table' | 'tableEnd' | 'count'; times: number }[];
+  add: number;
+  roundUpTo?: number;
+}
+
+export const constant = (add: number): Formula => ({ terms: [], add });
+
+/** How a script knows that the rows are over. */
+export type Stop =
+  | { kind: 'count'; count: Formula }
+  | { kind: 'end'; end: Formula }
+  | { kind: 'first-data' }
+  | { kind: 'blank'; of: 'name' | 'numbers' };
+
+/** Tells rows apart by some bits of one byte. */
+export interface Flag {
+  column: Column;
+  mask: number;
+  isSet: boolean;
+}
+
+/** Rows that a search found, and the columns in them that place the entries. Its rows may be a few too many or too few. */
+export interface Draft {
+  kind: 'pairs' | 'offsets' | 'sizes' | 'records';
+  subject: Subject;
+  rows: Rows;
+  first: number;
+  count: number;
+  offset?: Column;
+  size?: Column;
+  /** The size column holds each entry's end. */
+  sizeIsEnd?: boolean;
+  offsetUnit: number;
+  sizeUnit: number;
+  /** What entries start at multiples of. */
+  alignment: number;
+  /** The rows that are no entries, such as folders. */
+  skip?: Flag;
+  /** For offsets: one more row holds the end of the last entry. */
+  hasEndRow?: boolean;
+  /** For records: whether the size is rounded up to the alignment, or the whole record. */
+  pads?: 'data' | 'record';
+  /** The evidence from the columns alone. */
+  chainBits: number;
+  /** How many entries end where the next begins. */
+  joints: number;
+  /** A rough total of the evidence, which decides what is looked at closely. */
+  promise: number;
+}
+
+export interface Entries {
+  rows: number[];
+  offsets: number[];
+  sizes: number[];
+}
+
+export type Names =
+  /** The name that varies in length in each of these rows. */
+  | { kind: 'varying'; rows: Rows }
+  | { kind: 'fixed'; slot: Slot; isWide: boolean; isSpacePadded: boolean }
+  | { kind: 'pool'; pointer: Column; unit: number; pool: number; length?: Column; isWide: boolean };
+
+export interface Packing {
+  codec: string;
+  /** Where the unpacked size is: in the table, or so many bytes into the entry. */
+  size?: Column | { inEntry: number; big: boolean };
+  /** The stream starts this far into the entry. */
+  skip: number;
+  /** Which entries are packed. */
+  when: 'always' | 'sizes-differ' | 'size-given' | Flag;
+  /** How many were tried, all with success. */
+  unpacked: number;
+}
+
+/** One piece of evidence: how unlikely it is by chance, and what to tell the user. */
+export interface Clue {
+  bits: number;
+  text?: string;
+  /** It shows that there are rows, but not which numbers in them place the entries. */
+  isOfRows?: boolean;
+}
+
+/** A complete hypothesis, from which a script can be written. */
+export interface Layout extends Draft {
+  lead: number;
+  /** Where the rows lie in the table's region. */
+  tableRange: Range;
+  start: Formula;
+  stop: Stop;
+  /** What is added to each offset, or where the first entry is if there are no offsets. */
+  base: number;
+  /** Offsets are rounded up to this. */
+  roundsTo?: number;
+  baseFormula: Formula;
+  /** For offsets with no end row: where the last entry ends. */
+  dataEnd?: Formula;
+  /** For records: where the data starts and ends, from a record's anchor and from that plus its size. */
+  dataAt?: Range;
+  entries: Entries;
+  names?: Names;
+  packing?: Packing;
+  /** For a packed table: where its stream starts, and the fields with its two sizes. */
+  stream?: { start: Formula; storedSize?: Field; size?: Field };
+  /** The entries are under the table's XOR key too. */
+  isDataScrambled?: boolean;
+  /** Where the other rows that it reads, and the pool of names, start. */
+  places: Map<Rows | 'pool', { start: Formula; lead: number }>;
+  /** The share of the file that is accounted for. */
+  coverage: number;
+  clues: Clue[];
+}
+
+export function totalBits({ clues }: Pick<Layout, 'clues'>): number {
+  return clues.reduce((total, { bits }) => total + bits, 0);
+}

@@ -1,0 +1,207 @@
+import { type NumberType, numberType } from '../region.js';
+import { type Column, column, type Rows, range, valueAt } from '../rows.js';
+import type { Subject } from '../subject.js';
+import type { Drafts } from './drafts.js';
+import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
+import { draftWithNeighbours, draftWithOffsets, draftWithSizes } from './partners.js';
+import type { Run } from './run.js';
+
+const MOST_WAITING = 10_000;
+const SCATTERED_ROWS = 10;
+
+/** The types that a column is first tried as. Narrower ones fit nearly any bytes, unless the file is small. */
+export function probeTypes(dataSize: number, period: number): NumberType[] {
+  const widths = [4];
+  if (dataSize >= 2 ** 32) widths.push(8);
+  if (period <= (dataSize < 2 ** 17 ? 80 : 32)) widths.push(2);
+  if (period <= 40 && dataSize < 2 ** 24) widths.push(3);
+  return TYPES.filter(({ bytes }) => widths.includes(bytes) && bytes <= period);
+}
+
+const TYPES = [4, 8, 2, 3].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
+
+/** Follows columns down rows, and turns those that look like offsets or sizes into drafts. */
+export class ColumnSearch {
+  /** In bits, how much less likely a table is at the place that is being probed than at the likeliest. */
+  placeDoubt = 0;
+  private readonly subject: Subject;
+  private readonly drafts: Drafts;
+  /** By merit, in half steps. */
+  private readonly waiting: Run[][] = [];
+  /** The pairs of columns that have been fitted, with the rows that were reached. */
+  private readonly fitted = new Map<string, [from: number, to: number]>();
+
+  constructor(subject: Subject, drafts: Drafts) {
+    this.subject = subject;
+    this.drafts = drafts;
+  }
+
+  /** Follows numbers for as long as they rise, or backwards fall. Returns how many rows that was. */
+  followRising(rows: Rows, at: number, type: NumberType, start: number, step: 1 | -1): number {
+    const { region } = rows;
+    const limit = this.subject.data.size;
+    const ones = type.bytes === 4 ? 0xffffffff : -1;
+    const opening = region.number(rows.position(start, at), type);
+    let [previous, reached, rises, idle] = [opening, start, 0, 0];
+    for (let row = start + step; idle <= 6 + 3 * rises; row += step) {
+      const value = region.number(rows.position(row, at), type);
+      if (value === 0 || value === ones || value === previous) idle++;
+      else if (value > limit || (value - previous) * step < 0) break;
+      else [previous, rises, idle] = [value, rises + 1, 0];
+      if (value === previous) reached = row;
+      // Counters rise too.
+      if (rises === 48 && Math.abs(previous - opening) < 48 * 4 && previous * 512 > limit) return 48;
+    }
+    const highest = Math.max(opening, previous);
+    const reach = Math.abs(previous - opening) / limit;
+    const inSectors = [2048, 512].some((bytes) => highest * bytes <= limit && reach * bytes > 0.4);
+    const isWide = reach >= 1 / 32 || inSectors;
+    if (rises >= 6 || (rises >= 2 && isWide && (type.bytes >= 4 || limit < 2 ** 16 || highest * 2048 <= limit)))
+      this.take(
+        column(rows, at, type),
+        start,
+        reached,
+        rises + 1,
+        'rising',
+        reach > 0.5 ? 4 : inSectors ? 3 : isWide ? 2 : 0,
+      );
+    return Math.abs(reached - start) + 1;
+  }
+
+  /** Follows numbers for as long as their sum fits the data. Returns how many rows need no look of their own. */
+  followSizes(rows: Rows, at: number, type: NumberType, start: number, step: 1 | -1): number {
+    const { region } = rows;
+    const limit = this.subject.data.size;
+    const ones = type.bytes === 4 ? 0xffffffff : -1;
+    let [sum, previous, reached, filled, idle] = [0, -1, start, 0, 0];
+    let overflows = false;
+    for (let row = start; idle <= 6 + 3 * filled; row += step) {
+      const value = region.number(rows.position(row, at), type);
+      if (value === 0 || value === ones) {
+        idle++;
+        continue;
+      }
+      if (value > limit) break;
+      // Entries that share their data make the sum larger than the file.
+      overflows = sum + value > limit * (filled < 8 ? 1.02 : 1.6);
+      if (overflows) break;
+      // Tiny numbers would take long to add up to nothing.
+      if (filled === 48 && sum < 48 * Math.max(rows.period, limit / 2 ** 19)) return 48;
+      if (value === previous) idle++;
+      else [filled, idle] = [filled + 1, 0];
+      sum += value;
+      previous = value;
+      reached = row;
+    }
+    const found = (): Column => column(rows, at, type);
+    const padding = filled >= 4 && type.bytes >= 4 ? Math.min(filled * 1024, limit * 0.3) : 0;
+    // Any bytes add up to the file's size sooner or later, if each row adds a number that is sure to fit.
+    const isTelling = limit < 2 ** (8 * type.bytes) || !overflows || filled < 200;
+    if (filled >= 2 && sum + padding >= limit * (filled < 4 ? 0.6 : 0.4) && isTelling)
+      this.take(
+        found(),
+        start,
+        reached,
+        filled,
+        'sizes',
+        (sum > limit * 0.8 && !overflows ? 3.5 : 1.5) - Number(sum < filled * 256),
+      );
+    if (overflows && type.bytes >= 3 && rows.period <= 64 && this.isScattered(found(), start, step))
+      this.take(found(), start, start + step * (SCATTERED_ROWS - 1), SCATTERED_ROWS, 'scattered', 1);
+    const length = Math.abs(reached - start) + 1;
+    return overflows ? Math.ceil(length / 8) : length;
+  }
+
+  /** Follows up the runs that have at least some merit, the best first, until the effort reaches `limit`. */
+  finish(limit: number, leastMerit = 0): void {
+    const { effort } = this.subject.table;
+    for (let rank = this.waiting.length - 1; rank >= 2 * leastMerit; rank--) {
+      const runs = this.waiting[rank] ?? [];
+      let done = 0;
+      while (done < runs.length && effort.spent < limit && !this.drafts.isConclusive) this.followUp(runs[done++]);
+      runs.splice(0, done);
+    }
+  }
+
+  /** Offsets in no order: all different, and all within a file that is much smaller than they could be. */
+  private isScattered({ rows, at, type }: Column, start: number, step: number): boolean {
+    const limit = this.subject.data.size;
+    if (limit * 4 > 2 ** (8 * type.bytes)) return false;
+    const seen: number[] = [];
+    for (let index = 0; index < SCATTERED_ROWS; index++) {
+      const value = rows.region.number(rows.position(start + index * step, at), type);
+      if (value > limit || seen.includes(value)) return false;
+      seen.push(value);
+    }
+    return true;
+  }
+
+  /** `fit` is how well the numbers span the file, up to 4. */
+  private take(found: Column, start: number, reached: number, filled: number, role: Run['role'], fit: number): void {
+    const run = { column: found, from: Math.min(start, reached), to: Math.max(start, reached) + 1, filled, role };
+    if (isText(run)) return;
+    const { rows, at, type, bytes } = found;
+    const isNarrow = bytes < 4 && this.subject.data.size > 2 ** (8 * bytes - 2) && role === 'sizes';
+    // A field that is read one byte too early gives multiples of 256.
+    const lowByte = (row: number): number => rows.region.byte(rows.position(row, at) + (type.big ? bytes - 1 : 0));
+    const isShifted = lowByte(start) + lowByte(reached) + lowByte((start + reached) >> 1) === 0;
+    const oddness =
+      (isNarrow ? 5 : bytes < 4 ? 2 : 0) + (isShifted ? (role === 'sizes' ? 2.5 : 1) : 0) + Number(rows.period > 64);
+    const merit =
+      Math.min(Math.log2(filled), 5) +
+      1.5 * fit +
+      3 -
+      oddness -
+      (this.isMidway(run, start) ? 3 : 0) -
+      (isMonotonous(run) ? 3 : 0) -
+      this.placeDoubt;
+    const rank = Math.max(Math.round(2 * merit), 0);
+    this.waiting[rank] ??= [];
+    if (this.waiting[rank].length < MOST_WAITING) this.waiting[rank].push(run);
+  }
+
+  /** A table is entered at its edge. A run with more such rows behind its start is a part of some file's numbers. */
+  private isMidway({ column: found, from }: Run, start: number): boolean {
+    const behind = [1, 2, 3].map((distance) => valueAt(found, start === from ? start - distance : start + distance));
+    return behind.every((value) => value > 0 && value <= this.subject.data.size);
+  }
+
+  private followUp(run: Run): void {
+    const context = { subject: this.subject, drafts: this.drafts, fitted: this.fitted };
+    if (run.role === 'scattered') draftWithNeighbours(context, run);
+    else if (run.role === 'rising') {
+      draftWithSizes(context, run);
+      if (!skipsRows(run)) draftOffsetsAlone(this.subject, this.drafts, run);
+    } else {
+      draftWithOffsets(context, run);
+      draftSizesAlone(this.subject, this.drafts, run);
+    }
+  }
+}
+
+/** Two letters make a number too. */
+function isText({ column: { rows, at, bytes }, from, to }: Run): boolean {
+  const isLetter = (byte: number): boolean => (byte >= 0x20 && byte < 0x7f) || byte === 0x0a || byte === 0x0d;
+  for (let row = from; row < Math.min(to, from + 6); row++)
+    for (let index = 0; index < bytes; index++)
+      if (!isLetter(rows.region.byte(rows.position(row, at) + index))) return false;
+  return true;
+}
+
+/** Every second or third row of rising offsets rises too. */
+function skipsRows({ column: { rows, at, type }, from, to }: Run): boolean {
+  const value = (row: number, distance: number): number => rows.region.number(rows.position(row, at) + distance, type);
+  const sample = range(from + Number(to - from > 3), Math.min(to - 1, from + 7));
+  const liesBetween = (distance: number): boolean =>
+    sample.every((row) => value(row, distance) > value(row, 0) && value(row, distance) < value(row + 1, 0));
+  return (
+    !rows.coding && range(type.bytes, rows.period / 2 + 1).some((each) => rows.period % each === 0 && liesBetween(each))
+  );
+}
+
+/** A counter rises by the same step throughout, and a flag has few values. Entries seldom all have one size. */
+function isMonotonous({ column: found, from, to, role }: Run): boolean {
+  const rows = [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => from + Math.floor(share * (to - from - 2)));
+  const values = rows.map((row) => valueAt(found, row + 1) - (role === 'rising' ? valueAt(found, row) : 0));
+  return to - from > 7 && new Set(values).size <= 2;
+}

@@ -1,0 +1,86 @@
+import { ROW_BYTES, USUAL_ROW_BYTES } from '../priors.js';
+import type { NumberType } from '../region.js';
+import { Rows } from '../rows.js';
+import type { Range, Subject } from '../subject.js';
+import { ColumnSearch, probeTypes } from './columns.js';
+import type { Drafts } from './drafts.js';
+import { contentEnd } from './places.js';
+
+const FOOTER_BYTES = 128;
+const LONGEST_ROW = Math.max(...ROW_BYTES);
+
+/** A place at which rows may start, or end. */
+interface Window {
+  range: Range;
+  step: 1 | -1;
+  /** By type, the distances into the window at which a number is small enough to be an offset or a size. */
+  numbers: Map<NumberType, number[]>;
+}
+
+/** The merit of a run that spans the file and is too long for chance. */
+const HIGH_MERIT = 11;
+
+/** Tries every size of row at every place, with about this many reads. */
+export function searchFixedRows(subject: Subject, places: Range[], drafts: Drafts, reads: number): void {
+  const { table, data } = subject;
+  const search = new ColumnSearch(subject, drafts);
+  const end = contentEnd(table);
+  const windows: Window[] = places.map((range) => ({ range, step: 1, numbers: new Map() }));
+  windows.splice(1, 0, { range: [end - FOOTER_BYTES, end], step: -1, numbers: new Map() });
+  const share = (part: number): number => table.effort.spent + reads * part;
+  const sweep = (periods: readonly number[], isWide: boolean, limit: number): void => {
+    for (const period of periods.filter((each) => each * 2 <= table.size)) {
+      const rows = Rows.evenlySpaced(table, period);
+      const types = probeTypes(data.size, period).filter(({ bytes }) => bytes >= 4 === isWide);
+      // No size of row may use up the effort of the others. The likeliest places come first.
+      const fairShare = Math.min(share(0.012), limit);
+      for (const [index, window] of windows.entries()) {
+        if (table.effort.spent > (index < 4 ? limit : fairShare) || drafts.isConclusive) break;
+        search.placeDoubt = Math.log2(Math.max(index, 1)) / 2;
+        for (const type of types) probe(subject, search, rows, window, type);
+      }
+    }
+  };
+  // A large table with usual rows ends the search early. Narrow numbers fit nearly any bytes, so they come last.
+  sweep(USUAL_ROW_BYTES, true, share(0.2));
+  search.finish(share(0.1), HIGH_MERIT);
+  sweep(ROW_BYTES.slice(USUAL_ROW_BYTES.length), true, share(0.35));
+  search.finish(share(0.1), HIGH_MERIT);
+  sweep(ROW_BYTES, false, share(0.08));
+  search.finish(share(0.25));
+}
+
+function probe(subject: Subject, search: ColumnSearch, rows: Rows, window: Window, type: NumberType): void {
+  const { period } = rows;
+  const { range, step } = window;
+  const origin = step === 1 ? range[0] : range[1];
+  const reach = range[1] - range[0] + period;
+  const distances = window.numbers.get(type) ?? plausibleNumbers(subject, origin, step, reach + LONGEST_ROW, type);
+  window.numbers.set(type, distances);
+  // For each column, the distance up to which it has been followed.
+  const rising = new Float64Array(period);
+  const summed = new Float64Array(period);
+  for (const distance of distances) {
+    if (distance >= reach) break;
+    const position = origin + distance * step;
+    const at = position % period;
+    const row = (position - at) / period;
+    if (distance >= rising[at]) rising[at] = distance + period * search.followRising(rows, at, type, row, step);
+    if (distance >= summed[at]) summed[at] = distance + period * search.followSizes(rows, at, type, row, step);
+  }
+}
+
+function plausibleNumbers(
+  { table, data }: Subject,
+  origin: number,
+  step: number,
+  reach: number,
+  type: NumberType,
+): number[] {
+  const distances: number[] = [];
+  for (let distance = 0; distance < reach; distance++) {
+    const value = table.number(origin + distance * step, type);
+    if (value > 0 && value <= data.size) distances.push(distance);
+  }
+  return distances;
+}

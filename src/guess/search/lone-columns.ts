@@ -1,0 +1,164 @@
+import { alignUp } from '../../io/index.js';
+import type { Draft } from '../layout.js';
+import { ALIGNMENTS, SECTOR_BYTES } from '../priors.js';
+import { range, valueAt } from '../rows.js';
+import type { Subject } from '../subject.js';
+import { closenessBits, countPromise, type Drafts } from './drafts.js';
+import type { Run } from './run.js';
+import { alignmentOf } from './tiling.js';
+
+// One column alone tiles any file, so here the evidence is in the two ends of the data and in the count of rows.
+
+const KEPT_OF_A_RUN = 2;
+
+function blankDraft(kind: Draft['kind'], subject: Subject, { column }: Run): Draft {
+  const columns = kind === 'offsets' ? { offset: column } : { size: column };
+  const numbers = { first: 0, count: 0, offsetUnit: 1, sizeUnit: 1, alignment: 1, chainBits: 0, joints: 0, promise: 0 };
+  return { kind, subject, rows: column.rows, ...columns, ...numbers };
+}
+
+/** The counts that a header gives, among those that a run allows. */
+function statedCounts({ fields }: Subject, { from, to, column }: Run): number[] {
+  const counts = new Set<number>();
+  for (let index = 0; index < Math.min(fields.length, 100) && counts.size < 6; index++) {
+    const { value, type } = fields[index];
+    if (type.big === column.type.big && value >= Math.max((to - from) / 3, 2) && value <= to - from + 2)
+      counts.add(value);
+  }
+  return [...counts];
+}
+
+function offerBest(drafts: Drafts, options: Draft[]): void {
+  for (const draft of options.sort((a, b) => b.promise - a.promise).slice(0, KEPT_OF_A_RUN)) drafts.offer(draft);
+}
+
+/** Rising offsets with no sizes: each entry ends where the next starts. */
+export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): void {
+  const { column, from, to } = run;
+  const { rows } = column;
+  const size = subject.data.size;
+  const highest = valueAt(column, to - 1);
+  if (run.filled < 3 || isStartsAndEnds(run)) return;
+  const sector = SECTOR_BYTES.find((bytes) => highest * bytes <= size && highest * bytes > size / 2);
+  const units = [...(highest > size / 32 ? [1] : []), ...(sector && run.filled >= 4 ? [sector] : [])];
+  const counts = statedCounts(subject, run);
+  const blank = blankDraft('offsets', subject, run);
+  const options: Draft[] = [];
+  const inner = alignmentOf(
+    range(Math.min(from + 1, to - 3), Math.min(to, from + 40)).map((row) => valueAt(column, row)),
+  );
+  for (const unit of units) {
+    const alignment = unit * inner;
+    for (let first = valueAt(column, from - 1) === 0 ? from - 1 : from; first < Math.min(from + 5, to - 2); first++) {
+      const start = valueAt(column, first) * unit;
+      const beforeData = rows.coding
+        ? []
+        : [first + Math.floor((start - rows.position(first, column.at)) / rows.period)];
+      const stated = counts.flatMap((count) => [first + count, first + count + 1]);
+      for (const last of new Set([to, to - 1, to - 2, ...beforeData, ...stated])) {
+        if (last > to || last - first < 3) continue;
+        const end = valueAt(column, last - 1) * unit;
+        const tableStart = subject.isOneSpace ? rows.position(first, column.at) : 0;
+        const tableEnd = subject.isOneSpace ? rows.position(last - 1, column.at) + column.bytes : 0;
+        if (end <= start || end > size) continue;
+        rows.region.effort.spent += 60;
+        const scale = (end - start) / (last - first);
+        const near = (slack: number): number =>
+          closenessBits(slack < 0 ? slack : Math.max(slack, Math.min(rows.period - column.bytes, 16)), size / 8);
+        const opening = start < tableStart ? closenessBits(start, size / 64) / 2 : near(start - tableEnd);
+        const closing = Math.max(
+          closenessBits(size - end, scale),
+          start < tableStart ? near(tableStart - end) : 0,
+          start === 0 ? near(size - tableEnd - end) : 0,
+        );
+        const share = (end - start + tableEnd - tableStart + 4 * scale) / size;
+        // The blank row that ends a table of names may still hold the file's size.
+        const inBlankRow =
+          rows.coding &&
+          column.at < 0 &&
+          rows.region.number(rows.tail(last - 1) + rows.period + column.at, column.type) === size;
+        const steadiness =
+          Math.min(last - first, 16) / 4 +
+          Math.log2(last - first) -
+          2 +
+          (inBlankRow ? 12 : 0) -
+          Number(unit > 1) * 3 -
+          Number(column.bytes === 3) * 2;
+        for (const hasEndRow of closing > 3 ? [true, false] : [false]) {
+          const count = last - first - Number(hasEndRow);
+          const counted = Math.max(
+            countPromise(subject, rows, first, count, column.type.big),
+            hasEndRow ? countPromise(subject, rows, first, count + 1, column.type.big) - 0.5 : 0,
+          );
+          const bits = opening + (hasEndRow ? closing : 0) + counted + steadiness;
+          const promise = bits * Math.min(share, 1);
+          if (promise > 8)
+            options.push({
+              ...blank,
+              first,
+              count,
+              offsetUnit: unit,
+              alignment,
+              hasEndRow,
+              chainBits: steadiness,
+              promise,
+            });
+        }
+      }
+    }
+  }
+  offerBest(drafts, options);
+}
+
+/** Starts and ends side by side also rise, but every other step is only padding. */
+function isStartsAndEnds({ column, from, to }: Run): boolean {
+  const steps = range(from + 1, Math.min(to - 1, from + 17)).map(
+    (row) => valueAt(column, row + 1) - valueAt(column, row),
+  );
+  const isTiny = (parity: number): boolean => steps.every((step, index) => index % 2 !== parity || Math.abs(step) < 16);
+  return steps.length >= 5 && isTiny(0) !== isTiny(1);
+}
+
+/** Sizes with no offsets: the entries follow each other. */
+export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): void {
+  const { column, to } = run;
+  const { rows } = column;
+  const size = subject.data.size;
+  const from = run.from - Number(valueAt(column, run.from - 1) === 0);
+  const sizes = range(from, to + 2).map((row) =>
+    row < to || valueAt(column, row) === 0 ? valueAt(column, row) : size + 1,
+  );
+  const counts = statedCounts(subject, run);
+  const blank = blankDraft('sizes', subject, run);
+  const options: Draft[] = [];
+  const firsts = range(from, from + Math.min(Math.ceil((to - from) / 2), rows.coding ? 3 : 12));
+  const plainTotal = sizes.slice(firsts.length, to - from).reduce((total, each) => total + each, 0);
+  const isNarrow = column.bytes < 4 && size > 2 ** (8 * column.bytes - 2);
+  for (const alignment of ALIGNMENTS) {
+    // Padding adds half of the alignment to each entry.
+    if (alignment > 1 && (run.filled < 3 || isNarrow || plainTotal + (run.filled * alignment) / 8 > size * 1.1))
+      continue;
+    const sums = [0];
+    for (const each of sizes) sums.push(sums[sums.length - 1] + alignUp(each, alignment));
+    rows.region.effort.spent += sizes.length + 20 * firsts.length;
+    for (const first of firsts) {
+      const totalOf = (last: number): number => sums[last - from - 1] - sums[first - from] + sizes[last - from - 1];
+      const tableStart = subject.isOneSpace ? rows.position(first, column.at) : size;
+      const endOf = (last: number): number =>
+        subject.isOneSpace ? rows.position(last - 1, column.at) + column.bytes : 0;
+      for (const last of new Set([to, to - 1, ...counts.map((count) => first + count)])) {
+        if (last - first < 2 || last > to + 2) continue;
+        const total = totalOf(last);
+        const slack = total <= tableStart ? tableStart - total : size - endOf(last) - total;
+        if (slack < 0 || slack > size * 0.4 || Number.isNaN(slack)) continue;
+        const isStated = subject.fieldsWith(total).length > 0 || subject.fieldsWith(size - total).length > 0;
+        const tolerance = Math.max(isStated ? Math.min(slack, 16) : slack, alignment, Math.min(rows.period, 16));
+        const counted = countPromise(subject, rows, first, last - first, column.type.big);
+        const chainBits = (column.bytes === 4 ? 0.5 : -2) - (alignment > 1 ? 2.5 : 0);
+        const promise = closenessBits(tolerance, size / 4) + counted + chainBits + Math.min(run.filled, 16) / 4;
+        if (promise > 5) options.push({ ...blank, first, count: last - first, alignment, chainBits, promise });
+      }
+    }
+  }
+  offerBest(drafts, options);
+}

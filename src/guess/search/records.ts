@@ -1,0 +1,210 @@
+import { alignUp } from '../../io/index.js';
+import type { Draft } from '../layout.js';
+import { type NumberType, numberType, type Region } from '../region.js';
+import { column, type NameCoding, Rows, range, sampleOf } from '../rows.js';
+import type { Subject } from '../subject.js';
+import { isUsualInName, nameEnd, nameStarts } from '../text.js';
+import { closenessBits, countPromise, type Drafts } from './drafts.js';
+import { contentEnd } from './places.js';
+
+/** One way to get from a record to the next: past its name if that varies, the size's worth of data, and the period. */
+interface Gait {
+  coding?: NameCoding;
+  at: number;
+  type: NumberType;
+  period: number;
+  alignment: number;
+  pads: 'data' | 'record';
+}
+
+const TYPES = [4, 2, 3].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
+const WRITTEN_TYPES = [
+  numberType(12, false, 0, 8),
+  numberType(10, false, 0, 10),
+  numberType(8, false, 0, 10),
+  numberType(8, false, 0, 16),
+];
+const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
+  { alignment: 1, pads: 'data' },
+  ...[2, 4, 8, 16, 32, 512, 2048].flatMap((alignment) =>
+    (['data', 'record'] as const).map((pads) => ({ alignment, pads })),
+  ),
+];
+const PERIODS = [...range(0, 300), ...range(75, 136).map((words) => 4 * words)];
+const FIRST_RECORD_BYTES = 640;
+const NAMED_REACH = 48;
+const RIFF = 0x52494646;
+
+/** Where a first record may have its size. */
+interface Opening extends Pick<Gait, 'coding' | 'at' | 'type'> {
+  head: number;
+  tail: number;
+  size: number;
+}
+
+/** Looks for records that follow each other, each with a header that gives its size. */
+export function searchRecords(subject: Subject, drafts: Drafts, reads: number): void {
+  const { data } = subject;
+  const end = contentEnd(data);
+  let isFound = false;
+  const [fixed, named] = [fixedOpenings(data), namedOpenings(data)];
+  const groups = [true, false].flatMap((isWide) =>
+    [fixed, named].map((all) => all.filter(({ type }) => type.bytes >= 4 === isWide)),
+  );
+  for (const [index, openings] of groups.entries()) {
+    const limit = data.effort.spent + reads * [0.35, 0.45, 0.1, 0.1][index];
+    for (const { alignment, pads } of PADDINGS) {
+      for (const { head, tail, size, coding, at, type } of openings) {
+        if (data.effort.spent > limit || (alignment > 1 && isFound)) break;
+        if (alignment > 16 && type.bytes < 4) continue;
+        const least = coding ? Math.max(at + type.bytes, 0) - Math.min(at, coding.length?.at ?? 0, 0) : 0;
+        const most = coding ? least + NAMED_REACH : type.bytes < 4 ? 40 : alignment > 1 && alignment < 512 ? 300 : 600;
+        const gait: Gait = { coding, at, type, period: 0, alignment, pads };
+        for (const period of PERIODS) {
+          if (period > most) break;
+          if (period < least || (pads === 'record' && !coding && period % alignment === 0)) continue;
+          gait.period = period;
+          const draft =
+            mayBeRecord(data, head, nextHead(head, tail, size, gait), gait) && walk(subject, head, gait, end);
+          if (!draft) continue;
+          drafts.offer(draft);
+          isFound ||= draft.promise > 300 && draft.rows.tail(draft.count - 1) > end * 0.95;
+        }
+      }
+    }
+  }
+}
+
+function openingAt(
+  data: Region,
+  head: number,
+  coding: NameCoding | undefined,
+  at: number,
+  type: NumberType,
+): Opening[] {
+  const tail = coding ? nameEnd(data, head, coding) : head;
+  const size = data.number((at < 0 ? head : tail) + at, type);
+  return size > 0 && (size >= 8 || !coding) && tail + size < data.size ? [{ head, tail, size, coding, at, type }] : [];
+}
+
+function fixedOpenings(data: Region): Opening[] {
+  return [...TYPES, ...WRITTEN_TYPES].flatMap((type) =>
+    range(0, type.bytes < 4 ? 64 : FIRST_RECORD_BYTES).flatMap((head) => openingAt(data, head, undefined, 0, type)),
+  );
+}
+
+function namedOpenings(data: Region): Opening[] {
+  const starts = nameStarts(data, 0, FIRST_RECORD_BYTES, 4, 3);
+  const addresses = range(-NAMED_REACH, NAMED_REACH).sort((a, b) => Math.abs(a) - Math.abs(b));
+  return TYPES.slice(0, data.size < 2 ** 20 ? 4 : 2).flatMap((type) =>
+    addresses.flatMap((at) =>
+      at < 0 && at + type.bytes > 0
+        ? []
+        : starts.flatMap(({ head, coding }) => openingAt(data, head, coding, at, type)),
+    ),
+  );
+}
+
+function nextHead(head: number, tail: number, size: number, { period, alignment, pads }: Gait): number {
+  if (pads === 'data') return tail + period + alignUp(size, alignment);
+  return head + alignUp(tail - head + period + size, alignment);
+}
+
+/** A quick look at the second record, which nearly all gaits fail. */
+function mayBeRecord(data: Region, first: number, second: number, { coding, at, type }: Gait): boolean {
+  if (coding) {
+    const tail = isUsualInName(data.byte(second)) || data.byte(first) > 0x7f ? nameEnd(data, second, coding) : -1;
+    return tail > 0 && tail + data.number((at < 0 ? second : tail) + at, type) <= data.size;
+  }
+  const size = data.number(second, type);
+  if (size === 0 && data.number(second - 4, TYPES[0]) === 0) return false;
+  // In a huge file any number fits as a size, so the next jump is taken only from a record that is like the first.
+  const isAlike =
+    data.size < 2 ** 26 || size < 2 ** 24 || data.number(second - 4, type) === data.number(first - 4, type);
+  return second + size <= data.size + 64 && isAlike;
+}
+
+function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): Draft | undefined {
+  const { data } = subject;
+  const { coding, at, type, period, alignment, pads } = gait;
+  const [heads, tails, sizes]: number[][] = [[], [], []];
+  // A size that includes the header reaches past the record's end by the bytes before the size.
+  const limit = data.size + (coding ? 0 : Math.min(start, 64));
+  let tiny = 0;
+  for (let head = start; tiny <= 3 + (sizes.length - tiny) / 2; ) {
+    const tail = coding ? nameEnd(data, head, coding) : head;
+    const size = tail < 0 ? Number.NaN : data.number((at < 0 ? head : tail) + at, type);
+    if (!(tail + size <= limit) || size + period === 0) break;
+    if (size === 0 && !coding && data.isFiller(head - Math.min(period, 4), head + type.bytes)) {
+      if (head >= contentEnd) break;
+      tiny += 2;
+    } else if (size < 8 && !coding) tiny++;
+    heads.push(head);
+    tails.push(tail);
+    sizes.push(size);
+    head = nextHead(head, tail, size, gait);
+    // Small numbers lead on through any data that is full of them.
+    const isAimless = sizes.length === 12 && !coding && (type.bytes < 4 || Math.max(...sizes.slice(1)) < 512);
+    if (tiny > 1 && sizes.length === tiny + 1 && !coding && likeness(data, heads, type) < 2) return undefined;
+    if (isAimless && likeness(data, heads, type) < 2) return undefined;
+  }
+  data.effort.spent += 20 + 4 * sizes.length;
+  const count = sizes.length;
+  const reached = tails[count - 1] + sizes[count - 1];
+  if (count < 2 || reached < contentEnd * 0.5) return undefined;
+  if (alignment > 1 && heads.slice(1).every((head, row) => head === tails[row] + sizes[row] + period)) return undefined;
+
+  // Names that are all as long are a field of a fixed size, which a simpler gait finds.
+  if (
+    coding &&
+    count > 3 &&
+    tails.every((tail, row) => tail - heads[row] === tails[0] - heads[0]) &&
+    coding.length &&
+    data.byte(tails[0] - 2) === 0
+  )
+    return undefined;
+
+  // With too long a period, a gait goes on through the ends of the names.
+  const isCut = (head: number): boolean => isUsualInName(data.byte(head - 1)) && isUsualInName(data.byte(head - 2));
+  if (coding && !coding.length && sampleOf(heads, 20).filter(isCut).length > Math.min(count, 20) / 4) return undefined;
+  if (isRunOfKnownFiles(data, heads)) return undefined;
+
+  const rows = Rows.listed(data, period, heads, tails, coding);
+  const sizeBits = Math.min(Math.max(8 * type.bytes - Math.log2(data.size), 0), 5);
+  const distinct = new Set(sizes.slice(1).filter((size) => size >= 24)).size;
+  const alike = coding ? 4 : Math.round(likeness(data, heads, type));
+  const chainBits =
+    distinct * Math.min(sizeBits, 1 + alike) +
+    alike * Math.min(distinct, 8) +
+    Math.log2(count) -
+    (alignment > 1 ? 3 : 0) -
+    (type.bytes === 3 ? 2 : 0);
+  const closing = closenessBits(Math.max(data.size - reached - period - alignment, 0) + 8, data.size / count);
+  const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;
+  const size = column(rows, at, type);
+  const numbers = { first: 0, count, offsetUnit: 1, sizeUnit: 1, alignment, chainBits, joints: count - 1, promise };
+  return { kind: 'records', subject, rows, size, pads, ...numbers };
+}
+
+/** Up to 4: how many bytes beside the size are the same in all records, or letters in all. Zeros count for little. */
+function likeness(data: Region, heads: number[], type: NumberType): number {
+  const sample = sampleOf(heads, 10);
+  const isLetter = (byte: number): boolean => byte >= 0x30 && byte <= 0x7a;
+  let alike = 0;
+  for (let at = -12; at < type.bytes + 8; at++) {
+    if (at >= 0 && at < type.bytes) continue;
+    const first = data.byte(sample[0] + at);
+    if (sample.every((head) => data.byte(head + at) === first)) alike += first === 0 ? 0.2 : 1;
+    else if (sample.every((head) => isLetter(data.byte(head + at)))) alike += sample.length > 3 ? 1 : 0.5;
+  }
+  return Math.min(alike, 4);
+}
+
+/** WAV files that lie end to end lead from one to the next as well, but they are what a table lists, or a scan finds. */
+function isRunOfKnownFiles(data: Region, heads: number[]): boolean {
+  const sample = sampleOf(heads.slice(1, -1), 4);
+  const isRiff = (at: number): boolean => data.number(at, TYPES[1]) === RIFF;
+  const startsFile = (head: number): boolean =>
+    range(head - 64, head).some((at) => isRiff(at) && isRiff(at + 8 + data.number(at + 4, TYPES[0])));
+  return sample.length > 0 && sample.filter(startsFile).length > sample.length / 2;
+}

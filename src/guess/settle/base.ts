@@ -1,0 +1,179 @@
+import { alignUp } from '../../io/index.js';
+import type { Draft } from '../layout.js';
+import { numberType, type Region } from '../region.js';
+import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
+import { closenessBits } from '../search/drafts.js';
+import type { Range } from '../subject.js';
+import { isUsualInName } from '../text.js';
+import { contentEvidence, paddingBits, signatureBits, wordAt } from './content.js';
+import { overlapIn } from './entries.js';
+
+export interface Base {
+  value: number;
+  /** The evidence from where the data begins and ends, less what the freedom to choose a base takes away. */
+  fitBits: number;
+}
+
+/** What a table certainly takes of the data's file, and by how much it may reach further at either end. */
+interface Obstacle {
+  range: Range;
+  play: number;
+}
+
+const SAMPLED_ENTRIES = 10;
+const CHUNKED_BYTES = 2 ** 15;
+const MOST_NAME_BYTES = 2 ** 22;
+const MOST_SHIFTS = 640;
+const USUAL_ALIGNMENTS = [4, 16, 32, 512, 2048];
+
+function obstacleOf({ subject, rows, first, count, offset, size, hasEndRow }: Draft): Obstacle | undefined {
+  if (subject.index !== subject.data) return undefined;
+  if (subject.scrambling?.kind === 'packed') return { range: subject.scrambling.stored, play: 8 };
+  const [low, high] = spanOf(rows, slotsOf(rows, [offset, size]));
+  const last = first + count - Number(!hasEndRow);
+  const end = hasEndRow && offset ? rows.position(last, offset.at) + offset.bytes : rows.tail(last) + high;
+  return { range: [rows.start(first, low), end], play: rows.period - (high - low) };
+}
+
+/** What it is worth that nothing but padding lies between two places. Up to `play` bytes of it may belong to the table. */
+function gapBits(data: Region, from: number, to: number, play: number): number {
+  const rest = to - from - play;
+  if (to < from) return 0;
+  const scale = data.size / 4;
+  const isPadding = rest > 0 && data.isFiller(from + play, to);
+  return closenessBits(Math.max(Math.min(play, 32) / 4, isPadding ? Math.min(rest, 3 + rest / 16) : rest), scale);
+}
+
+/** Finds what has to be added to the offsets. `ranges` are the entries' ranges with no base, in order. */
+export function chooseBase(draft: Draft, ranges: readonly Range[], high: number): Base | undefined {
+  const { data } = draft.subject;
+  const table = obstacleOf(draft);
+  const low = ranges[0][0];
+  const isOpenEnded = draft.kind === 'offsets' && !draft.hasEndRow;
+  const opening = (base: number): number =>
+    table && low + base >= table.range[1]
+      ? gapBits(data, table.range[1], low + base, table.play)
+      : Math.min(gapBits(data, 0, low + base, table ? 32 : 0), table ? 6 : 12);
+  const closing = (base: number): number => {
+    if (isOpenEnded) return 0;
+    const isBeforeTable = table && high + base <= table.range[0];
+    const isPointedTo = draft.subject.fieldsWith(high + base).some(({ type }) => type.bytes >= 4);
+    return isBeforeTable
+      ? gapBits(data, high + base, table.range[0], table.play + 4) + 5 * Number(isPointedTo)
+      : gapBits(data, high + base, data.size, 0);
+  };
+  const isPossible = (base: number): boolean =>
+    base >= 0 &&
+    base + high <= data.size &&
+    !(table && overlapIn(ranges, table.range[0] - base, table.range[1] - base) >= 0);
+
+  const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
+  const sample = indices.map((index) => ranges[index]);
+  const costs = baseCosts(draft, table, [low, high], opening, closing);
+  const anchors = [...costs].filter(([base]) => isPossible(base)).sort((a, b) => a[1] - b[1]);
+  const fitOf = (base: number): number => opening(base) + closing(base) - (costs.get(base) ?? 14);
+  const top = (rate: (base: number) => number, most: number): number[] =>
+    anchors
+      .map(([base]) => [base, rate(base)])
+      .sort((a, b) => b[1] - a[1])
+      .slice(0, most)
+      .map(([base]) => base);
+  const likeliest = [...top(fitOf, 18), ...top(closing, 6), ...top(opening, 6)];
+  // Packed data shows its content's signature a few bytes in, which is no reason to leave a base that fits well.
+  const meeting = (base: number): number => opening(base) + closing(base);
+  const isNoWorse = (base: number): boolean =>
+    fitOf(likeliest[0]) < 8 || Math.abs(base - likeliest[0]) > 16 || meeting(base) > meeting(likeliest[0]) - 1;
+  const shifts = likeliest.length > 0 ? tellingShifts(data, sample, likeliest[0], isPossible) : [];
+  const value = best(new Set([...likeliest, ...shifts].filter(isNoWorse)), (base) => {
+    const { signedBits, edgeBits } = contentEvidence(data, sample, base);
+    // Data seldom starts with a zero, and what comes before it often ends with one.
+    const startsClean = data.byte(low + base) !== 0 && data.byte(low + base - 1) === 0;
+    return (
+      fitOf(base) +
+      signedBits +
+      Math.min(edgeBits, 5 + edgeBits / 6) +
+      paddingBits(data, ranges, indices, base) +
+      Number(startsClean)
+    );
+  });
+  return value === undefined ? undefined : { value, fitBits: fitOf(value) };
+}
+
+/** The bases that formats use, each with the bits that choosing it costs. A base that is made to fit proves nothing by fitting. */
+function baseCosts(
+  { subject, kind, alignment, offset, size }: Draft,
+  table: Obstacle | undefined,
+  [low, high]: Range,
+  opening: (base: number) => number,
+  closing: (base: number) => number,
+): Map<number, number> {
+  const { data, fields } = subject;
+  const costs = new Map<number, number>();
+  const offer = (base: number, cost: number): void => {
+    if (cost < (costs.get(base) ?? Number.POSITIVE_INFINITY)) costs.set(base, cost);
+  };
+  offer(0, kind === 'sizes' && table ? 6 : 0);
+  for (const { value, type, doubt, at } of fields.slice(0, 120)) {
+    if (type.bytes < 2 || value < 8 || value > data.size) continue;
+    offer(value, 4 + doubt);
+    if (type.bytes >= 4 && value > 64)
+      for (const add of [4, 8, 12, 16, 32, at + type.bytes]) offer(value + add, 8 + doubt);
+  }
+  for (const end of [
+    data.size,
+    ...(table ? range(table.range[0] - Math.min(table.play + 4, 16), table.range[0] + 1) : []),
+  ]) {
+    const base = end - high;
+    for (const fitted of [base, base - (base % alignment)]) offer(fitted, closing(fitted) + 3);
+  }
+  // The data may be the body of a chunk, whose size comes just before it.
+  const { type } = (offset ?? size) as Column;
+  for (let base = 4; base <= Math.min(data.size - high, CHUNKED_BYTES); base += 2) {
+    const surplus = data.number(base - 4, numberType(4, type.big)) - high;
+    if (surplus >= 0 && surplus <= 8 + Math.min(alignment, 32) && high > 256) offer(base, -2);
+  }
+  if (!table) return costs;
+  const [start, end] = table.range;
+  for (let base = start - table.play; base <= start; base++) offer(base, 6);
+  if (low === 0 && start > high) for (let header = 4; header <= 64; header += 2) offer(header, 6 + (header % 4));
+  // Names may lie between the table and the data.
+  let afterNames = end + table.play;
+  for (let at = afterNames; at < end + MOST_NAME_BYTES && (data.byte(at) === 0 || isUsualInName(data.byte(at))); at++)
+    if (data.byte(at) === 0) afterNames = at + 1;
+  if (low === 0) for (const step of [1, alignment]) offer(alignUp(afterNames, step), 1);
+  const afterTable = (base: number, cost: number): void => {
+    offer(base, low === 0 ? opening(base) + cost - 3 : 6 + cost);
+    if (low !== 0) offer(base - low, opening(base - low) + cost + 4);
+  };
+  for (const tableEnd of new Set([...range(end, end + Math.min(table.play, 32) + 1), end + table.play])) {
+    afterTable(tableEnd, 0);
+    for (const step of [alignment, ...USUAL_ALIGNMENTS])
+      if (data.isFiller(tableEnd, alignUp(tableEnd, step))) afterTable(alignUp(tableEnd, step), 0.5);
+    // A blank row may end the table.
+    let zeros = 0;
+    while (zeros < MOST_SHIFTS && data.byte(tableEnd + zeros) === 0) zeros++;
+    afterTable(tableEnd + zeros, 0.5);
+  }
+  return costs;
+}
+
+/** The bases near one at which entries start with a signature, or begin to be alike. */
+function tellingShifts(
+  data: Region,
+  sample: readonly Range[],
+  near: number,
+  isPossible: (base: number) => boolean,
+): number[] {
+  const starts = sampleOf(sample, 4).map(([start]) => start);
+  if (starts.every((start) => signatureBits(data, start + near) > 0)) return [];
+  const isAlike = (base: number): boolean => {
+    const word = wordAt(data, starts[0] + base);
+    return word !== undefined && starts.filter((start) => wordAt(data, start + base) === word).length >= 3;
+  };
+  const isSigned = (base: number): boolean => starts.slice(0, 3).some((start) => signatureBits(data, start + base) > 4);
+  const possible = range(near - MOST_SHIFTS, near + MOST_SHIFTS).filter(isPossible);
+  return [
+    ...possible.filter(isSigned).slice(0, 8),
+    ...possible.filter((base) => isAlike(base) && !isAlike(base - 1)).slice(0, 8),
+  ];
+}

@@ -1,0 +1,68 @@
+import type { Clue, Draft, Names } from '../layout.js';
+import { nameAt, namesBits } from '../names.js';
+import type { Region } from '../region.js';
+import { range, sampleOf } from '../rows.js';
+import type { Range } from '../subject.js';
+import { nameBits } from '../text.js';
+import { contentEvidence, paddingBits } from './content.js';
+import { leftovers } from './entries.js';
+
+const SAMPLED_ENTRIES = 40;
+
+const outOf = (some: number, sampled: number, all: number): string =>
+  `${some} of ${sampled}${sampled < all ? ' sampled' : ''}`;
+
+export function contentClues(data: Region, ranges: readonly Range[]): Clue[] {
+  const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
+  const { signed, signedBits, edgeBits } = contentEvidence(
+    data,
+    indices.map((index) => ranges[index]),
+    0,
+  );
+  const padding = Math.min(paddingBits(data, ranges, indices, 0), 30);
+  const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
+  const share = outOf(signed, indices.length, ranges.length);
+  return [
+    { bits: signedBits, text: signed > 0 ? `${share} entries start with a known signature` : undefined },
+    { bits: Math.min(edgeBits, 24), text: edgeBits >= 10 ? 'entries start alike, or where text does' : undefined },
+    { bits: padding, text: padding >= 10 ? 'entries end where their padding begins' : undefined },
+    { bits: -4 * overlaps },
+  ];
+}
+
+/** Names show that the rows are real, but not that the right numbers in them were picked, so they count only so far. */
+export function nameClue(names: Names | undefined, rows: readonly number[]): Clue {
+  if (!names) return { bits: 0 };
+  const sample = sampleOf(rows, SAMPLED_ENTRIES);
+  const bits = namesBits(names, sample);
+  const readable = sample.filter((row) => nameBits(nameAt(names, row)) > 0).length;
+  return {
+    bits: Math.min(bits, 14 + bits / 20),
+    isOfRows: true,
+    text: `${outOf(readable, sample.length, rows.length)} names are readable`,
+  };
+}
+
+/** The share of the data's file that entries, padding and a table's worth of other bytes account for. */
+export function coverageOf(
+  { subject, alignment, count, kind, hasEndRow }: Draft,
+  ranges: Range[],
+  table: Range,
+  names?: Names,
+): number {
+  const { data, scrambling } = subject;
+  const stored = scrambling?.kind === 'packed' ? scrambling.stored : table;
+  const gaps = leftovers(subject.index === data ? [...ranges, stored] : ranges, data.size);
+  const sizes = gaps.map(([start, end]) => end - start).sort((a, b) => a - b);
+  // Where most entries have a gap before them, it is a header of their own.
+  const header = gaps.length > ranges.length / 2 && ranges.length > 2 ? Math.min(sizes[sizes.length >> 1], 600) : 0;
+  const isPadding = ([start, end]: Range): boolean =>
+    end - start < Math.min(alignment, 2048) + 1.5 * header || data.isFiller(start, end);
+  const unknown = gaps.reduce((total, gap) => total + (isPadding(gap) ? 0 : gap[1] - gap[0]), 0);
+  // With no end given, the last entry takes all that is left, which is no credit to the layout.
+  const lengths = ranges.map(([start, end]) => end - start);
+  const longest = lengths.slice(0, -1).reduce((most, length) => Math.max(most, length), 0);
+  const windfall = kind === 'offsets' && !hasEndRow ? Math.max(lengths[lengths.length - 1] - 4 * longest, 0) : 0;
+  const allowance = Math.min(300 + count * (names ? 96 : 32), data.size * (names ? 0.5 : 0.15));
+  return 1 - Math.max(unknown + windfall - (subject.index === data ? allowance : 0), 0) / data.size;
+}

@@ -1,0 +1,248 @@
+import type { Draft, Formula, Names, Stop } from '../layout.js';
+import { findInlineNames, nameAt } from '../names.js';
+import { type Column, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
+import { type Field, fieldsIn, type Range } from '../subject.js';
+import { nameBits } from '../text.js';
+import { overlapIn, pieceAt } from './entries.js';
+import { type Explanation, explainStart, explainStop } from './explain.js';
+
+/** Exactly which bytes are the table, and how a script finds them. */
+export interface Extent {
+  first: number;
+  count: number;
+  lead: number;
+  range: Range;
+  start: Explanation<Formula>;
+  stop: Explanation<Stop>;
+}
+
+/** A count lies at most this far before the first row. */
+const PRELUDE_BYTES = 24;
+const NEAR_ROWS = 3;
+const MOST_EXTRA_ROWS = 2 ** 16;
+
+/** The fields that lie in neither the table nor an entry, and are stored as the table's numbers are. */
+export function usableFields(draft: Draft, ranges: readonly Range[], [start, end]: Range): Field[] {
+  const { subject } = draft;
+  const { big } = ((draft.offset ?? draft.size) as Column).type;
+  return subject.fields.flatMap((field) => {
+    const { region, at, type } = field;
+    const isInData = subject.index === subject.data && (subject.isOneSpace || region === subject.index);
+    const isInTable =
+      (region === subject.table || subject.scrambling?.kind === 'xor') && at + type.bytes > start && at < end;
+    if (isInTable || (isInData && overlapIn(ranges, at, at + type.bytes) >= 0)) return [];
+    return type.big === big || type.bytes === 1 ? field : { ...field, doubt: field.doubt + 4 };
+  });
+}
+
+/**
+ * A search sees only the rows whose entries touch. This takes in the empty and lone ones at either end, and finds where a
+ * row begins, by what the header's pointers and counts agree with.
+ */
+export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[]): Extent {
+  const { subject, rows, first: coreFirst, count: coreCount } = draft;
+  const coreEnd = coreFirst + coreCount;
+  const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column]);
+  const [low, high] = spanOf(rows, known);
+  const fields = usableFields(draft, ranges, [rows.start(coreFirst, low), rows.tail(coreEnd - 1) + high]);
+  const pointers = fields
+    .filter(({ region }) => region === subject.table || subject.scrambling?.kind === 'xor')
+    .slice(0, 150);
+  const [lowest, highest] = [-1, 1].map((step) => reach(draft, base, ranges, step));
+  const names = rows.coding ? undefined : findInlineNames(rows, range(coreFirst, coreEnd), known);
+  const counts = fields.filter(({ value }) => value > coreCount && value <= highest - lowest).slice(0, 6);
+  const pointed = rows.coding
+    ? []
+    : pointers.map(({ value }) => Math.ceil((value - rows.position(0, low)) / rows.period));
+  const firsts = [
+    ...range(coreFirst - NEAR_ROWS, coreFirst + 2),
+    ...pointed,
+    ...counts.map(({ value }) => coreEnd - value),
+  ];
+  const isFlexible = draft.kind === 'pairs';
+  const byValue = new Map<number, Field[]>();
+  for (const field of fields) byValue.set(field.value, [...(byValue.get(field.value) ?? []), field]);
+
+  const misfits = edgeMisfits(draft, low, high);
+  let chosen: (Extent & { merit: number }) | undefined;
+  for (const first of [...new Set(firsts)]
+    .filter((row) => row >= lowest && row <= coreFirst + Number(isFlexible))
+    .slice(0, 12)) {
+    const around: Range = [rows.start(first, high - rows.period) - PRELUDE_BYTES, rows.start(first, low)];
+    const nearby = fieldsIn(subject.table, around, 'table', 0).filter(
+      ({ value, type }) => value <= subject.table.size && type.big === (known[0] as Column).type.big,
+    );
+    const stated = [...counts, ...nearby.filter(({ type }) => type.bytes > 1)].map(({ value }) => first + value);
+    const ends = [...new Set([...range(coreEnd - Number(isFlexible), coreEnd + NEAR_ROWS), highest, ...stated])]
+      .filter((end) => end <= highest && end >= coreEnd - Number(isFlexible) && end - first >= 2)
+      .slice(0, 10);
+    for (let lead = low; lead >= high - rows.period; lead--) {
+      const tableStart = rows.start(first, lead);
+      if (tableStart < 0 || (subject.isOneSpace && overlapIn(ranges, tableStart, tableStart + 1) >= 0)) continue;
+      const before = (field: Field): boolean => field.at + field.type.bytes <= tableStart;
+      const start = explainStart(
+        tableStart,
+        pointers.filter((field) => before(field) || field.from === 'end'),
+        subject.table.size,
+      );
+      const prelude = nearby.filter((field) => before(field) && field.at >= tableStart - PRELUDE_BYTES);
+      const fieldsWith = (value: number): Field[] => [
+        ...(byValue.get(value) ?? []).filter(
+          (field) => before(field) || field.from === 'end' || field.region !== subject.table,
+        ),
+        ...prelude.filter((field) => field.value === value).map((field) => inPrelude(field, tableStart, start.way)),
+      ];
+      for (const end of ends) {
+        const tableEnd = rows.end(end - 1, lead);
+        if (!(tableEnd <= subject.table.size)) continue;
+        if (subject.isOneSpace && overlapIn(ranges, tableEnd - 1, tableEnd) >= 0) continue;
+        const tableRange: Range = [tableStart, tableEnd];
+        const stop = stopOf(draft, base, ranges, { first, end, lead, tableRange }, fieldsWith);
+        const merit =
+          start.bits +
+          stop.bits +
+          meetingBits(draft, ranges, tableRange) +
+          edgeBits(draft, names, first, end, lead) +
+          (lead === low ? 0.3 : 0) -
+          misfits[low - lead] +
+          (tableStart % 4 === 0 ? 0.2 : 0);
+        if (!chosen || merit > chosen.merit)
+          chosen = { first, count: end - first, lead, range: tableRange, start, stop, merit };
+      }
+    }
+  }
+  if (chosen) return chosen;
+  const tableRange: Range = [rows.start(coreFirst, low), rows.end(coreEnd - 1, low)];
+  const stop = stopOf(draft, base, ranges, { first: coreFirst, end: coreEnd, lead: low, tableRange }, () => []);
+  const start = { ...explainStart(tableRange[0], [], 0), bits: -20 };
+  return { first: coreFirst, count: coreCount, lead: low, range: tableRange, start, stop };
+}
+
+/** A field just before the table moves with it, unless the table itself is at a constant place. */
+function inPrelude(field: Field, tableStart: number, start: Formula): Field {
+  const distance = tableStart - field.at - field.type.bytes;
+  const doubt = Math.log2(distance / 4 + 1) + Number(field.type.bytes === 2) + 3 * Number(field.type.bytes === 1);
+  return {
+    ...field,
+    from: start.terms.length === 0 ? 'start' : 'table',
+    doubt: doubt + (distance % 2) + (distance === 0 ? -2 : 0.1),
+  };
+}
+
+/** The farthest row in one direction, or going forwards the one after it, up to which no row contradicts the entries. */
+function reach(draft: Draft, base: number, ranges: readonly Range[], step: number): number {
+  const { rows, subject } = draft;
+  const edge = step < 0 ? draft.first : draft.first + draft.count;
+  if (draft.kind !== 'pairs') return edge;
+  const fits = (row: number): boolean => {
+    const at = rows.position(row, (draft.offset as Column).at);
+    if (!(at >= 0 && at < rows.region.size) || (subject.isOneSpace && overlapIn(ranges, at, at + 1) >= 0)) return false;
+    const [offset, size] = pieceAt(draft, row) ?? [0, 0];
+    const [start, end] = [offset + base, offset + base + size];
+    if (!(size >= 0 && end <= subject.data.size)) return false;
+    const other = ranges[overlapIn(ranges, start, end)];
+    const isClear =
+      !other && !(subject.isOneSpace && start < rows.tail(draft.first + draft.count - 1) && (end > at || start < 16));
+    return size === 0 || isClear || (other?.[0] === start && other[1] === end);
+  };
+  let extra = 0;
+  while (extra < MOST_EXTRA_ROWS && fits(step < 0 ? edge - extra - 1 : edge + extra)) extra++;
+  return edge + step * extra;
+}
+
+interface Choice {
+  first: number;
+  end: number;
+  lead: number;
+  tableRange: Range;
+}
+
+function stopOf(
+  draft: Draft,
+  base: number,
+  ranges: readonly Range[],
+  choice: Choice,
+  fieldsWith: (value: number) => Field[],
+): Explanation<Stop> {
+  const { subject, rows, hasEndRow = false, offset } = draft;
+  const { first, end, lead, tableRange } = choice;
+  const tableEnd = tableRange[1];
+  const room = ranges[0][0] - tableEnd - (hasEndRow ? rows.period : 0);
+  const meetsData =
+    subject.isOneSpace && offset !== undefined && base === 0 && room === 0 && !(hasEndRow && rows.coding);
+  let blank: 'name' | 'numbers' | undefined;
+  if (rows.coding) blank = isNameless(draft, tableEnd - lead) ? 'name' : undefined;
+  else if (!hasEndRow && [draft.offset, draft.size].every((each) => !each || valueAt(each, end) === 0)) {
+    const hasBlankInside = sampleOf(range(first, Math.min(end, first + 400)), 400).some(
+      (row) => valueAt((offset ?? draft.size) as Column, row) === 0 && (!draft.size || valueAt(draft.size, row) === 0),
+    );
+    blank = hasBlankInside || room < rows.period ? undefined : 'numbers';
+  }
+  return explainStop(
+    { count: end - first, range: tableRange, hasEndRow, regionSize: rows.region.size, blank, meetsData },
+    fieldsWith,
+  );
+}
+
+function isNameless({ rows }: Draft, head: number): boolean {
+  const length = rows.coding?.length;
+  return length ? rows.region.number(head + length.at, length.type) === 0 : rows.region.byte(head) === 0;
+}
+
+/** The table most likely ends where the data starts or the file ends, and starts where the data ends. */
+function meetingBits({ subject, rows, hasEndRow }: Draft, ranges: readonly Range[], [start, tableEnd]: Range): number {
+  const end = tableEnd + (hasEndRow ? rows.period : 0);
+  const endsWell = end === subject.table.size || (subject.isOneSpace && end === ranges[0][0]);
+  const startsWell = subject.isOneSpace ? start === ranges[ranges.length - 1][1] : start === 0;
+  return 5 * Number(endsWell) + 4 * Number(startsWell);
+}
+
+/** What taking in rows at the ends, or leaving some out, is worth. A row with a name belongs, and one without does not. */
+function edgeBits(draft: Draft, names: Names | undefined, first: number, end: number, lead: number): number {
+  const { rows } = draft;
+  const coreEnd = draft.first + draft.count;
+  const dropped = Math.max(first - draft.first, 0) + Math.max(coreEnd - end, 0);
+  const added = Math.max(draft.first - first, 0) + Math.max(end - coreEnd, 0);
+  if (rows.coding) return Math.min(added, 4) - 7 * dropped;
+  if (names?.kind !== 'fixed') return -1.2 * Math.log2(1 + added) - 4.5 * dropped;
+  // The same field, a whole row further on or back, so that it lies in the row that starts at `lead`.
+  const at = lead + ((((names.slot.at - lead) % rows.period) + rows.period) % rows.period);
+  const moved = { ...names, slot: { ...names.slot, at } };
+  const room = lead + rows.period - at;
+  const merit = (row: number): number => {
+    const name = nameAt(moved, row).trimEnd();
+    return name.length > room ? -6 : Math.min(nameBits(name), 3) - 3;
+  };
+  const middle = draft.first + (draft.count >> 1);
+  return (
+    2 * (merit(first) + merit(end - 1)) +
+    Math.min(merit(middle), 0) +
+    Math.min(added, 4) / 2 -
+    Math.log2(1 + added) / 2 -
+    7 * dropped +
+    (at === lead ? 0.5 : 0)
+  );
+}
+
+/**
+ * For each lead from `low` down, what counts against it: bytes that are the same in all the inner rows, but differ in
+ * the first or last row if rows begin there.
+ */
+function edgeMisfits({ rows, first, count }: Draft, low: number, high: number): number[] {
+  const inner = sampleOf(range(first + 1, first + count - 1), 12);
+  const differs = (row: number, at: number): number => {
+    const byteIn = (each: number): number => rows.region.byte(rows.position(each, at));
+    return Number(
+      inner.length >= 2 && byteIn(row) !== byteIn(inner[0]) && inner.every((each) => byteIn(each) === byteIn(inner[0])),
+    );
+  };
+  const before = range(high - rows.period, low).map((at) => differs(first, at));
+  const after = range(high, low + rows.period).map((at) => differs(first + count - 1, at));
+  let total = after.reduce((sum, each) => sum + each, 0);
+  const totals = [total];
+  for (let index = before.length - 1; index >= 0; index--) {
+    total += before[index] - after[index];
+    totals.push(total);
+  }
+  return totals.map((bytes) => Math.min(1.5 * bytes, 4.5));
+}

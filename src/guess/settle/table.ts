@@ -1,0 +1,211 @@
+import { alignUp } from '../../io/index.js';
+import { type Clue, constant, type Draft, type Entries, type Formula, type Layout, type Names } from '../layout.js';
+import { findInlineNames, nameAt } from '../names.js';
+import { type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
+import { type Field, fieldsIn, type Range } from '../subject.js';
+import { chooseBase } from './base.js';
+import { contentClues, coverageOf, nameClue } from './clues.js';
+import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
+import { explainPlace, explainStart } from './explain.js';
+import { chooseExtent, type Extent, usableFields } from './extent.js';
+import { findSeparateNames } from './name-tables.js';
+
+/** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
+export function settleTable(found: Draft): Layout | undefined {
+  const placed = place(found);
+  if (!placed) return undefined;
+  const { base, fitBits } = placed;
+  const extent = chooseExtent(placed.draft, base, placed.ranges);
+  const draft = { ...placed.draft, first: extent.first, count: extent.count };
+  const { subject, rows } = draft;
+  const { lead, range: tableRange } = extent;
+  const entries = shifted(entriesOf(draft), base);
+  const dataEnd = closeLastEntry(draft, entries, extent);
+  const roundsTo = roundOffsets(draft, entries);
+  const ranges = rangesOf(entries);
+  if (ranges.length < 2 || entries.sizes.some((size) => !(size >= 0))) return undefined;
+
+  const taken = [tableRange, ...(subject.isOneSpace ? ranges : [])];
+  const names =
+    ownNames(draft, lead, entries) ?? findSeparateNames(draft, lead, entries.rows, leftovers(taken, rows.region.size));
+  const fields = usableFields(draft, ranges, tableRange);
+  const afterTable = fieldsIn(subject.table, [tableRange[1], tableRange[1] + 8], 'tableEnd', tableRange[1]);
+  const places = placesOf(draft, names, tableRange, [...fields, ...afterTable]);
+  const baseFormula = explainPlace(
+    base,
+    fields,
+    subject.data.size,
+    subject.isOneSpace ? tableRange : undefined,
+    draft.count,
+  );
+  const clues: Clue[] = [
+    { bits: draft.chainBits, text: chainText(draft, ranges) },
+    { bits: fitBits },
+    {
+      bits: Math.min(extent.start.bits, 12),
+      isOfRows: true,
+      text: extent.start.way.terms.length > 0 ? "a field gives the table's place" : undefined,
+    },
+    {
+      bits: extent.stop.bits,
+      isOfRows: true,
+      text:
+        extent.stop.bits > 3
+          ? `a field gives the table's ${extent.stop.way.kind === 'count' ? 'count' : 'size'}`
+          : undefined,
+    },
+    ...contentClues(subject.data, ranges),
+    nameClue(names, entries.rows),
+  ];
+  return {
+    ...draft,
+    lead,
+    tableRange,
+    start: extent.start.way,
+    stop: extent.stop.way,
+    base,
+    baseFormula,
+    roundsTo,
+    dataEnd,
+    entries: withoutUnused(draft, entries, names),
+    names,
+    places,
+    stream: streamOf(draft, fields),
+    coverage: coverageOf(draft, ranges, tableRange, names),
+    clues,
+  };
+}
+
+/** Finds the base. A row at either end that was only taken for one, such as a header's own pair of numbers, may have to go. */
+function place(rough: Draft): { draft: Draft; base: number; fitBits: number; ranges: Range[] } | undefined {
+  const found = withoutHeaderRows(rough);
+  const trims =
+    found.kind === 'pairs' && found.count > 2
+      ? [
+          [0, 0],
+          [1, 0],
+          [0, 1],
+        ]
+      : [[0, 0]];
+  for (const [front, back] of trims) {
+    const draft = { ...found, first: found.first + front, count: found.count - front - back };
+    const entries = entriesOf(draft);
+    const ranges = rangesOf(entries);
+    if (ranges.length === 0 || entries.sizes.some((size) => !Number.isFinite(size))) continue;
+    const base = chooseBase(
+      draft,
+      ranges,
+      ranges.reduce((high, [, end]) => Math.max(high, end), 0),
+    );
+    if (!base) continue;
+    const moved = ranges.map(([start, end]): Range => [start + base.value, end + base.value]);
+    return { draft, base: base.value, fitBits: base.fitBits, ranges: moved };
+  }
+  return undefined;
+}
+
+/** A header's small numbers may pass for the first rows. Their entries would lie in the header itself, apart from the rest. */
+function withoutHeaderRows(draft: Draft): Draft {
+  const { kind, subject, rows, first, count } = draft;
+  if (kind !== 'pairs' || !subject.isOneSpace || count < 8) return draft;
+  const tableEnd = rows.tail(first + count - 1);
+  const startOf = (row: number): number => pieceAt(draft, row)?.[0] ?? tableEnd;
+  const extra = range(0, 5).findIndex((index) => startOf(first + index) >= tableEnd);
+  const isAbsolute = extra > 0 && startOf(first + extra) - tableEnd < 4 * rows.period && startOf(first) > 0;
+  return isAbsolute ? { ...draft, first: first + extra, count: count - extra } : draft;
+}
+
+/** With no end row, the last entry runs to the table if that follows, or else to the end of the file. */
+function closeLastEntry(
+  { kind, hasEndRow, subject }: Draft,
+  { offsets, sizes }: Entries,
+  { range: table, start }: Extent,
+): Formula | undefined {
+  if (kind !== 'offsets' || hasEndRow) return undefined;
+  const last = offsets.length - 1;
+  if (!subject.isOneSpace || offsets[last] >= table[1]) {
+    sizes[last] = subject.data.size - offsets[last];
+    return { terms: [{ of: 'fileSize', times: 1 }], add: 0 };
+  }
+  const prelude = start.way.terms.length === 1 && start.way.add <= 8 ? start.way.add : 0;
+  sizes[last] = table[0] - prelude - offsets[last];
+  return { terms: [{ of: 'table', times: 1 }], add: -prelude };
+}
+
+/** Some tables store where each entry ends, and the next starts at the following multiple of the alignment. */
+function roundOffsets({ kind, subject }: Draft, { offsets, sizes }: Entries): number | undefined {
+  if (kind !== 'offsets') return undefined;
+  const { data } = subject;
+  const sample = sampleOf(
+    offsets.filter((_, index) => sizes[index] > 0),
+    24,
+  );
+  const step = [2048, 512, 64, 32, 16].find((each) => {
+    const padded = sample.filter((offset) => offset % each !== 0);
+    const isPadded = (offset: number): boolean =>
+      data.byte(offset) === 0 && data.isFiller(offset, alignUp(offset, each));
+    const starts = sample.filter((offset) => data.byte(alignUp(offset, each)) !== 0);
+    return padded.length >= 2 && padded.every(isPadded) && starts.length > sample.length * 0.7;
+  });
+  for (let index = 0; step && index < offsets.length; index++) {
+    const padding = Math.min(alignUp(offsets[index], step) - offsets[index], sizes[index]);
+    offsets[index] += padding;
+    sizes[index] -= padding;
+  }
+  return step;
+}
+
+function ownNames({ rows, offset, size, skip }: Draft, lead: number, entries: Entries): Names | undefined {
+  if (rows.coding) return { kind: 'varying', rows };
+  const filled = entries.rows.filter((_, index) => entries.sizes[index] > 0);
+  return findInlineNames(rows, filled, slotsOf(rows, [offset, size, skip?.column]), [lead, lead + rows.period]);
+}
+
+/** A row with no offset, size or name is a free slot. */
+function withoutUnused({ kind, offset }: Draft, entries: Entries, names: Names | undefined): Entries {
+  if (kind !== 'pairs') return entries;
+  const hasName = (row: number): boolean =>
+    (names?.kind === 'fixed' || names?.kind === 'varying') && nameAt(names, row) !== '';
+  const isUsed = entries.rows.map(
+    (row, index) => entries.sizes[index] > 0 || valueAt(offset as Column, row) !== 0 || hasName(row),
+  );
+  const used = (numbers: number[]): number[] => numbers.filter((_, index) => isUsed[index]);
+  return { rows: used(entries.rows), offsets: used(entries.offsets), sizes: used(entries.sizes) };
+}
+
+function placesOf(
+  { rows, size, first, count }: Draft,
+  names: Names | undefined,
+  table: Range,
+  fields: Field[],
+): Layout['places'] {
+  const places: Layout['places'] = new Map();
+  const explain = (at: number): Formula => explainPlace(at, fields, rows.region.size, table, count);
+  if (names?.kind === 'pool') places.set('pool', { start: explain(names.pool), lead: 0 });
+  const others = [
+    size?.rows,
+    names?.kind === 'varying' ? names.rows : names?.kind === 'fixed' ? names.slot.rows : undefined,
+  ];
+  for (const other of others.filter((each): each is Rows => each !== undefined && each !== rows)) {
+    const lead = other.coding?.length?.at ?? 0;
+    places.set(other, { start: explain(other.start(first, lead)), lead });
+  }
+  return places;
+}
+
+function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
+  if (subject.scrambling?.kind !== 'packed') return undefined;
+  const [start, end] = subject.scrambling.stored;
+  const outer = fields.filter(({ region, at }) => region === subject.index && (at < start || at >= end));
+  const { way } = explainStart(start, outer, subject.index.size);
+  const before = way.terms.length > 0 ? fieldsIn(subject.index, [start - 16, start], 'table', start) : [];
+  const find = (value: number): Field | undefined =>
+    [...before, ...outer].find((field) => field.value === value && field.type.bytes >= 4);
+  return { start: start === 0 ? constant(0) : way, storedSize: find(end - start), size: find(subject.table.size) };
+}
+
+function chainText({ kind, joints }: Draft, ranges: Range[]): string | undefined {
+  if (kind === 'offsets') return 'the offsets rise from row to row';
+  if (kind === 'sizes') return 'the sizes add up to the data';
+  return `${Math.min(joints + 1, ranges.length)} of ${ranges.length} entries lie end to end`;
+}

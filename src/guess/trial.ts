@@ -1,0 +1,73 @@
+import type { RawEntry } from '../archive/index.js';
+import { scriptFormat } from '../bms/index.js';
+import { baseName, type Folder, GrafsError, MEMORY_SCRATCH, type Source, UTF8 } from '../io/index.js';
+import type { Layout } from './layout.js';
+import { nameAt } from './names.js';
+import { range, sampleOf } from './rows.js';
+import { leftovers, rangesOf } from './settle/entries.js';
+
+/** A file to guess at, with the files beside it. */
+export interface Specimen {
+  source: Source;
+  folder: Folder;
+}
+
+/** What a script lists. Undefined if it fails. */
+export async function runScript(
+  script: string,
+  { source, folder }: Specimen,
+  signal?: AbortSignal,
+): Promise<RawEntry[] | undefined> {
+  const context = {
+    fileName: baseName(source.name),
+    folder,
+    encoding: UTF8,
+    names: [],
+    scratch: MEMORY_SCRATCH,
+    signal,
+  };
+  try {
+    const { entries, failure } = await scriptFormat(script).read(source, context);
+    return failure ? undefined : entries;
+  } catch (error) {
+    if (error instanceof GrafsError) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a script lists the very entries that the search found. */
+export function listsLayout(listed: readonly RawEntry[], { entries, packing, names }: Layout): boolean {
+  const matches = ({ offset, storedSize }: RawEntry, index: number): boolean => {
+    const skipped = offset - entries.offsets[index];
+    const isEmpty = storedSize === 0 && entries.sizes[index] === 0;
+    return isEmpty || ((skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index]);
+  };
+  const slashed = (name: string): string => name.replaceAll('\\', '/');
+  const hasName = (index: number): boolean => {
+    const name = names ? nameAt(names, entries.rows[index]).trim() : '';
+    // Other bytes are read in the user's encoding, and a name that ends like this is given an extension.
+    return !/^[ -~]*\w$/.test(name) || slashed(listed[index].name.trim()) === slashed(name);
+  };
+  return (
+    listed.length === entries.rows.length &&
+    listed.every(matches) &&
+    sampleOf(range(0, listed.length), 50).every(hasName)
+  );
+}
+
+/** Whether what a script lists in a further file lies inside it, does not overlap, and leaves little of it. */
+export function tilesFile(listed: readonly RawEntry[]): boolean {
+  if (listed.length === 0 || listed.some(({ source, offset, storedSize }) => !source.has(offset, storedSize)))
+    return false;
+  const { size } = listed[0].source;
+  const ranges = rangesOf({
+    rows: [],
+    offsets: listed.map(({ offset }) => offset),
+    sizes: listed.map(({ storedSize }) => storedSize),
+  });
+  const largestGap = leftovers(ranges, size).reduce((most, [start, end]) => Math.max(most, end - start), 0);
+  return (
+    ranges.every(([start], index) => index === 0 || start >= ranges[index - 1][1]) &&
+    largestGap <= size / 10 + 4096 + 600 * listed.length
+  );
+}
