@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeImage, encodePng, type RgbaImage } from '../../src/assets/images/index.js';
-import { isIndexed, toRgba } from '../../src/assets/images/picture.js';
+import { toRgba } from '../../src/assets/images/picture.js';
 import { decodePng } from '../../src/assets/images/png/decode.js';
 import type { PixelFormat } from '../../src/assets/pixels/format.js';
 import { FORMATS } from '../../src/assets/pixels/formats.js';
@@ -35,13 +35,12 @@ async function several(format: PixelFormat, side: number): Promise<Uint8Array[]>
   return levels;
 }
 
-/** How many PNGs were written, and the sum of the levels in them, which does not depend on their names. */
+/** How many PNGs were written, and the sum of the colours seen in them. deutex makes one of Doom's blacks transparent. */
 function writtenPixels(): string {
   const paths = (readdirSync('out', { recursive: true }) as string[]).filter((path) => path.endsWith('.png'));
   const sums = paths.map((path) => {
-    const picture = decodePng(readFileSync(join('out', path)));
-    const { data } = toRgba(picture);
-    return data.reduce((sum, level, at) => sum + (data[at | 3] || !isIndexed(picture) ? level : 0), 0);
+    const { data } = toRgba(decodePng(readFileSync(join('out', path))));
+    return data.reduce((sum, level, at) => sum + (at % 4 < 3 && data[at | 3] > 0 ? level : 0), 0);
   });
   return `${paths.length} pictures, ${sums.reduce((all, sum) => all + sum, 0)}`;
 }
