@@ -35,6 +35,7 @@ export function scriptFormat(text: Uint8Array | string, options: ScriptOptions =
     games: [],
     extensions: [],
     updates: true,
+    operations: ['replace', 'add', 'remove', 'rename'],
     // Only running a script tells whether it fits, and the user has chosen it.
     detect: () => 'likely',
     async read(source, context): Promise<Directory> {
@@ -49,7 +50,7 @@ export function scriptFormat(text: Uint8Array | string, options: ScriptOptions =
         failure,
         // An extension may come from the content, and so change with it.
         identity: (name) => splitExtension(name)[0],
-        write: async (edit) => (await import('./repack/index.js')).repack(script, source, context, edit),
+        write: async (edit) => (await import('./repack/index.js')).repack({ script, source, context, entries }, edit),
       };
     },
   };

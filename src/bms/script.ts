@@ -38,9 +38,11 @@ export class Script {
   run(
     source: Source,
     context: ReadContext,
-    { tracer, isSilent }: { tracer?: Tracer; isSilent?: boolean } = {},
+    { tracer, isSilent, mostEntries }: { tracer?: Tracer; isSilent?: boolean; mostEntries?: number } = {},
   ): Promise<Run> {
-    const options = isSilent ? { ...this.options, print: undefined } : this.options;
+    const options = { ...this.options };
+    if (isSilent) options.print = undefined;
+    if (mostEntries !== undefined) options.limits = { ...options.limits, entries: mostEntries };
     return runProgram((bits) => this.compile(bits), source, context, options, tracer);
   }
 }

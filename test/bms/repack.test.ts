@@ -71,12 +71,6 @@ describe('an edit that cannot be expressed', () => {
     expect(message).toMatch(/^refused: .*a\.bin/s);
     expect(message).toMatch(/game\.bms line \d/);
   });
-
-  it('is refused when it adds or removes an entry', async () => {
-    const [script, archive] = ['get SIZE long\nlog "a.bin" 4 SIZE', join(u32(3), 'abc')];
-    expect(await refusal(script, archive, { put: { 'new.bin': filler(3, 1) } })).toMatch(/^refused: .*new\.bin/s);
-    expect(await refusal(script, archive, { remove: ['a.bin'] })).toMatch(/^refused: .*a\.bin/s);
-  });
 });
 
 describe('strings that SLog gathers', () => {

@@ -6,7 +6,11 @@ import { GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { describeLine } from '../errors.js';
 import type { Run } from '../runtime/run.js';
 import type { Script } from '../script.js';
+import { recordOf } from './content/chunks.js';
 import { canonicalLines, isLines } from './content/lines.js';
+import { GuidedRecorder } from './entries/guided-recorder.js';
+import { RecordPlanner } from './entries/plan.js';
+import { Restructured } from './entries/restructure.js';
 import { Analysis } from './fields/analysis.js';
 import { unchanged } from './fields/state.js';
 import type { Draft } from './layout/draft.js';
@@ -18,7 +22,15 @@ import type { Destination, Trace } from './trace/trace.js';
 import { contentOf, holds, runOver, type Version } from './versions.js';
 
 /** A pass is repeated when the script reads the new files in a new way: it takes another branch, or a key has moved. */
-const MOST_PASSES = 6;
+const MOST_PASSES = 24;
+
+/** An archive as a script has listed it. */
+export interface ScriptedArchive {
+  script: Script;
+  source: Source;
+  context: ReadContext;
+  entries: readonly RawEntry[];
+}
 
 /** A new version of the files, and the script's run over it. */
 interface Outcome {
@@ -32,12 +44,17 @@ class Repacker {
   private readonly source: Source;
   private readonly context: ReadContext;
   private readonly edit: Edit;
+  /** The entries that the edit refers to. */
+  private readonly entries: readonly RawEntry[];
   /** What the new archive must list, in order. */
   private items: Item[];
   /** The content of each entry that has to be stored anew, by its index in `items`. */
   private wanted = new Map<number, Source>();
+  /** The entries whose sizes and checksums are those of the content that they should have. */
+  private readonly stored = new Set<number>();
 
-  constructor(script: Script, source: Source, context: ReadContext, edit: Edit) {
+  constructor({ script, source, context, entries }: ScriptedArchive, edit: Edit) {
+    this.entries = entries;
     this.script = script;
     this.source = source;
     this.context = context;
@@ -64,8 +81,14 @@ class Repacker {
     return { archive: outcome.files.get(this.context.fileName), siblings, order };
   }
 
+  /** A wrong offset may send the script round in circles, which ends as soon as it lists far too much. */
+  private runOver(files: Version, tracer?: Recorder): Promise<Run> {
+    const mostEntries = 2 * (this.entries.length + this.items.length) + 10;
+    return runOver(this.script, this.source, this.context, files, { tracer, mostEntries });
+  }
+
   private async trace(files: Version, recorder: Recorder): Promise<Trace> {
-    const { failure } = await runOver(this.script, this.source, this.context, files, recorder);
+    const { failure } = await this.runOver(files, recorder);
     if (failure) throw failure;
     return recorder.finish();
   }
@@ -74,24 +97,59 @@ class Repacker {
   private async replace(files: Version, indices: number[], pass: number): Promise<Outcome> {
     const trace = await this.trace(files, new Recorder((index) => this.wanted.has(index)));
     return this.explaining(trace, async () => {
+      const known = this.wantedIn(trace, [...this.stored]);
       const wanted = this.wantedIn(trace, indices);
       const [destination] = wanted.keys();
       if (pass === MOST_PASSES)
         throw new Refusal('the script would not read it back as it was given', destination.parts.at(-1)?.statement, {
           destination,
         });
-      const known = pass > 0 ? this.wantedIn(trace, [...this.wanted.keys()]) : new Map();
       const analysis = await Analysis.of(trace, this.context.scratch, new Set(wanted.keys()), known);
       const job = { trace, analysis, rebase: unchanged(analysis.usage), wanted, store: this.edit.store };
       return this.withLeastLeniency((leniency) => this.rewrite(files, job, leniency));
     });
   }
 
+  /** Copies, drops and renames records, traces the script through the result, and goes on as for new content. */
   private async changeRecords(): Promise<Outcome> {
-    throw new GrafsError(
-      'refused',
-      `cannot add, remove or rename "${(this.items.find(hasNewName) ?? this.edit.removed[0]).name}" through a script`,
-    );
+    const { context, edit } = this;
+    const changed = new Set(edit.items.flatMap(({ entry, content }) => (content && entry) || []));
+    const old = await this.trace(new Map(), new Recorder((index) => changed.has(this.entries[index])));
+    return this.explaining(old, async () => {
+      const edited = old.entries.flatMap(
+        (entry, index) => (changed.has(this.entries[index]) && old.destinationOfEntry.get(entry)) || [],
+      );
+      const analysis = await Analysis.of(old, context.scratch, new Set(edited), new Map());
+      const plan = new RecordPlanner(analysis, edit.force === true).plan(edit, this.entries);
+      this.items = plan.entries.map(({ item }) => item);
+      this.wanted = contentsOf(this.items);
+      const isAligned = [...analysis.usage.spaces.values()].some(({ unit }) => unit > 1);
+      const styles = (isAligned ? [true, false] : [true]).flatMap((keepsAlignment) =>
+        [true, false].map((movesData) => ({ movesData, keepsAlignment })),
+      );
+      return this.withLeastLeniency((leniency) =>
+        firstThatWorks(styles, async (style, refusals) => {
+          const risk = refusals.find(({ details }) => details.yieldsToForce);
+          if (risk && !style.keepsAlignment) throw risk;
+          const attempt = async (earlier?: Trace) => {
+            const restructured = await Restructured.create(analysis, plan, style, edit.store, earlier);
+            const recorder = new GuidedRecorder(restructured.guide(), (index) => this.wanted.has(index));
+            const { failure } = await this.runOver(restructured.files, recorder);
+            return { restructured, logged: recorder.logged, failure, trace: recorder.finish() };
+          };
+          const first = await attempt();
+          const { restructured, logged, failure, trace } = first.restructured.outgrowsKey
+            ? await attempt(first.trace)
+            : first;
+          if (failure) throw new Refusal(`the script would then fail: ${failure.reason}`);
+          const rebase = restructured.rebase(trace, logged);
+          // Where content is cut into chunks, the solver cannot also cope with stale fields, so that waits a pass.
+          const hasChunks = old.segments.some((segment) => segment.loop?.destination && recordOf(segment));
+          const wanted = this.wantedIn(trace, hasChunks ? [] : [...this.wanted.keys()]);
+          return this.rewrite(restructured.files, { trace, analysis, rebase, wanted, store: edit.store }, leniency);
+        }),
+      );
+    });
   }
 
   private wantedIn({ entries, destinationOfEntry }: Trace, indices: number[]): Map<Destination, Source> {
@@ -99,6 +157,7 @@ class Repacker {
     for (const index of indices) {
       const destination = destinationOfEntry.get(entries[index]) as Destination;
       if (isLines(destination)) this.wanted.set(index, canonicalLines(destination, this.wanted.get(index) as Source));
+      this.stored.add(index);
       wanted.set(destination, this.wanted.get(index) as Source);
     }
     return wanted;
@@ -116,17 +175,14 @@ class Repacker {
   private async rewrite(before: Version, job: RewriteJob, leniency: Leniency): Promise<Outcome> {
     const rewriter = this.rewriters.get(job) ?? (await Rewriter.create(job));
     this.rewriters.set(job, rewriter);
-    let shiftProblem: Refusal | undefined;
-    return firstThatWorks(rewriter.arrangements(), async (arrangement) => {
+    return firstThatWorks(rewriter.arrangements(), async (arrangement, refusals) => {
       this.context.signal?.throwIfAborted();
       // Giving up some alignment is no cure for a risk, even where the numbers happen to work out.
-      if (shiftProblem && arrangement.method === 'shift') throw shiftProblem;
-      const written = await rewriter.rewrite(arrangement, leniency).catch((error) => {
-        if (error instanceof Refusal && error.details.yieldsToForce) shiftProblem ??= error;
-        throw error;
-      });
+      const risk = refusals.find(({ details }) => details.yieldsToForce);
+      if (risk && arrangement.method === 'shift') throw risk;
+      const written = await rewriter.rewrite(arrangement, leniency);
       const files = new Map([...before, ...written]);
-      const run = await runOver(this.script, this.source, this.context, files);
+      const run = await this.runOver(files);
       this.requireSameList(run, rewriter.draft as Draft);
       return { files, run };
     });
@@ -141,10 +197,13 @@ class Repacker {
       return !isNamedAlike || (!content && found.size !== entry?.size);
     });
     if (!failure && differs < 0 && entries.length === items.length) return;
-    const wrongEntry =
-      differs < 0
-        ? 'list more entries'
-        : `${hasNewName(items[differs]) ? 'not' : 'no longer'} list "${items[differs].name}" as it should`;
+    const [expected, found] = [items[differs], entries[differs]];
+    const isRenamed = entries.length === items.length && found?.name !== expected?.name;
+    const wrongEntry = !expected
+      ? 'list more entries'
+      : isRenamed
+        ? `list "${expected.name}" as "${found.name}"`
+        : `no longer list "${expected.name}" as it should`;
     const flipped = trace.comparisons.find(
       ({ left, right, outcome }) =>
         outcome(plain(left), plain(right)) !== outcome(solver.valueOf(left), solver.valueOf(right)),
@@ -167,6 +226,7 @@ class Repacker {
       if (!content && isAsBefore()) continue;
       if (await holds(entry, content?.chunks() ?? new ContentReader().chunks(original))) continue;
       if (!content) this.wanted.set(index, await contentOf(original, this.context.scratch));
+      if (!content) this.stored.add(index);
       wrong.push(index);
     }
     return wrong;
@@ -206,13 +266,13 @@ function contentsOf(items: readonly Item[]): Map<number, Source> {
 
 async function firstThatWorks<Way>(
   ways: readonly Way[],
-  attempt: (way: Way) => Promise<Outcome>,
+  attempt: (way: Way, refusals: readonly Refusal[]) => Promise<Outcome>,
   choose: (refusals: Refusal[]) => Refusal = mostHelpful,
 ): Promise<Outcome> {
   const refusals: Refusal[] = [];
   for (const way of ways) {
     try {
-      return await attempt(way);
+      return await attempt(way, refusals);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       refusals.push(error);
@@ -221,6 +281,6 @@ async function firstThatWorks<Way>(
   throw choose(refusals);
 }
 
-export function repack(script: Script, source: Source, context: ReadContext, edit: Edit): Promise<Rewrite> {
-  return new Repacker(script, source, context, edit).run();
+export function repack(archive: ScriptedArchive, edit: Edit): Promise<Rewrite> {
+  return new Repacker(archive, edit).run();
 }

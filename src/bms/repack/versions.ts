@@ -15,11 +15,11 @@ export function runOver(
   source: Source,
   context: ReadContext,
   files: Version,
-  tracer?: Tracer,
+  settings: { tracer?: Tracer; mostEntries?: number },
 ): Promise<Run> {
   const main = files.get(context.fileName) ?? source;
   const folder = folderOf([...files, [context.fileName, main]], context.folder);
-  return script.run(main, { ...context, folder }, { tracer, isSilent: true });
+  return script.run(main, { ...context, folder }, { ...settings, isSilent: true });
 }
 
 export async function contentOf(entry: RawEntry, scratch: Scratch): Promise<Source> {

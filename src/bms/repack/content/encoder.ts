@@ -51,7 +51,11 @@ export class Encoder {
   private readonly compared: Set<string>;
   private readonly blocks = new Map<number, number>();
 
-  constructor(trace: Trace, store: Edit['store']) {
+  private readonly keyStreams: ReadonlyMap<Segment, Segment | undefined>;
+
+  /** `keyStreams` gives, for a segment that a loop decrypts, a longer one under the same key. */
+  constructor(trace: Trace, store: Edit['store'], keyStreams: ReadonlyMap<Segment, Segment | undefined> = new Map()) {
+    this.keyStreams = keyStreams;
     this.trace = trace;
     this.store = store;
     this.compared = new Set(
@@ -64,7 +68,9 @@ export class Encoder {
   async encode(segment: Segment, content: Source): Promise<Stored> {
     const { cipher, decryption, statement, destination } = segment;
     const { size } = content;
-    if (decryption) return { bytes: encryptLikeLoop(segment, decryption, content), storedSize: size, size };
+    const example = this.keyStreams.get(segment) ?? segment;
+    if (decryption)
+      return { bytes: encryptLikeLoop(example, example.decryption ?? decryption, content), storedSize: size, size };
     if (segment.hasUnknownCipher || (cipher && !ciphers.find(cipher.name)?.writes))
       throw new Refusal('its cipher cannot be applied in reverse', statement, { destination });
     const packed = await this.compress(segment, content);

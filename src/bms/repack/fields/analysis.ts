@@ -6,7 +6,7 @@ import { loadCatalogue } from './checksum-catalogue.js';
 import { EntryChecksums } from './checksums.js';
 import { Claims } from './claims.js';
 import { EntryNumbers } from './entry-numbers.js';
-import { CERTAIN, sumOf } from './evidence.js';
+import { CERTAIN } from './evidence.js';
 import { fileChecksums } from './file-checksums.js';
 import { type Landmark, landmarksOf } from './landmarks.js';
 import {
@@ -294,7 +294,14 @@ export class Analysis {
   private async explainHeaders(strips: Strip[]): Promise<void> {
     const { claims, trace } = this;
     const slots = strips.flatMap((strip) => this.numbersIn(strip)).filter(claims.isOpen);
-    const numbers = slots.length > 0 ? new ArchiveNumbers(this.archive, this.landmarks, this.alignment) : undefined;
+    const { entries } = this.archive;
+    const rowCounts =
+      entries[0]?.entry.origin.reads.map(({ statement }) => trace.columns.get(statement)?.length ?? 0) ?? [];
+    const otherRows = [...new Set(rowCounts)].flatMap((count) =>
+      count > entries.length ? count - entries.length : [],
+    );
+    const numbers =
+      slots.length > 0 ? new ArchiveNumbers(this.archive, this.landmarks, this.alignment, otherRows) : undefined;
     const doubts = claims.accept(slots.map((slot) => numbers?.explain(slot)));
     this.uncertain.push(...doubts.filter(({ slot }) => !slot.strip.mayBeAnything));
     const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
@@ -330,7 +337,6 @@ export class Analysis {
 
   private judgeLeftovers(lone: Strip[]): void {
     const { trace, claims, little } = this;
-    const totalSize = sumOf(this.archive.entries, ({ size }) => size);
     const empties = this.archive.entries.filter(({ size }) => size === 0).slice(0, SAMPLES_OF_EACH_KIND);
     const open = [...this.strips, ...this.tables, ...lone].filter(({ mayBeAnything }) => !mayBeAnything);
     for (const slot of open.flatMap((strip) =>
@@ -342,7 +348,7 @@ export class Analysis {
       const leftover =
         slot.strip.samples.length > 0
           ? judgeColumn(slot, numbers, little, valuesWhenEmpty())
-          : judgeLoneField(slot, numbers, little, totalSize);
+          : judgeLoneField(slot, numbers, little, this.archive.entries);
       if (leftover) this.leftovers.push(leftover);
     }
     this.leftovers.push(...chunkLeftovers(this.usage, this.samples));

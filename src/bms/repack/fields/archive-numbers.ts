@@ -34,7 +34,8 @@ function spanMeasure(span: Span): Measure {
   };
 }
 
-function totalsOver(alignment: number): Measure[] {
+/** `otherRows` are the numbers of rows, such as those of folders, that tables have besides the entries' own. */
+function totalsOver(alignment: number, otherRows: number[]): Measure[] {
   const total = (meaning: string, quantity: Quantity, cost: number, of: (all: EntryState[]) => number): Measure => ({
     meaning,
     quantity,
@@ -47,6 +48,8 @@ function totalsOver(alignment: number): Measure[] {
   const padded = ({ storedSize }: EntryState): number => Math.ceil(storedSize / alignment) * alignment;
   return [
     total('the number of entries', 'count', 0, (all) => all.length),
+    ...otherRows.map((others) => total('the number of rows', 'count', 0.5, (all) => all.length + others)),
+    ...[1, -1].map((more) => total('the number of entries', 'count', 3, (all) => all.length + more)),
     total("the sum of the entries' sizes", 'size', 1.5, (all) => sumOf(all, ({ size }) => size)),
     total("the sum of the entries' stored sizes", 'size', 1.6, (all) => sumOf(all, (each) => each.storedSize)),
     total("the sum of the entries' padded sizes", 'size', 3, (all) => sumOf(all, padded)),
@@ -67,12 +70,12 @@ export class ArchiveNumbers {
   private readonly landmarks: Landmark[];
   private readonly byValue = new Map<number, Measure[]>();
 
-  constructor(archive: ArchiveState, landmarks: Landmark[][], alignment: number) {
+  constructor(archive: ArchiveState, landmarks: Landmark[][], alignment: number, otherRows: number[]) {
     this.archive = archive;
     this.landmarks = landmarks.flat();
     const spans = landmarks.flatMap((own) => spansBetween(own, own)).map(spanMeasure);
     const scales = scalesFor(alignment);
-    for (const measure of [...spans, ...totalsOver(alignment)]) {
+    for (const measure of [...spans, ...totalsOver(alignment, otherRows)]) {
       const value = measure.of(archive);
       for (const [rank, scale] of (measure.quantity === 'count' ? scales.slice(0, 1) : scales).entries()) {
         // One number is weak evidence for a unit that nothing else in the archive shows.

@@ -213,8 +213,11 @@ export class EntryChecksums {
         const found = row.subarray(at, at + slot.length);
         const sum = await this.sumOf(subject, sample, algorithm, false);
         if (sum !== undefined && equalBytes(form.encode(sum), found)) matched.set(found.join(), evidenceOf(found));
-        else if (found.some(Boolean) && ++misses > (slot.length >= 4 ? 1 : 0)) break;
+        else if (found.some(Boolean) && ++misses > 1) break;
       }
+      if (!slot.read && matched.size * 2 <= new Set(samples.map(({ row }) => row.join())).size) continue;
+      // One entry may be damaged, or may have been edited by a tool that left its checksum alone.
+      if (misses > (slot.length >= 4 && matched.size > 1 ? 1 : 0)) continue;
       const cost = 3 + subject.cost + algorithm.cost + form.cost + slotCost(slot) + misses * 24;
       const score = sumOf(matched.values(), (bits) => bits) - cost;
       if (score >= CERTAIN) rules.push({ ...subject.rule(slot, summer(algorithm, form), algorithm.name), score });

@@ -195,10 +195,15 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     if (values.some((value, at) => value !== 0 && predict(measured[at]) !== value)) continue;
     const cost = adjustment.cost(example, values[first], limit);
     const matched = values.flatMap((value, at) => (predict(measured[at]) === value ? at : []));
-    // A constant that is added to every value makes none of them more telling.
-    const telling = new Set(matched.map((at) => Math.min(values[at], Math.abs(scale.apply(measured[at])) || 0)));
-    // Each further value that comes out right rules out chance, however small it is.
-    const evidence = sumOf(telling, surprise) + (telling.size - 1) * 2 - (values.length - matched.length);
+    // Skipped bytes that are mostly zero are padding, into which a neighbour's field reaches now and then.
+    if (!slot.read && matched.length < values.length - (values.length > 3 ? 1 : 0)) return undefined;
+    const scaled = matched.map((at) => Math.abs(scale.apply(measured[at])) || 0);
+    const largest = Math.max(...scaled);
+    // A constant that is added to every value makes none of them more telling, so the steps between them count.
+    const steps = new Set(scaled.map((value) => largest - value).filter(Boolean));
+    const top = Math.min(largest, Math.max(...values));
+    const size = steps.size > 0 ? Math.log2(top + 1) - 1 : surprise(top);
+    const evidence = size + sumOf(steps, (step) => surprise(step) + 2) - (values.length - matched.length);
     const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
     const score = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
     if (score < POSSIBLE) return undefined;

@@ -80,7 +80,7 @@ export function checkUnaccounted(analysis: Analysis, state: ArchiveState): Refus
     const bytes = `the ${length} bytes at offset ${start}, which the script does not read,`;
     if (mobility.startsWith('fixed') && state.byte(space, start) !== start)
       return refuse(`${bytes} would have to move, and something may point to them`, statement);
-    if (mobility === 'footer' && state.byte(space, start + length - 1) + 1 !== state.sizeOf(space))
+    if (mobility === 'footer' && state.end(space, start + length) !== state.sizeOf(space))
       return refuse(`${bytes} would no longer end the file`, statement);
   }
   const edited = new Map(

@@ -141,6 +141,7 @@ export class FieldKeeper {
   private checkLeftover({ slot, dependsOn, look, number }: Leftover): void {
     const { entries } = this.state;
     const isLone = slot.strip.samples.length === 0;
+    if (dependsOn === 'count' && entries.length === this.analysis.archive.entries.length) return;
     if (dependsOn === 'serial') {
       const added = entries.filter(({ entry }) => entry.isAdded);
       const records = added.length > 0 ? [...this.before.keys()] : [];

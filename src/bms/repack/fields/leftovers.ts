@@ -7,7 +7,7 @@ import { loneStrip } from './strips.js';
 import type { Usage } from './usage.js';
 
 /** What a field that no rule explains seems to follow from. A serial number only has to be unique. */
-export type Dependence = 'content' | 'position' | 'name' | 'serial';
+export type Dependence = 'content' | 'position' | 'name' | 'count' | 'serial';
 
 export interface Leftover {
   slot: Slot;
@@ -110,7 +110,7 @@ export function judgeLoneField(
   slot: Slot,
   numbers: NumberSlot[],
   little: boolean,
-  totalSize: number,
+  entries: EntryState[],
 ): Leftover | undefined {
   const rows = rowsOf(slot.strip);
   const bytes = rows[0].subarray(slot.at, slot.at + slot.length);
@@ -121,8 +121,14 @@ export function judgeLoneField(
   // A hash that a loop reads is rather of a folder's name than of the archive.
   if (hint === 'checksum' || (hint === 'hash' && !read?.turn))
     return bytes.some((byte) => byte !== 0 && byte !== 0xff) ? leftover('a checksum') : undefined;
+  if (hint === 'count')
+    return value >= entries.length && value > 2 && !read?.turn
+      ? { slot, dependsOn: 'count', look: 'a count' }
+      : undefined;
   if (hint === 'size' || hint === 'largest' || hint === 'offset')
-    return value > totalSize / 4 && surprise(value) > 8 && hint !== 'offset' ? leftover('a size') : undefined;
+    return value > sumOf(entries, ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
+      ? leftover('a size')
+      : undefined;
   const isSignature = (slot.place() as Range).start < 4 || read?.field?.isCompared || FILLER_WORDS.has(value);
   const isShort =
     bytes.length < 4 &&
@@ -150,7 +156,12 @@ export function judgeColumn(
   if (hint === 'key' || hint === 'time' || !values.some(Boolean) || (distinct === 1 && samples.length > 1))
     return undefined;
   if (hint === 'name-hash') return leftover('name', 'a hash of the name');
-  if (cells.every(isText) && !cells.some(isHexDigest) && !cells.every((cell) => /^[\d\s\0]+$/.test(latin1Text(cell))))
+  if (
+    cells.every(isText) &&
+    cells.some((cell) => cell.filter(Boolean).length > 1) &&
+    !cells.some(isHexDigest) &&
+    !cells.every((cell) => /^[\d\s\0]+$/.test(latin1Text(cell)))
+  )
     return undefined;
   const follows = (measure: (sample: EntryState) => number): number => correlation(values, samples.map(measure));
   const threshold = [0.9995, 0.995, 0.98][samples.length - 3] ?? (samples.length < 3 ? 2 : 0.95);

@@ -1,6 +1,6 @@
 import { Traced } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
-import { byStart, type Event, endOf, type Range, type Segment, type Turn } from '../trace/trace.js';
+import { byStart, type Event, endOf, type Range, type Read, type Segment, type Turn } from '../trace/trace.js';
 import type { Rule } from './rules.js';
 import { bytesAt } from './slots.js';
 import type { SpaceUsage, Usage } from './usage.js';
@@ -49,17 +49,21 @@ export function isFiller(bytes: Uint8Array = new Uint8Array()): boolean {
 function itemsIn(usage: Usage, { space, reads, map, touched }: SpaceUsage, rules: readonly Rule[]): Item[] {
   const { records } = usage;
   const items: Item[] = [];
+  const ownerOf = (read: Read): EntryRecord | undefined => {
+    const owner = records.ownerOf(read);
+    return owner?.destination || owner?.unlistedData ? owner : undefined;
+  };
   // A script may look ahead at the next row. The record whose own line reads the bytes first in the text owns them.
   for (let index = 0, next = 0; index < reads.length; index = next) {
     while (reads[next]?.start === reads[index].start) next++;
     const same = reads.slice(index, next).sort((a, b) => a.statement - b.statement);
     const isShared = same.length > 2 && same[0].statement === same[2].statement;
-    const owner = isShared ? undefined : records.ownerOf(same[0]);
-    items.push({
-      range: same[0],
-      kind: same[0].statement,
-      record: owner?.destination || owner?.unlistedData ? owner : undefined,
-    });
+    const range = (!isShared && same.find(ownerOf)) || same[0];
+    const record = isShared ? undefined : ownerOf(range);
+    // A look at the first record before the loop, to tell the version, does not divide that record.
+    const previous = items.at(-1);
+    if (record || !previous?.record || range.start >= endOf(previous.range))
+      items.push({ range, record, kind: range.statement });
   }
   const owned = new Set<Segment>();
   for (const record of [...records.listed, ...records.unlisted]) {
@@ -111,43 +115,36 @@ export function partsIn(usage: Usage, own: SpaceUsage, rules: readonly Rule[]): 
     const pair = pairOf(index);
     if (pair && record) seenIn.set(pair, (seenIn.get(pair) ?? record) === record ? record : 'several');
   }
-  const byKind = new Map<number, PartKind>();
-  const rooms = new Map<PartKind, { before: number[]; after: number[] }>();
-  let [part, end]: [Part | undefined, number] = [undefined, 0];
-  const close = (next: number): void => {
-    if (part) rooms.get(part.kind)?.after.push(Math.max(next - endOf(part), 0));
-  };
+  const stretches: { first: Item; end: number; hasData: boolean; before: number }[] = [];
+  let end = 0;
   for (const [index, item] of items.entries()) {
-    const { range, record } = item;
     const pair = pairOf(index);
-    if (part && pair && (seenIn.get(pair) === 'several' || !isJump(items[index - 1], item, pointedTo))) {
-      part.length = Math.max(part.length, endOf(range) - part.start);
-      part.hasData ||= item.kind === DATA;
-    } else {
-      close(range.start);
-      const statement = Math.max(range.statement ?? record?.segments[0]?.statement ?? 0, 0);
-      const kind = byKind.get(item.kind) ?? { lead: 0, trail: 0, statement, hasMore: false, parts: [] };
-      part = record && {
-        space,
-        keys: range.keys,
-        start: range.start,
-        length: range.length,
-        record,
-        kind,
-        hasData: item.kind === DATA,
-      };
-      if (part) {
-        byKind.set(item.kind, kind).get(item.kind)?.parts.push(part);
-        rooms
-          .set(kind, rooms.get(kind) ?? { before: [], after: [] })
-          .get(kind)
-          ?.before.push(Math.max(range.start - end, 0));
-      }
-    }
-    end = Math.max(end, endOf(range));
+    const joins = pair && (seenIn.get(pair) === 'several' || !isJump(items[index - 1], item, pointedTo));
+    if (!joins) stretches.push({ first: item, end: 0, hasData: false, before: Math.max(item.range.start - end, 0) });
+    const stretch = stretches[stretches.length - 1];
+    stretch.end = Math.max(stretch.end, endOf(item.range));
+    stretch.hasData ||= item.kind === DATA;
+    end = Math.max(end, stretch.end);
   }
-  close(space.size);
-  for (const [kind, { before, after }] of rooms) shareOutGaps(kind, before, after, own);
+  const byKind = new Map<string, PartKind>();
+  const rooms = new Map<PartKind, { before: number[]; after: number[] }>();
+  for (const [index, { first, end, hasData, before }] of stretches.entries()) {
+    const { range, record } = first;
+    if (!record) continue;
+    const key = `${first.kind} ${hasData}`;
+    const statement = range.statement ?? record.segments[0]?.statement ?? 0;
+    const kind = byKind.get(key) ?? { lead: 0, trail: 0, statement, hasMore: false, parts: [] };
+    const room = rooms.get(kind) ?? { before: [], after: [] };
+    byKind.set(key, kind);
+    rooms.set(kind, room);
+    kind.parts.push({ space, keys: range.keys, start: range.start, length: end - range.start, record, kind, hasData });
+    room.before.push(before);
+    room.after.push(Math.max((stretches[index + 1]?.first.range.start ?? space.size) - end, 0));
+  }
+  for (const [kind, { before, after }] of rooms) {
+    if (kind.parts.length > 1) shareOutGaps(kind, before, after, own);
+    else kind.trail = skippedByScript(usage, kind.parts[0], after[0]);
+  }
   return [...byKind.values()];
 }
 
@@ -206,4 +203,13 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit 
   }
   const checked = inner.filter((_, at) => at % step === 0);
   kind.hasMore = checked.filter((at) => hasJunk(at, kind.lead, kind.trail)).length > Math.max(checked.length * 0.6, 1);
+}
+
+/** With one record there is no gap to go by. Then its end is where the script goes for the next one. */
+function skippedByScript(usage: Usage, part: Part, room: number): number {
+  const ends = part.record.turns.map(({ from, to }) => {
+    const seek = usage.trace.seeks[usage.firstSeekAfter(to) - 1];
+    return seek?.order >= from && seek.space === part.space ? seek.position - endOf(part) : 0;
+  });
+  return ends.find((length) => length > 0 && length <= Math.min(room, WIDEST_INNER_GAP) && !part.hasData) ?? 0;
 }

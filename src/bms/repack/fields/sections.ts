@@ -2,6 +2,7 @@ import { alignUp, lastAtOrBelow } from '../../../io/index.js';
 import { sizeOf } from '../../language/values.js';
 import { isEntry } from '../layout/file-map.js';
 import { follow, pathTo } from '../trace/numbers.js';
+import { RangeSet } from '../trace/range-set.js';
 import type { EntryRecord } from '../trace/records.js';
 import { byStart, endOf, type Range, type Read, type Segment } from '../trace/trace.js';
 import { extentOf, isFiller, type PartKind } from './parts.js';
@@ -53,6 +54,16 @@ export function locateUnlisted(usage: Usage, example: EntryRecord | undefined): 
     const field = reads.find(({ statement }) => statement === path?.field.read.statement)?.field;
     return field && path && sizeOf(follow(path.steps, field.int), usage.trace.bits);
   };
+  // The example's arithmetic must fit another entry too. It does not where offsets are sums of the sizes before them.
+  const other = usage.records.listed.findLast((record) => record !== example && record.segments[0]?.length > 0);
+  const distance = (record: EntryRecord): number => record.segments[0].start - (valueIn(record, offset) ?? Number.NaN);
+  const isSummed = offset.steps.some(({ node }) => node.isRelative);
+  if (
+    other
+      ? !(Math.abs(distance(other) - distance(example)) <= (pathOf(segment.offset) ? 0 : LONGEST_ENTRY_HEADER))
+      : isSummed
+  )
+    return undefined;
   const { space, touched, map } = own;
   const firstData = map.blocks.find(isEntry)?.start ?? 0;
   const starts = new Set(map.blocks.map(({ start }) => start));
@@ -65,6 +76,11 @@ export function locateUnlisted(usage: Usage, example: EntryRecord | undefined): 
     if (length > 0 || (start >= firstData && (room > 0 || starts.has(start) || start === space.size)))
       record.unlistedData = { space, start, length };
   }
+  own.touched = new RangeSet([
+    ...own.reads,
+    ...map.segments,
+    ...usage.records.unlisted.flatMap((each) => each.unlistedData ?? []),
+  ]);
   return offset.field.read;
 }
 

@@ -1,3 +1,4 @@
+import { lastAtOrBelow } from '../../../io/index.js';
 import { alignmentsOf } from '../layout/arrangement.js';
 import { FileMap } from '../layout/file-map.js';
 import { Derived, Field, type Operand, Traced } from '../trace/numbers.js';
@@ -33,8 +34,10 @@ export interface SpaceUsage {
   map: FileMap;
   /** In the order of the file, and without those inside entries' data. */
   reads: Read[];
-  /** The bytes that were read or logged. */
+  /** The bytes that were read or logged, or that a row which the script passes over points to. */
   touched: RangeSet;
+  /** The bytes of the reads that the script relies on. */
+  used: RangeSet;
   /** The coarsest alignment that its data has, or 1. */
   unit: number;
   /** The offset that the alignment counts from. */
@@ -48,6 +51,7 @@ export class Usage {
   readonly records: Records;
   /** The input files, and the memory files that hold a table or several entries. */
   readonly spaces = new Map<AddressSpace, SpaceUsage>();
+  private seekOrders?: number[];
   private readonly inUse: Set<Read>;
   /** The bytes that GetVarChr took from longer reads. */
   private readonly picked = new Map<AddressSpace, RangeSet>();
@@ -77,7 +81,16 @@ export class Usage {
       const isUsed = reads.length + map.segments.length > 0 && space.content.size === space.size;
       if (!isStored || !isUsed || this.records.isPrivate(space)) continue;
       const { unit = 1, base = 0 } = alignmentsOf(map, trace)[0] ?? {};
-      this.spaces.set(space, { space, map, reads, touched: new RangeSet([...reads, ...map.segments]), unit, base });
+      const used = new RangeSet(reads.filter((read) => this.inUse.has(read)));
+      this.spaces.set(space, {
+        space,
+        map,
+        reads,
+        used,
+        touched: new RangeSet([...reads, ...map.segments]),
+        unit,
+        base,
+      });
     }
   }
 
@@ -86,7 +99,13 @@ export class Usage {
     const { command } = this.trace.statements[read.statement];
     const isFixed = command === 'getdstring' ? !(read.givenLength instanceof Traced) : !read.text || read.field;
     if (command === 'idstring' || this.inUse.has(read) || !this.spaces.has(read.space)) return false;
-    return Boolean(isFixed) && !this.picked.get(read.space)?.contains(read.start, read.length);
+    return Boolean(isFixed) && !this.spaces.get(read.space)?.used.contains(read.start, read.length);
+  }
+
+  /** The index of the first seek after an event. */
+  firstSeekAfter(order: number): number {
+    this.seekOrders ??= this.trace.seeks.map((seek) => seek.order);
+    return lastAtOrBelow(this.seekOrders, order) + 1;
   }
 
   /** Whether GetVarChr took a number that the script relies on from these bytes. */

@@ -55,6 +55,10 @@ export function alignmentsOf(map: FileMap, trace: Trace): Alignment[] {
     if (next) widestGap.set(next.kind, Math.max(widestGap.get(next.kind) ?? 0, length));
   const first = map.blocks.find(isEntry)?.start ?? 0;
   const isData = new Set(map.blocks.flatMap(({ kind, segment }) => (segment ? kind : [])));
+  // Rows of one length look aligned, and show nothing about the data. A header before each entry does.
+  const beforeData = new Map<number, number>();
+  for (const [index, { kind }] of map.blocks.entries())
+    if (map.blocks[index + 1]?.segment) beforeData.set(kind, (beforeData.get(kind) ?? 0) + 1);
   return [...new Set([...stated, ...POWERS_OF_TWO])]
     .sort((a, b) => b - a)
     .flatMap((unit) => {
@@ -63,14 +67,15 @@ export function alignmentsOf(map: FileMap, trace: Trace): Alignment[] {
         const isShown = ([kind, list]: [number, number[]]): boolean => {
           const count = list.filter((start) => start > 0).length - Math.sign(base);
           const gap = widestGap.get(kind) ?? 0;
-          if (!isData.has(kind) && count < 2 && !stated.has(unit)) return false;
+          // The first entry tends to look aligned anyway, behind a table of whole words.
+          const isUnlikely =
+            count * Math.log2(unit) >= CONVINCING_BITS * (base ? 2 : 1) ||
+            (base === 0 && unit >= 4 && count > 2 && (count - 1) * Math.log2(unit) >= CONVINCING_BITS / 2);
+          const isHeader = count >= 2 && (beforeData.get(kind) ?? 0) * 2 > list.length;
+          if (!isData.has(kind) && !isHeader && !stated.has(unit)) return false;
           if (stated.has(unit)) return isData.has(kind) || list.some((start) => start > first);
           if (unit > LIKELY_UNITS && gap * 2 < unit) return false;
-          return (
-            count * Math.log2(unit) >=
-              (base || unit < 4 || count < 3 ? CONVINCING_BITS * (base ? 2 : 1) : CONVINCING_BITS / 2) ||
-            (gap > 0 && count > (base ? 1 : 0))
-          );
+          return isUnlikely || (gap > 0 && count > (base ? 1 : 0));
         };
         if (aligned.some(isShown)) return { unit, base, kinds: new Set(aligned.map(([kind]) => kind)) };
       }

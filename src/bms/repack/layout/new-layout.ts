@@ -179,7 +179,7 @@ export class NewLayout {
         segment,
         this.put({ ...segment, length: segment.length + spare }, padded(bytes, whole), unit).spot,
       );
-    } else if (moves || isLast || bytes.size <= length) {
+    } else if (moves || isLast || (bytes.size <= length && !this.isShared(segment))) {
       const least = moves || isLast ? (room.get(segment) ?? 0) : length;
       this.spots.set(segment, this.put({ ...segment, length }, padded(bytes, least), unit).spot);
     } else this.put(segment, this.isShared(segment) ? undefined : padded(bytes.slice(0, 0), segment.length), unit);
@@ -187,7 +187,12 @@ export class NewLayout {
 
   /** Whether an old segment's bytes serve something else too. If not, they are zeroed when it moves away. */
   private isShared({ start, length }: Segment): boolean {
-    this.keptData ??= new RangeSet(this.map.segments.filter((segment) => !this.stored.has(segment)));
+    if (!this.keptData) {
+      const starts = new Set<number>();
+      const isKept = (segment: Segment): boolean =>
+        !this.stored.has(segment) || (segment.length > 0 && starts.size === starts.add(segment.start).size);
+      this.keptData = new RangeSet(this.map.segments.filter(isKept));
+    }
     return this.keptData.overlaps(start, length);
   }
 

@@ -143,6 +143,7 @@ export function meetConstraints(draft: Draft, isForced: boolean): Refusal | unde
       }
     }
   }
+  for (const { space, target, position } of trace.bases) solver.prefer(target, draft.after(space, position));
   for (const edit of edits) meetBounds(draft, edit);
   for (const seek of trace.seeks) {
     const { space, target, position, statement, order } = seek;
@@ -177,8 +178,8 @@ function keepEqual({ trace, solver }: Draft): void {
 }
 
 function endLoop({ solver }: Draft, { left, right, difference }: LoopEnd): void {
-  if (!solver.prefer(right, Number(solver.valueOf(left)) - difference))
-    solver.prefer(left, Number(solver.valueOf(right)) + difference);
+  solver.prefer(right, Number(solver.valueOf(left)) - difference);
+  solver.prefer(left, Number(solver.valueOf(right)) + difference);
 }
 
 /** An archive that was below 2 GiB shows nothing of whether the game takes its 32-bit fields as unsigned. */

@@ -6,6 +6,8 @@ import { invert } from './inverses.js';
 
 /** How the new files differ from the old, as far as that is already decided. */
 export interface SolverContext {
+  /** Whether a field may turn negative to make a sum come out, where the values are never stored. */
+  mayWrap?: boolean;
   positionOf(place: Position): number;
   /** The value of a field that lies inside content that was replaced. */
   valueInNewContent(field: Field): Int | undefined;
@@ -199,6 +201,9 @@ export class Solver {
       const before = { ...cell };
       const value = truncatedToField(field, invert(stepsOf(visit), goal, this.compute(visits)), this.trace.bits);
       if (((BigInt(value) ^ BigInt(cell.value)) & cell.locked) !== 0n) return false;
+      // A sum can be met by wrapping around, but no game expects an offset to turn negative.
+      const isSum = stepsOf(visit).every(({ node }) => node.operator.name === '+');
+      if (isSum && field.int >= 0 && value < 0 && goal >= 0 && !this.context.mayWrap) return false;
       Object.assign(cell, { field, value });
       if (this.compute(visits)(operand) === goal || then()) return true;
       Object.assign(cell, before);

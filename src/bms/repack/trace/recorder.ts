@@ -5,12 +5,14 @@ import { Bytes, type Int, intOf, isText, sizeOf, textOf, type Value, wrap } from
 import { ScriptFile } from '../../runtime/file.js';
 import type { Machine } from '../../runtime/machine.js';
 import type { RunningKey } from '../../runtime/scrambling.js';
-import type { Line, Tracer, Transfer } from '../../runtime/tracer.js';
+import type { Line, LogArguments, Tracer, Transfer } from '../../runtime/tracer.js';
 import { Field, type Operand, Position, Traced } from './numbers.js';
 import { SpaceRecorder } from './space-recorder.js';
 import { type Comparison, listIn, type Read } from './trace.js';
 
 const MOST_COMPARISONS = 1_000_000;
+/** Latin text in UTF-16, which scripts read with GetDString and then convert. */
+const UTF_16 = /^(?:(?:[^\0]\0){2,}|(?:\0[^\0]){2,})\0*$/;
 
 /** A string that knows where it was read, so that GetVarChr can take fields from it. */
 class ReadBytes extends Bytes {
@@ -75,7 +77,7 @@ export class Recorder extends SpaceRecorder implements Tracer {
       read.field = new Field(intOf(value, this.machine.bits), read, layout, this.machine.little);
       return read.field;
     }
-    if (typeof value === 'string') read.text = textOf(value);
+    if (typeof value === 'string') read.text = UTF_16.test(value) ? value.replaceAll('\0', '') : textOf(value);
     if (length !== undefined) read.givenLength = this.operand(length);
     if (!this.picksFromStrings || !isText(value) || value.length !== read.length) return value;
     return new ReadBytes(value instanceof Bytes ? value.content : latin1Bytes(value), read);
@@ -174,24 +176,27 @@ export class Recorder extends SpaceRecorder implements Tracer {
   beforeTurn(loop: number, goesOn: boolean): boolean {
     const test = this.lastTest?.statement === this.machine.at ? this.lastTest : undefined;
     this.lastTest = undefined;
-    this.turns.tested(loop, goesOn, ++this.order, test);
+    // One number is for the loop's start, which is no part of its first turn.
+    this.order += 2;
+    this.turns.tested(loop, goesOn, this.order, test);
     return goesOn;
   }
 
-  log(transfer: Transfer): void {
+  /** `written` are the script's own arguments, where the Log was given others. */
+  log(transfer: Transfer, written: LogArguments = transfer.given): void {
     const { given, cipher, target } = transfer;
     const { file, places = [], blockSize } = given;
     const { bits, append, codec, encryption } = this.machine;
     const space = this.spaceOf(file);
-    const size = given.size === undefined ? undefined : this.declared(file, given.size, places[2]);
+    const size = written.size === undefined ? undefined : this.declared(file, written.size, places[2]);
     const packed = sizeOf(given.storedSize, bits);
     // A Clog whose stored size is 0 copies the bytes as they are.
     const isCopy = packed === 0 && transfer.storedSize > 0;
     const destination = this.destinationFor(transfer);
     const segment = this.addSegment(space, transfer.offset, Math.max(transfer.storedSize, packed), destination);
     segment.keys = file.scrambling;
-    segment.offset = this.declared(file, given.offset, places[0]);
-    segment.storedSize = isCopy ? size : this.declared(file, given.storedSize, places[1]);
+    segment.offset = this.declared(file, written.offset, places[0]);
+    segment.storedSize = isCopy ? size : this.declared(file, written.storedSize, places[1]);
     segment.size = size;
     segment.at = transfer.at;
     segment.decoded = transfer.length;

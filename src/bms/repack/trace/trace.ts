@@ -159,6 +159,8 @@ export class Trace {
   readonly runs: LoopRun[] = [];
   /** Only a guided run has these. */
   readonly loopEnds: LoopEnd[] = [];
+  /** For the same runs: the numbers that offsets count from, and the positions that they must give. */
+  readonly bases: Pick<Seek, 'space' | 'target' | 'position'>[] = [];
   /** Where each FileXor or FileRot key starts, as the script computed it. */
   readonly anchors = new Map<RunningKey, Operand>();
   /** The reads of each statement. Those of a statement in a loop are a column of some table. */

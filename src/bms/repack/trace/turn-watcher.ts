@@ -38,7 +38,7 @@ export class TurnWatcher {
   tested(loop: number, goesOn: boolean, order: number, test: Comparison | undefined): void {
     let run = this.innermostRun();
     if (run?.statement !== loop || this.machine.at === loop) {
-      run = { statement: loop, order, turn: this.current(order), turns: [], firstTest: test };
+      run = { statement: loop, order: order - 1, turn: this.current(order), turns: [], firstTest: test };
       this.trace.runs.push(run);
       this.open.push({ run, depth: this.machine.frames.length });
     }
