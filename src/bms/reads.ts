@@ -86,7 +86,7 @@ export async function traceScript(
   };
   const { entries, failure } = await script.run(
     source,
-    { fileName, folder, encoding, scratch, names: [], signal: options.signal },
+    { fileName, folder, encoding, scratch, names: [], key: options.key, signal: options.signal },
     { tracer },
   );
   const error = failure instanceof ScriptError ? { line: failure.line, message: failure.problem } : undefined;

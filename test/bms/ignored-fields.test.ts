@@ -106,6 +106,16 @@ describe('bytes that the script does not account for', () => {
   const files = { [ARCHIVE]: join(u32(MEMBERS.length), BASIC.build(all, offsets), data) };
   const script = BASIC.script().replace('get FILES long', 'get FILES long\nget ALL_FILES long');
 
+  it('stay where they are if one lies behind each entry', async () => {
+    const others = MEMBERS.map((_, index) => ({ name: `hidden${index}`, content: filler(40, 31 + index * 2) }));
+    const every = [...MEMBERS, ...others];
+    const laid = place(contents(MEMBERS.flatMap((member, index) => [member, others[index]])), 4 + BASIC.size(every));
+    const starts = [0, 1].flatMap((side) => MEMBERS.map((_, index) => laid.offsets[index * 2 + side]));
+    const archive = join(u32(MEMBERS.length), BASIC.build(every, starts), laid.data);
+    const result = (await update(script, { [ARCHIVE]: archive }, put(EDITED)))[ARCHIVE];
+    expect(BASIC.read(new Reader(result, 4), result)).toEqual([...EDITED, ...others]);
+  });
+
   it('stay where they are, update after update', async () => {
     let result = files;
     for (const length of [5003, 6000, 10])

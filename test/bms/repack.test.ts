@@ -40,6 +40,7 @@ describe.each(ALL_LAYOUTS)('repacking $name', ({ script, build, read, differsFro
     const sizes: number[] = [];
     for (let round = 0; round < 8; round++) {
       files = await update(script, files, put(withContent(round % 2, filler(4000 + round, 1))));
+      expect(read(files)[round % 2].content).toHaveLength(4000 + round);
       sizes.push(totalSize(files));
     }
     expect(sizes[7]).toBeLessThan(sizes[3] + 100);

@@ -130,7 +130,7 @@ export class Analysis {
     const foreign = sections.filter(({ isUnlistedEntry }) => !isUnlistedEntry);
     const examined =
       foreign.length > MOST_SECTIONS ? foreign.filter(({ area }) => area !== 'data').slice(0, MOST_SECTIONS) : foreign;
-    for (const section of examined) await this.findTableIn(section);
+    for (const section of examined) await this.findTableIn(section, foreign);
     this.claims.accept(pointerColumns(usage, (read) => this.hasNoRule(read)));
     const followsUnlisted = offsetRead !== undefined && this.followUnlisted(offsetRead);
     const bounds = [...examined, ...this.tables.map(({ rows }) => rows)];
@@ -210,11 +210,17 @@ export class Analysis {
         if (!this.mayHoldChecksum(strip)) break;
       }
     }
-    return doubts;
+    // A weak match with a part of a field is no reason for doubt.
+    return doubts.filter(({ slot }) => !(slot as NumberSlot).isPartOfField);
   }
 
-  private async findTableIn(section: Section): Promise<void> {
+  private async findTableIn(section: Section, all: Section[]): Promise<void> {
     const tables = secondTables(section, this.archive, this.samples, this.alignment);
+    const starts = new Set(all.map(({ start }) => start));
+    const leadsElsewhere = ({ values }: NumberSlot): boolean =>
+      new Set(values).size > 1 && values.every((value) => starts.has(value));
+    // Rows that point to other sections describe other entries, even if each of those lies right behind one of ours.
+    if (tables.some((table) => this.numbersIn(table).some(leadsElsewhere))) return;
     // Numbers are quicker to try than checksums.
     const hasNumbers = (table: SecondTable): boolean =>
       this.numbersIn(table).some((slot) => (this.entryNumbers().explain(slot)?.score ?? 0) >= CERTAIN);

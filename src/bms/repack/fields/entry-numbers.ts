@@ -197,13 +197,7 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     const matched = values.flatMap((value, at) => (predict(measured[at]) === value ? at : []));
     // Skipped bytes that are mostly zero are padding, into which a neighbour's field reaches now and then.
     if (!slot.read && matched.length < values.length - (values.length > 3 ? 1 : 0)) return undefined;
-    const scaled = matched.map((at) => Math.abs(scale.apply(measured[at])) || 0);
-    const largest = Math.max(...scaled);
-    // A constant that is added to every value makes none of them more telling, so the steps between them count.
-    const steps = new Set(scaled.map((value) => largest - value).filter(Boolean));
-    const top = Math.min(largest, Math.max(...values));
-    const size = steps.size > 0 ? Math.log2(top + 1) - 1 : surprise(top);
-    const evidence = size + sumOf(steps, (step) => surprise(step) + 2) - (values.length - matched.length);
+    const evidence = evidenceIn(matched.map((at) => values[at])) - (values.length - matched.length);
     const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
     const score = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
     if (score < POSSIBLE) return undefined;
@@ -211,4 +205,15 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     return { kind: 'number', slot, score, meaning: measure.meaning, value };
   }
   return undefined;
+}
+
+/**
+ * How unlikely it is to predict these values by chance. It is the same for every explanation that fits them, so that
+ * the plainest one wins. The steps between them count, since a constant added to all makes them no more telling.
+ */
+function evidenceIn(values: number[]): number {
+  const least = Math.min(...values);
+  const steps = new Set(values.map((value) => value - least).filter(Boolean));
+  if (steps.size === 0) return surprise(least);
+  return Math.log2(Math.max(...steps) + 1) + sumOf(steps, (step) => surprise(step) + 2);
 }

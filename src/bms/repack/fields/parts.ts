@@ -1,3 +1,4 @@
+import { alignUp, viewOf } from '../../../io/index.js';
 import { Traced } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
 import { byStart, type Event, endOf, type Range, type Read, type Segment, type Turn } from '../trace/trace.js';
@@ -141,7 +142,13 @@ export function partsIn(usage: Usage, own: SpaceUsage, rules: readonly Rule[]): 
     room.before.push(before);
     room.after.push(Math.max((stretches[index + 1]?.first.range.start ?? space.size) - end, 0));
   }
+  const firstData = stretches.find(({ hasData }) => hasData);
+  const unread = [
+    { space, start: (firstData?.first.range.start ?? 0) - (firstData?.before ?? 0), length: firstData?.before ?? 0 },
+    { space, start: end, length: space.size - end },
+  ];
   for (const [kind, { before, after }] of rooms) {
+    if (kind.parts[0].hasData && areGapsPointedAt(usage, own, kind.parts, after, unread)) continue;
     if (kind.parts.length > 1) shareOutGaps(kind, before, after, own);
     else kind.trail = skippedByScript(usage, kind.parts[0], after[0]);
   }
@@ -212,4 +219,27 @@ function skippedByScript(usage: Usage, part: Part, room: number): number {
     return seek?.order >= from && seek.space === part.space ? seek.position - endOf(part) : 0;
   });
   return ends.find((length) => length > 0 && length <= Math.min(room, WIDEST_INNER_GAP) && !part.hasData) ?? 0;
+}
+
+/** Whether the gaps between entries are other entries, as rows that the script skips or passes over say. */
+function areGapsPointedAt(
+  usage: Usage,
+  { unit, base }: SpaceUsage,
+  parts: Part[],
+  after: number[],
+  unread: Range[],
+): boolean {
+  const starts = parts.flatMap((part, at) => {
+    const start = alignUp(endOf(part) - base, unit) + base;
+    return start < endOf(part) + after[at] ? start : [];
+  });
+  if (starts.length < 2) return false;
+  const words = new Set(usage.records.unlisted.flatMap(({ reads }) => reads.map(({ field }) => Number(field?.int))));
+  for (const range of unread) {
+    const view = viewOf(
+      bytesAt({ ...range, length: Math.min(Math.max(range.length, 0), 2 ** 16) }) ?? new Uint8Array(),
+    );
+    for (let at = 0; at + 4 <= view.byteLength; at++) words.add(view.getUint32(at, true)).add(view.getUint32(at));
+  }
+  return starts.filter((start) => words.has(start)).length * 2 > starts.length;
 }

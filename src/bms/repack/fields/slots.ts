@@ -44,6 +44,8 @@ export interface NumberSlot extends Slot {
   cost: number;
   /** Its value in each of the strip's samples, or its only value. */
   values: number[];
+  /** The script reads these bytes as a part of a wider number, or of two. */
+  isPartOfField?: boolean;
   /** One more than the largest value that it holds. */
   limit: number;
   valueIn(record?: EntryRecord): number | undefined;
@@ -208,7 +210,7 @@ export function numberSlots(trace: Trace, strip: Strip, little: boolean): Number
         : cut.length > 0
           ? 6 + widthCost
           : 0.5 + widthCost * (strip.samples.length > 1 ? 1 : 2) + (isAligned ? 0 : 2) + searchCost;
-      const slot = slotIn(trace, strip, at, width);
+      const slot = { ...slotIn(trace, strip, at, width), isPartOfField: cut.length > 0 && !isWhole };
       for (const order of width === 1 ? [true] : [true, false]) {
         if (isWhole && (width === 1 || order === cut[0].field?.little)) continue;
         slots.push(
