@@ -34,6 +34,8 @@ const SAMPLES_OF_EACH_KIND = 8;
 const MOST_SECTIONS = 16;
 const LONGEST_HEADER = 2048;
 const LONGEST_CHECKSUM_ROW = 40;
+const LONGEST_CHECKSUM = 32;
+const SHORTEST_UNREAD_ROWS = 8;
 const EDGE_BYTES = 128;
 /** The lengths of common digests and signatures. */
 const DIGEST_LENGTHS = [16, 20, 32, 64, 128, 256, 512];
@@ -160,6 +162,9 @@ export class Analysis {
       const pointer = own.find((rule): rule is NumberRule => rule.kind === 'number' && rule.target === section);
       const rules = own.filter(({ slot }) => isInside(slot.place() as Range, section));
       const isUnderstood = section.isUnlistedEntry ? followsUnlisted : isTable(section);
+      // A pointer in a long stretch of unread bytes is in a row that the script does not know of.
+      const isInUnreadRow = pointer && !pointer.slot.read && pointer.slot.strip.length >= SHORTEST_UNREAD_ROWS;
+      if (isInUnreadRow && !isUnderstood && section.length > LONGEST_CHECKSUM) found.pointedAt.add(section);
       const isPointedAt = found.pointedAt.has(section);
       this.sections.set(section, mobilityOf(section, { pointer, rules, isUnderstood, isPointedAt }));
       if (!isUnderstood && !isPointedAt && rules.length === 0 && section.area === 'back')
