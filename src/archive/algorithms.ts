@@ -32,7 +32,7 @@ export async function loadAlgorithms(entry: RawEntry): Promise<void> {
   if (entry.checksum) await loadHasher(entry.checksum.algorithm);
 }
 
-async function loadHasher(algorithm: ChecksumAlgorithm): Promise<() => Hasher> {
+export async function loadHasher(algorithm: ChecksumAlgorithm): Promise<() => Hasher> {
   const start = hashers.get(algorithm) ?? (await loadChecksum(algorithm));
   hashers.set(algorithm, start);
   return start;
@@ -41,6 +41,13 @@ async function loadHasher(algorithm: ChecksumAlgorithm): Promise<() => Hasher> {
 /** For an algorithm that has been loaded. */
 export function startHasher(algorithm: ChecksumAlgorithm): Hasher {
   return (hashers.get(algorithm) as () => Hasher)();
+}
+
+/** For an algorithm that has been loaded. */
+export function checksumOfBytes(bytes: Uint8Array, algorithm: ChecksumAlgorithm): ChecksumValue {
+  const hasher = startHasher(algorithm);
+  hasher.update(bytes);
+  return hasher.digest();
 }
 
 export async function checksumOf(content: Source, algorithm: ChecksumAlgorithm): Promise<ChecksumValue> {

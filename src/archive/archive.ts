@@ -104,6 +104,7 @@ export class Archive {
   /** The entry that a path or stored name means, with either slash and in any letter case. */
   find(path: string): Entry | undefined {
     const slashed = requireText(path, "an entry's path").replaceAll('\\', '/');
+    if (this.entries.length === 0) return this.directory.match?.(slashed) as Entry | undefined;
     // A few look-ups in a large archive are cheaper, in time and memory, than indexing it.
     const exact =
       this.lookUps++ < UNINDEXED_LOOK_UPS ? this.entries.find((entry) => entry.path === slashed) : undefined;

@@ -5,7 +5,7 @@ import { sameChunks } from './compare.js';
 import { problemOf } from './content.js';
 import type { Entry } from './entry.js';
 import { foldPath } from './paths.js';
-import { type JobOptions, Meter, totalSize } from './progress.js';
+import { type JobOptions, Meter } from './progress.js';
 
 /**
  * One change. All changes of an update happen at once, so `path` always means the archive as it is now, and two
@@ -17,6 +17,9 @@ export type Change =
   | { operation: 'add'; path: string; content: GivenContent; storedName?: string }
   | { operation: 'remove'; path: string }
   | { operation: 'rename'; path: string; to: string };
+
+/** Anything that `stepsInside` would change or refuse. */
+const NEEDS_CLEANING = /[\\:\0]|(?:^|\/)\.{0,2}(?:\/|$)/;
 
 type Pairs<Value> = Iterable<readonly [string, Value]> | Record<string, Value>;
 
@@ -56,7 +59,11 @@ export async function resolveChanges(
   const removed = new Set(remove.map((target) => archive.get(target)));
   const renames = resolveRenames(archive, rename, removed);
   const renamedTo = new Map([...renames].map(([entry, path]) => [foldPath(path), entry]));
-  const meter = new Meter('comparing', totalSize(puts.map(({ content }) => content)), options);
+  const meter = new Meter(
+    'comparing',
+    puts.reduce((total, { content }) => total + content.size, 0),
+    options,
+  );
   const claims = new Claims(archive);
   const replacements = new Map<Entry, Source>();
   const additions = new Map<string, Source>();
@@ -64,7 +71,8 @@ export async function resolveChanges(
   for (const { operation, path, content, storedName } of puts) {
     const present = operation === 'replace' ? archive.get(path) : archive.find(path);
     const staying = present && !removed.has(present) && !renames.has(present) ? present : undefined;
-    const entry = operation === 'replace' ? present : (renamedTo.get(foldPath(path.replaceAll('\\', '/'))) ?? staying);
+    const arriving = renamedTo.size > 0 ? renamedTo.get(foldPath(path.replaceAll('\\', '/'))) : undefined;
+    const entry = operation === 'replace' ? present : (arriving ?? staying);
     if (entry) {
       if (operation === 'add') throw refusal(archive, `"${path}" cannot be added: it has "${entry.path}" already`);
       if (removed.has(entry)) throw refusal(archive, `"${path}" cannot be both replaced and removed`);
@@ -73,7 +81,7 @@ export async function resolveChanges(
       continue;
     }
     // A name that the archive lists under another guess is no collision while the content is the same.
-    const twin = present ? undefined : archive.findByIdentity(path);
+    const twin = present || !archive.directory.identity ? undefined : archive.findByIdentity(path);
     if (twin && !removed.has(twin) && (await holds(archive, twin, content, meter))) continue;
     const clean = cleanPath(archive, path);
     if (additions.has(clean)) throw refusal(archive, `"${clean}" is given twice`);
@@ -110,8 +118,15 @@ function unhide(archive: Archive, changes: ResolvedChanges): void {
   }
 }
 
+interface Put {
+  operation?: 'replace' | 'add';
+  path: string;
+  content: Source;
+  storedName?: string;
+}
+
 interface ChangesByKind {
-  puts: { operation?: 'replace' | 'add'; path: string; content: Source; storedName?: string }[];
+  puts: Put[];
   remove: (Entry | string)[];
   rename: (readonly [string, string])[];
 }
@@ -134,7 +149,8 @@ function byKind(changes: Changes<GivenContent> | readonly Change[]): ChangesByKi
     if (operation === 'remove') sorted.remove.push(path);
     else if (operation === 'rename') sorted.rename.push([path, change.to]);
     else if (operation === 'replace' || operation === 'add') {
-      sorted.puts.push({ ...change, operation, content: sourceOf(change.content, path) });
+      const content = sourceOf(change.content, path);
+      sorted.puts.push(content === change.content ? (change as Put) : { ...change, content });
     } else throw new GrafsError('usage', `"${operation}" is none of replace, add, remove and rename`);
   }
   return sorted;
@@ -190,7 +206,7 @@ export function movesOf(archive: Archive, from: string, to: string): [entry: Ent
 }
 
 export function cleanPath(archive: Archive, path: string): string {
-  const clean = stepsInside(path)?.join('/');
+  const clean = NEEDS_CLEANING.test(path) ? stepsInside(path)?.join('/') : path;
   if (clean) return clean;
   throw refusal(archive, `"${path}" is not a relative path inside the archive`);
 }

@@ -3,6 +3,7 @@ import type { Archive } from './archive.js';
 import { cleanPath, movesOf } from './changes.js';
 import { type Bounds, hasNewName, type Item, type Limits, type Operation, type Proposal } from './format.js';
 import { foldPath } from './paths.js';
+import { areSurelyDistinct } from './repeats.js';
 
 export interface ForceOption {
   /** Go on although the game may ignore or reject the result. */
@@ -19,6 +20,8 @@ export interface ChangeOutline {
   size?: number;
 }
 
+/** In any encoding, with room for a byte order mark. */
+const MOST_BYTES_A_CHARACTER = 8;
 const FORCE_HINT = '--force goes on all the same.';
 
 /** Why one change would be refused, or undefined. It reads no content, so an update may still find another reason. */
@@ -50,15 +53,16 @@ export function checkChange(
 }
 
 /** Throws unless the archive takes these changes, as far as its declared operations and limits and the game go. */
-export function requireAllowed(archive: Archive, proposals: readonly Proposal[], { force }: ForceOption): void {
+export function requireAllowed(archive: Archive, proposals: Iterable<Proposal>, { force }: ForceOption): void {
   const { operations, limits, directory, format } = archive;
   let count = archive.entries.length;
   let changed: Set<string> | undefined;
   const alsoChanges = (name: string): boolean => {
-    changed ??= new Set(proposals.flatMap((each) => [each.name, each.entry?.name ?? each.name]).map(foldPath));
+    changed ??= new Set([...proposals].flatMap((each) => [each.name, each.entry?.name ?? each.name]).map(foldPath));
     return changed.has(foldPath(name));
   };
-  const boundsNames = (limits.nameBytes ?? limits.engine?.nameBytes) !== undefined;
+  const nameBytes = Math.min(limits.nameBytes ?? Infinity, limits.engine?.nameBytes ?? Infinity);
+  const entryBytes = Math.min(limits.entryBytes ?? Infinity, limits.engine?.entryBytes ?? Infinity);
   for (const proposal of proposals) {
     const { operation, name, size, isCopy } = proposal;
     if (!operations.includes(operation)) throw notOffered(archive, operation);
@@ -69,10 +73,13 @@ export function requireAllowed(archive: Archive, proposals: readonly Proposal[],
           hint: 'The game finds a file by its bare name. Move it out of the folder.',
         });
       }
-      const length = boundsNames ? archive.context.encoding.encode(name).length : 0;
-      requireBound(archive, limits, 'nameBytes', length, force, `the name "${name}" takes ${length} bytes`);
+      if (name.length * MOST_BYTES_A_CHARACTER > nameBytes) {
+        const { length } = archive.context.encoding.encode(name);
+        requireBound(archive, limits, 'nameBytes', length, force, `the name "${name}" takes ${length} bytes`);
+      }
     }
-    if (size !== undefined) requireBound(archive, limits, 'entryBytes', size, force, `"${name}" takes ${size} bytes`);
+    if (size !== undefined && size > entryBytes)
+      requireBound(archive, limits, 'entryBytes', size, force, `"${name}" takes ${size} bytes`);
     const objection = force || isCopy ? undefined : directory.objection?.(proposal, alsoChanges);
     if (objection) {
       throw new GrafsError('refused', objection.reason, { hint: `${objection.hint ?? ''} ${FORCE_HINT}`.trim() });
@@ -124,6 +131,14 @@ export function requireDistinctNames(archive: Archive, items: readonly Item[]): 
   const isFresh = (item: Item): boolean => hasNewName(item) && item.storedName === undefined;
   const fresh = items.filter(isFresh);
   if (fresh.length === 0) return;
+  if (
+    items.length === fresh.length &&
+    areSurelyDistinct(
+      fresh.map(({ name }) => name),
+      foldPath,
+    )
+  )
+    return;
   const { caseSensitive } = archive.limits;
   const keyOf = (name: string): string => (caseSensitive ? name : foldPath(name)).replaceAll('\\', '/');
   const names = new Map<string, string>();

@@ -7,7 +7,7 @@ import type { Meter } from './progress.js';
 type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /** Whether two streams hold the same bytes, however they are cut. Equal ones are read to their ends. */
-export async function sameChunks(left: Chunks, right: Chunks, meter?: Meter): Promise<boolean> {
+export async function sameChunks(left: Chunks, right: Chunks, meter?: Pick<Meter, 'add'>): Promise<boolean> {
   const others = Symbol.asyncIterator in right ? right[Symbol.asyncIterator]() : right[Symbol.iterator]();
   let pending = NO_BYTES;
   const refill = async (): Promise<boolean> => {
@@ -42,8 +42,17 @@ export class StoredComparer {
   private readonly right = new Uint8Array(CHUNK_BYTES / 4);
   private lastEqual?: [Extent, Extent];
 
+  /** Like `same`, but only for a small entry in one piece, which waiting would cost as much as the rest. */
+  sameAtOnce(left: RawEntry, right: RawEntry): boolean {
+    left.locate?.();
+    right.locate?.();
+    if (left.parts || right.parts || left.window || left.storedSize > this.left.length) return false;
+    const isAlike = left.damage === right.damage && sameRecipe(left, right) && sameSums(left, right);
+    return isAlike && (left.storedSize === 0 || this.sameRun(left, right, 0, left.storedSize));
+  }
+
   /** False means only that the entries must be decoded to tell. */
-  async same(left: RawEntry, right: RawEntry, meter: Meter): Promise<boolean> {
+  async same(left: RawEntry, right: RawEntry, meter: Pick<Meter, 'add'>): Promise<boolean> {
     left.locate?.();
     right.locate?.();
     if (left.damage !== right.damage || !sameSums(left, right)) return false;
@@ -94,7 +103,7 @@ export function sameRecipe(one: Extent, other: Extent): boolean {
   );
 }
 
-function sameFields<Spec extends object>(one: Spec | undefined, other: Spec | undefined): boolean {
+export function sameFields<Spec extends object>(one: Spec | undefined, other: Spec | undefined): boolean {
   if (one === other) return true;
   if (!one || !other) return false;
   return (Object.keys({ ...one, ...other }) as (keyof Spec)[]).every((key) => {

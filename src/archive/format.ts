@@ -1,5 +1,6 @@
-import type { ChecksumAlgorithm, ChecksumValue } from '../codecs/index.js';
+import type { ChecksumAlgorithm, ChecksumValue, CodecSpec } from '../codecs/index.js';
 import type { Encoding, Folder, GrafsError, Scratch, Source } from '../io/index.js';
+import type { Threads } from './chores.js';
 import type { RawEntry, Recipe } from './entry.js';
 
 /** How sure a format is that a file is one of its own, and why. Formats are tried from the highest score down. */
@@ -63,6 +64,8 @@ export interface ReadContext {
   /** The variant that the user chose for a new archive, which its bytes may not show. */
   variant?: string;
   scratch: Scratch;
+  /** Where the platform has several, an edit is packed and verified on them. */
+  threads?: Threads;
   signal?: AbortSignal;
   /** Releases the files behind the source, the folder and the scratch store. */
   close?(): void;
@@ -194,6 +197,8 @@ export interface Edit<E extends RawEntry = RawEntry> {
   force?: boolean;
   /** Compresses, then encrypts. `original` is the stored form being replaced, whose settings the codec keeps. */
   store(content: Source, recipe: Recipe, original?: Source): Promise<Source>;
+  /** Compresses the blocks of one stream, each by itself. It uses all threads, which a loop over `store` cannot. */
+  storeBlocks(blocks: readonly Source[], codec: CodecSpec, original?: Source): Promise<Source[]>;
   checksum(content: Source, algorithm: 'crc32' | 'adler32'): Promise<number>;
   checksum(content: Source, algorithm: 'md5' | 'sha1' | 'sha256'): Promise<Uint8Array>;
   checksum(content: Source, algorithm: ChecksumAlgorithm): Promise<ChecksumValue>;

@@ -3,6 +3,7 @@ export * from './archive.js';
 export * from './arguments.js';
 export * from './changes.js';
 export * from './check-change.js';
+export * from './chores.js';
 export * from './compare.js';
 export * from './content.js';
 export * from './detection.js';

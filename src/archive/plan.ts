@@ -1,5 +1,4 @@
 import { type GivenContent, GrafsError, inFile, type Source } from '../io/index.js';
-import { checksumOf } from './algorithms.js';
 import type { Archive } from './archive.js';
 import { type Change, type Changes, holds, type ResolvedChanges, resolveChanges } from './changes.js';
 import { type ForceOption, requireAllowed, requireDistinctNames, requireSize } from './check-change.js';
@@ -7,8 +6,8 @@ import { overrunOf } from './content.js';
 import type { Entry } from './entry.js';
 import type { Edit, Item, Proposal, Rewrite } from './format.js';
 import { folderOfPath } from './paths.js';
-import { type JobOptions, Meter, totalSize } from './progress.js';
-import { store } from './store.js';
+import { type JobOptions, Meter } from './progress.js';
+import { Storer } from './store.js';
 
 export interface EditOptions extends JobOptions, ForceOption {
   /** The archive is a format's blank, which its writer has to finish even if nothing is added. */
@@ -87,7 +86,8 @@ function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {
   const folders = additions.size + renames.size > 0 ? storedFolderNames(archive) : undefined;
   const nameFor = (path: string): string => {
     const folder = folderOfPath(path);
-    return (folders?.get(folder) ?? folder) + path.slice(folder.length);
+    const stored = folders?.get(folder) ?? folder;
+    return stored === folder ? path : stored + path.slice(folder.length);
   };
   const items: Item[] = [];
   for (const entry of archive.entries) {
@@ -126,33 +126,36 @@ function changedContents(items: Item[], expected: Item[]): Map<Source, Source> {
   return changed;
 }
 
-function proposalsOf(items: Item[], removed: Entry[]): Proposal[] {
-  const proposals: Proposal[] = removed.map((entry) => ({ operation: 'remove', entry, name: entry.name }));
+/** Made as they are asked for, since there may be millions. */
+function* proposalsOf(items: Item[], removed: Entry[]): Generator<Proposal> {
+  for (const entry of removed) yield { operation: 'remove', entry, name: entry.name };
   for (const { operation, entry, name, storedName, content } of items) {
     if (operation === 'keep') continue;
-    proposals.push({ operation, entry, name, size: content?.size, isCopy: storedName !== undefined });
-    if (operation === 'rename' && content) proposals.push({ operation: 'replace', entry, name, size: content.size });
+    yield { operation, entry, name, size: content?.size, isCopy: storedName !== undefined };
+    if (operation === 'rename' && content) yield { operation: 'replace', entry, name, size: content.size };
   }
-  return proposals;
 }
 
 async function write(archive: Archive, items: Item[], removed: Entry[], options: EditOptions): Promise<Rewrite> {
   const { directory, source, context } = archive;
   try {
-    requireAllowed(archive, proposalsOf(items, removed), options);
+    requireAllowed(archive, { [Symbol.iterator]: () => proposalsOf(items, removed) }, options);
     requireDistinctNames(archive, items);
     for (const { entry, content } of items) {
       if (content || !entry || !overrunOf(entry)) continue;
       const hint = 'Replace or remove that entry in the same update, or start from a whole copy of the archive.';
       throw new GrafsError('damaged', overrunOf(entry) as string, { file: archive.nameOf(entry as Entry), hint });
     }
-    const meter = new Meter('packing', totalSize(items.flatMap(({ content }) => content ?? [])), options);
+    const withContent = items.filter(({ content }) => content);
+    const total = withContent.reduce((sum, { content }) => sum + (content as Source).size, 0);
+    const storer = new Storer(withContent, context, new Meter('packing', total, options));
     const edit: Edit = {
       items,
       removed,
       force: options.force,
-      store: (content, recipe, original) => store(content, recipe, original, context.scratch, meter),
-      checksum: checksumOf as Edit['checksum'],
+      store: (content, recipe, original) => storer.store(content, recipe, original),
+      storeBlocks: (blocks, codec, original) => storer.storeBlocks(blocks, codec, original),
+      checksum: ((content, algorithm) => storer.checksum(content, algorithm)) as Edit['checksum'],
     };
     const rewrite = (await directory.write?.(edit)) ?? {};
     if (rewrite.archive) requireSize(archive, source.size, rewrite.archive, options);

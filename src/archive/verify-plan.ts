@@ -1,4 +1,5 @@
 import { type Folder, GrafsError, inFile, type Source } from '../io/index.js';
+import { type Chores, plainEntry, unproved } from './chores.js';
 import { StoredComparer, sameChunks } from './compare.js';
 import { ContentReader } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
@@ -7,6 +8,9 @@ import { readFramed } from './frame.js';
 import { foldPath } from './paths.js';
 import type { Plan } from './plan.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
+
+/** Roughly, in microseconds. */
+const COST = { keptEntry: 2, newEntry: 12, byte: 0.0004, decodedByte: 0.003 };
 
 /** Where a plan was written: the archive, under `fileName` in a folder that holds its other files. */
 export interface Written {
@@ -29,13 +33,16 @@ export async function verifyPlan(plan: Plan, written: Written, options: JobOptio
       throw new GrafsError('verification', `it lists ${reread.entries.length} entries instead of ${expected.length}`);
     }
     const meter = new Meter('verifying', totalSize(reread.entries), options);
+    expected.forEach((item, index) => {
+      const { name } = reread.entries[index];
+      if (!sameName(reread, reread.entries[index], item))
+        throw new GrafsError('verification', `it lists "${name}" instead of "${item.name}"`);
+    });
     const comparer = new StoredComparer();
-    for (let index = 0; index < expected.length; index++) {
+    // What the threads could not prove is looked at again here, to say what is wrong.
+    for (const index of await unproved(comparison(expected, reread.entries, meter), context.threads)) {
       const item = expected[index];
       const entry = reread.entries[index];
-      if (!sameName(reread, entry, item)) {
-        throw new GrafsError('verification', `it lists "${entry.name}" instead of "${item.name}"`);
-      }
       if (!item.content && (await comparer.same(item.entry as Entry, entry, meter))) continue;
       const wanted = item.content?.chunks() ?? original.chunks(item.entry as Entry);
       const isSame = await sameChunks(reader.chunks(entry), wanted, meter).catch((error) =>
@@ -53,6 +60,23 @@ export async function verifyPlan(plan: Plan, written: Written, options: JobOptio
       cause: error,
     });
   }
+}
+
+function comparison(expected: Item[], entries: readonly RawEntry[], meter: Meter): Omit<Chores, 'collect'> {
+  return {
+    chore: { chore: 'compare', decodes: true },
+    count: entries.length,
+    costOf(index) {
+      const { size, storedSize, codec, cipher, parts } = entries[index];
+      if (!expected[index].content) return COST.keptEntry + storedSize * COST.byte;
+      return COST.newEntry + size * (codec || cipher || parts ? COST.decodedByte : COST.byte);
+    },
+    entriesOf(index) {
+      const { content, entry } = expected[index];
+      return [entries[index], content ? plainEntry(content) : (entry as Entry)];
+    },
+    meter,
+  };
 }
 
 function sameName(directory: Directory, entry: RawEntry, item: Item): boolean {

@@ -35,7 +35,8 @@ export const UTF8: Encoding = {
 
 /** Loads an encoding by any common label: `shift_jis`, `gbk`, `windows-1251`, `cp437`, `932`. */
 export async function loadEncoding(name: string): Promise<Encoding> {
-  if (/^utf-?8$/i.test(name)) return UTF8;
+  // The layout of a GTA font is for tables of text alone, and says nothing of names.
+  if (/^(utf-?8|gta-(western|russian|polish))$/i.test(name)) return UTF8;
   const iconv = await import('iconv-lite');
   if (!iconv.encodingExists(name)) {
     throw new GrafsError('usage', `unknown encoding "${name}"`, { hint: 'Try shift_jis, gbk, windows-1252 or cp437.' });

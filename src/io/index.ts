@@ -1,3 +1,4 @@
+export * from './appender.js';
 export * from './blob-source.js';
 export * from './bytes.js';
 export * from './cursor.js';

@@ -4,10 +4,13 @@ import {
   hasOpenSize,
   type JobOptions,
   Meter,
-  StoredComparer,
   sameChunks,
   totalSize,
+  unproved,
 } from '../archive/index.js';
+
+/** Of comparing stored bytes, roughly, in microseconds. */
+const COST = { entry: 2, byte: 0.0004 };
 
 export interface SelectOptions extends JobOptions {
   /** Globs. Only the entries that match one are looked at. */
@@ -27,16 +30,26 @@ export async function diffArchives(older: Archive, newer: Archive, options: Sele
   const entries = await newer.select(options.only);
   const pairing = new Pairing(older, await older.select(options.only), entries);
   const meter = new Meter('comparing', totalSize(entries), options);
-  const comparer = new StoredComparer();
   const difference: Difference = { added: [], removed: [], changed: [] };
-  for (const [index, entry] of entries.entries()) {
+  const befores: Entry[] = [];
+  const afters = entries.filter((entry, index) => {
     const before = pairing.take(index);
-    if (!before) difference.added.push(entry.path);
-    else if (!(await comparer.same(before, entry, meter))) {
-      const mayBeEqual = before.size === entry.size || hasOpenSize(before) || hasOpenSize(entry);
-      if (!mayBeEqual || !(await sameChunks(older.chunks(before), newer.chunks(entry), meter)))
-        difference.changed.push(entry.path);
-    }
+    if (before) befores.push(before);
+    else difference.added.push(entry.path);
+    return before;
+  });
+  const comparison = {
+    chore: { chore: 'compare', decodes: false } as const,
+    count: afters.length,
+    costOf: (index: number) => COST.entry + afters[index].storedSize * COST.byte,
+    entriesOf: (index: number) => [afters[index], befores[index]],
+    meter,
+  };
+  for (const index of await unproved(comparison, newer.context.threads)) {
+    const [before, entry] = [befores[index], afters[index]];
+    const mayBeEqual = before.size === entry.size || hasOpenSize(before) || hasOpenSize(entry);
+    if (!mayBeEqual || !(await sameChunks(older.chunks(before), newer.chunks(entry), meter)))
+      difference.changed.push(entry.path);
   }
   difference.removed = Array.from(pairing.unmatched.keys());
   return difference;

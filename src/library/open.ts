@@ -1,4 +1,13 @@
-import { Archive, type Bid, bidOf, type Format, type ReadContext, SCORE, wrongArgument } from '../archive/index.js';
+import {
+  Archive,
+  type Bid,
+  bidOf,
+  type Format,
+  type ReadContext,
+  SCORE,
+  type Threads,
+  wrongArgument,
+} from '../archive/index.js';
 import { formatById, formats, MAGIC_BYTES } from '../catalogue/index.js';
 import {
   BlobSource,
@@ -36,6 +45,8 @@ export interface OpenOptions {
   /** The files beside the archive. */
   folder?: Folder;
   scratch?: Scratch;
+  /** The platform's threads, on which edits are packed and verified. */
+  pool?: Threads;
   signal?: AbortSignal;
 }
 
@@ -64,6 +75,7 @@ export async function readContext(name: string, options: OpenOptions): Promise<R
     key: options.key,
     ignoreChecksums: options.ignoreChecksums,
     scratch: options.scratch ?? MEMORY_SCRATCH,
+    threads: options.pool,
     signal: options.signal,
   };
 }

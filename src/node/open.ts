@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Archive, type JobOptions, parseNameList, type ReadContext } from '../archive/index.js';
+import { type Archive, type JobOptions, parseNameList, type ReadContext, type Threads } from '../archive/index.js';
 import { GrafsError, loadEncoding, UTF8 } from '../io/index.js';
 import { type OpenOptions, openInContext, type Recognition, readContext, recognise } from '../library/open.js';
 import { DiskFolder } from './disk-folder.js';
@@ -22,6 +22,8 @@ export interface FileOptions extends Pick<OpenOptions, 'format' | 'encoding' | '
   bits?: 32 | 64;
   /** Candidate names for formats that store only hashes, or the path of a list of them. */
   names?: string | readonly string[];
+  /** The most threads to work on, the calling one included. The default is one a core, up to 4. */
+  threads?: number;
 }
 
 /** The options with their files read, so that many archives can be opened with them. */
@@ -41,7 +43,16 @@ export async function loadOptions(options: FileOptions): Promise<OpenOptions> {
     encoding,
     key,
     ignoreChecksums,
+    pool: threadPool(options.threads),
     signal,
+  };
+}
+
+/** Its code is loaded by the first edit. */
+function threadPool(most: number | undefined): Threads {
+  return {
+    count: async () => (await import('./jobs/threads.js')).threadCount(most),
+    run: async (chores) => (await import('./jobs/chores.js')).runChores(chores, most),
   };
 }
 

@@ -5,7 +5,7 @@ import { DescriptorSource, GROWING } from './file-source.js';
 import { fromSystem } from './system-errors.js';
 import { writeFully } from './write-file.js';
 
-const MEMORY_BYTES = 24 * CHUNK_BYTES;
+const MEMORY_BYTES = 8 * CHUNK_BYTES;
 
 /** Keeps the first megabytes in memory, and the rest in a nameless temporary file that no kill can leave behind. */
 export class DiskScratch implements Scratch {

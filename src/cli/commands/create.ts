@@ -2,7 +2,7 @@ import { GrafsError } from '../../io/index.js';
 import { createArchiveFile } from '../../node/update/create.js';
 import { defineCommand } from '../command.js';
 import { writingJob } from '../job.js';
-import { FORCE_OPTION, OPEN_OPTIONS, PLUGIN_OPTION } from '../options.js';
+import { FORCE_OPTION, OPEN_OPTIONS, openOptions, PLUGIN_OPTION, THREADS_OPTION } from '../options.js';
 import { reportNotes } from '../report.js';
 import { printBackups } from '../summary.js';
 import { count, print } from '../terminal.js';
@@ -21,6 +21,7 @@ export const command = defineCommand({
     encoding: OPEN_OPTIONS.encoding,
     ...FORCE_OPTION,
     ...PLUGIN_OPTION,
+    ...THREADS_OPTION,
   },
   examples: ['create mod.pak mod --format zip', 'create model.cgf chunks --format crytek-cgf --variant 0x746'],
   async run([path, folder], { format, plugin: plugins, 'mount-point': mountPoint, ...values }) {
@@ -30,6 +31,7 @@ export const command = defineCommand({
       ...writingJob(),
       format,
       plugins,
+      threads: openOptions(values).threads,
       mountPoint,
     });
     reportNotes(folder, notes);

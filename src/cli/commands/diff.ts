@@ -2,7 +2,7 @@ import { diffFiles } from '../../node/diff.js';
 import { isFolder } from '../../node/inputs.js';
 import { defineCommand } from '../command.js';
 import { readingJob, writingJob } from '../job.js';
-import { JSON_OPTION, OPEN_OPTIONS, openOptions } from '../options.js';
+import { JSON_OPTION, OPEN_OPTIONS, openOptions, THREADS_OPTION } from '../options.js';
 import { reportFailures } from '../report.js';
 import { json, output, outputEach } from '../terminal.js';
 
@@ -19,6 +19,7 @@ Exit status: 0 if they are the same, 1 if they differ, 2 on an error.`,
     recursive: { short: 'r', help: 'also look into the nested archives that differ' },
     sizes: { help: 'give the sizes before and after, as is done for folders' },
     ...OPEN_OPTIONS,
+    ...THREADS_OPTION,
   },
   examples: ['diff data.arf.bak data.arf', 'diff game-1.0 game-1.1', 'diff original.pak modded.pak -o my-mod'],
   errorStatus: TROUBLE,

@@ -2,7 +2,7 @@ import { GrafsError } from '../../io/index.js';
 import { updateArchiveFile } from '../../node/update/index.js';
 import { defineCommand } from '../command.js';
 import { writingJob } from '../job.js';
-import { FORCE_OPTION, OPEN_OPTIONS, openOptions } from '../options.js';
+import { FORCE_OPTION, OPEN_OPTIONS, openOptions, THREADS_OPTION } from '../options.js';
 import { printUpdate } from '../summary.js';
 
 export const command = defineCommand({
@@ -17,6 +17,7 @@ ARCHIVE may be a game's folder: then all of its files change, or none.`,
     'no-record': { help: "ignore DIR's record of the extraction, and go by content alone" },
     ...FORCE_OPTION,
     ...OPEN_OPTIONS,
+    ...THREADS_OPTION,
   },
   examples: [
     'update MedArt.cat art',

@@ -58,7 +58,7 @@ export const zip = defineFormat<ZipEntry>({
 
   async read(
     source,
-    { encoding, fileName, isFormatGiven, variant = /\.(pak|cry)$/i.test(fileName) ? 'cryengine' : 'standard' },
+    { encoding, scratch, fileName, isFormatGiven, variant = /\.(pak|cry)$/i.test(fileName) ? 'cryengine' : 'standard' },
   ) {
     const trailer = findTrailer(source) ?? (isFormatGiven ? findDisguisedTrailer(source) : undefined);
     if (!trailer) {
@@ -77,7 +77,7 @@ export const zip = defineFormat<ZipEntry>({
       readOnlyReason: 'its game changed the ZIP signatures',
       write: trailer.isDisguised
         ? undefined
-        : async (edit) => (await import('./write.js')).writeZip({ source, trailer, records, encoding }, edit),
+        : async (edit) => (await import('./write.js')).writeZip({ source, trailer, records, encoding, scratch }, edit),
     };
   },
 

@@ -1,5 +1,6 @@
 import { type Edit, Layout, type Rewrite, type Spot, spelling, usualSeparator } from '../../archive/index.js';
 import {
+  Appender,
   Cursor,
   concatBytes,
   type Encoding,
@@ -7,6 +8,8 @@ import {
   JoinedSource,
   MEMORY_SCRATCH,
   NO_BYTES,
+  type RowOf,
+  type Scratch,
   type Source,
   viewOf,
 } from '../../io/index.js';
@@ -32,8 +35,6 @@ import {
 } from './structures.js';
 
 const DEFLATE_VERSION = 20;
-/** Records are joined as they are made, since each small array costs more than its content. */
-const RECORDS_AT_ONCE = 1000;
 /** 1980-01-01, the first DOS date. */
 const EARLIEST_DATE = 0x00210000;
 
@@ -43,6 +44,7 @@ export interface ZipFile {
   /** Folders' records too. */
   records: ZipEntry[];
   encoding: Encoding;
+  scratch: Scratch;
 }
 
 /** Unchanged entries are copied with their local headers. Only the central directory is written anew. */
@@ -51,9 +53,8 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
   const layout = new Layout(source);
   const cursor = new Cursor(source);
   const removed = new Set(edit.removed);
-  const replacements = new Map(
-    edit.items.flatMap(({ entry, content }) => (entry && content ? [[entry, content] as const] : [])),
-  );
+  const replacements = new Map<ZipEntry, Source>();
+  for (const { entry, content } of edit.items) if (entry && content) replacements.set(entry, content);
   const separator = usualSeparator(records, '/');
   const newNames = movedFolders(records, edit.items);
   for (const { operation, entry, name } of edit.items) if (operation === 'rename') newNames.set(entry, name);
@@ -81,7 +82,9 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
     else if (record.header.flags & ENCRYPTED_FLAG) {
       throw new GrafsError('unsupported', `"${entry.name}" is encrypted, and would lose its encryption`);
     } else {
-      const stored = await pack(file, record, content, edit);
+      const { local, extra, data } = await pack(file, record, content, edit);
+      const head = MEMORY_SCRATCH.keep(concatBytes([LocalHeader.encode(local), record.name, extra]));
+      const stored = new JoinedSource(content.name, [head, data]);
       spots.push(
         length > 0
           ? layout.replace(entry.headerOffset, length, stored)
@@ -90,28 +93,31 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
     }
   }
 
+  layout.drop(trailer.directoryOffset, source.size - trailer.directoryOffset);
+  const body = new Appender(file.scratch);
+  const directory = new Appender(file.scratch);
+  body.add(layout.settle());
+  listed.forEach((record, index) => {
+    if (typeof record === 'number') cursor.position = record;
+    const offset = spots[index].offset - trailer.shift;
+    addCentral(directory, typeof record === 'number' ? readCentralRecord(cursor) : record, offset);
+  });
+
   const isAllStored = records.some((entry) => entry.size > 0) && records.every((entry) => !entry.codec);
+  let count = listed.length;
   for (const item of edit.items) {
     if (item.operation !== 'add') continue;
     const record = newRecord(spelling(item, separator), file.encoding, newest, isAllStored ? STORED : DEFLATED);
-    listed.push(record);
-    spots.push(layout.insert(trailer.directoryOffset, await pack(file, record, item.content, edit, true)));
+    const { local, extra, data } = await pack(file, record, item.content, edit, true);
+    addCentral(directory, record, body.size - trailer.shift);
+    body.addRecord(LocalHeader, local);
+    for (const piece of [record.name, extra, data]) body.add(piece);
+    count++;
   }
 
-  const tail = layout.replace(trailer.directoryOffset, source.size - trailer.directoryOffset, NO_BYTES);
-  const body = layout.settle();
-  const directory: Uint8Array[] = [];
-  for (let first = 0; first < listed.length; first += RECORDS_AT_ONCE) {
-    const encoded = listed.slice(first, first + RECORDS_AT_ONCE).map((record, index) => {
-      if (typeof record === 'number') cursor.position = record;
-      const offset = spots[first + index].offset - trailer.shift;
-      return encodeCentral(typeof record === 'number' ? readCentralRecord(cursor) : record, offset);
-    });
-    directory.push(concatBytes(encoded));
-  }
-  const joined = new JoinedSource(source.name, directory);
-  const end = encodeTrailer(trailer, listed.length, tail.offset - trailer.shift, joined.size);
-  return { archive: new JoinedSource(source.name, [body, joined, end, source.slice(trailer.commentOffset)]) };
+  const end = encodeTrailer(trailer, count, body.size - trailer.shift, directory.size);
+  const pieces = [body.finish(source.name), directory.finish(source.name), end, source.slice(trailer.commentOffset)];
+  return { archive: new JoinedSource(source.name, pieces) };
 }
 
 /** From the local header to the end of the data and of its descriptor; 0 where the header is missing. */
@@ -131,28 +137,36 @@ function storedLength(entry: ZipEntry, { header }: CentralRecord): number {
 
 function newRecord(name: string, encoding: Encoding, modified: number, method: number): CentralRecord {
   const encoded = encoding.encode(name);
-  const flags = nameFlag(name, encoding);
-  const fields = {
+  const header = {
     signature: CENTRAL_SIGNATURE,
     versionMadeBy: DEFLATE_VERSION,
-    flags,
+    versionNeeded: DEFLATE_VERSION,
+    flags: nameFlag(name, encoding),
     method,
     modified,
+    crc: 0,
+    storedSize: 0,
+    size: 0,
     nameLength: encoded.length,
+    extraLength: 0,
+    commentLength: 0,
+    disk: 0,
+    internalAttributes: 0,
+    externalAttributes: 0,
+    offset: 0,
   };
-  const header = CentralHeader.read(viewOf(CentralHeader.encode(fields)), 0);
   return { header, name: encoded, extra: NO_BYTES, comment: NO_BYTES, wideKeys: [] };
 }
 
-/** Brings `record` up to date with `content`, and returns the local header and data. */
+/** Brings `record` up to date with `content`, and returns what goes before and after the name in its local entry. */
 async function pack(
   file: ZipFile,
   record: CentralRecord,
   content: Source,
   edit: Edit<ZipEntry>,
   mayStore = false,
-): Promise<Source> {
-  const { header, name } = record;
+): Promise<{ local: RowOf<typeof LocalHeader>; extra: Uint8Array; data: Source }> {
+  const { header } = record;
   let stored = header.method === STORED ? content : await edit.store(content, { codec: CODECS[DEFLATED] });
   if (mayStore && stored.size >= content.size) stored = content;
   const isWide = Math.max(content.size, stored.size) >= OVERFLOW;
@@ -165,12 +179,16 @@ async function pack(
     size: content.size,
   });
   const extra = withZip64Field(NO_BYTES, isWide ? [content.size, stored.size] : []);
-  const sizes = isWide ? { size: OVERFLOW, storedSize: OVERFLOW } : {};
-  const local = LocalHeader.encode({ ...header, ...sizes, signature: LOCAL_SIGNATURE, extraLength: extra.length });
-  return new JoinedSource(content.name, [MEMORY_SCRATCH.keep(concatBytes([local, name, extra])), stored]);
+  const local = { ...header, signature: LOCAL_SIGNATURE, extraLength: extra.length };
+  if (isWide) Object.assign(local, { size: OVERFLOW, storedSize: OVERFLOW });
+  return { local, extra, data: stored };
 }
 
-function encodeCentral({ header, name, extra, comment, wideKeys }: CentralRecord, offset: number): Uint8Array {
+function addCentral(
+  directory: Appender,
+  { header, name, extra, comment, wideKeys }: CentralRecord,
+  offset: number,
+): void {
   const fields = { ...header, offset, disk: 0 };
   const wide: number[] = [];
   for (const key of WIDE_KEYS) {
@@ -180,5 +198,7 @@ function encodeCentral({ header, name, extra, comment, wideKeys }: CentralRecord
     fields[key] = OVERFLOW;
   }
   const newExtra = withZip64Field(extra, wide);
-  return concatBytes([CentralHeader.encode({ ...fields, extraLength: newExtra.length }), name, newExtra, comment]);
+  fields.extraLength = newExtra.length;
+  directory.addRecord(CentralHeader, fields);
+  for (const piece of [name, newExtra, comment]) directory.add(piece);
 }

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { GrafsError, messageOf } from '../../io/index.js';
-import type { BatchContext, BatchResult, Task } from '../../road/jobs/task.js';
+import type { SharedFiles } from '../../road/asset-files.js';
 import { loadedPlugins } from '../plugins.js';
-import type { FromWorker, ToWorker } from './messages.js';
+import type { Assignment, FromWorker, ToWorker } from './messages.js';
 import type { SerializedBatch } from './serialized-batch.js';
 
 /** Threads outlive a job for a moment, so that a run of jobs pays for starting them once. */
@@ -11,8 +11,13 @@ const IDLE_MS = 2000;
 const idle: HelperThread[] = [];
 
 interface Waiter {
-  resolve(result: BatchResult): void;
+  resolve(result: unknown): void;
   reject(error: unknown): void;
+}
+
+interface Served {
+  files?: SharedFiles;
+  advance(bytes: number): void;
 }
 
 /** The main thread's end of a worker. */
@@ -21,7 +26,7 @@ export class HelperThread {
   readonly ready: Promise<boolean>;
   private readonly worker: Worker;
   private readonly waiters: Waiter[] = [];
-  private context?: Pick<BatchContext, 'files' | 'advance'>;
+  private context?: Served;
   private idleTimer?: NodeJS.Timeout;
   private isBroken = false;
 
@@ -57,17 +62,12 @@ export class HelperThread {
   }
 
   /** Setting `stop[0]` makes it give up its batches. */
-  begin(
-    task: Task,
-    folder: string | undefined,
-    context: Pick<BatchContext, 'files' | 'advance'>,
-    stop: Int32Array,
-  ): void {
+  begin(assignment: Assignment, context: Served, stop: Int32Array): void {
     this.context = context;
-    this.send({ kind: 'job', task, folder, plugins: loadedPlugins(), stop });
+    this.send({ kind: 'job', assignment, plugins: loadedPlugins(), stop });
   }
 
-  run(batch: SerializedBatch): Promise<BatchResult> {
+  run<Result>(batch: SerializedBatch): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.waiters.push({ resolve, reject });
       this.send({ kind: 'batch', batch });
@@ -98,7 +98,7 @@ export class HelperThread {
 
   private async answer({ request, method, path }: Extract<FromWorker, { kind: 'ask' }>): Promise<void> {
     try {
-      this.send({ kind: 'answer', request, value: await this.context?.files[method](path) });
+      this.send({ kind: 'answer', request, value: await this.context?.files?.[method](path) });
     } catch (error) {
       const code = error instanceof GrafsError ? error.code : 'damaged';
       this.send({ kind: 'answer', request, failure: { code, reason: messageOf(error) } });

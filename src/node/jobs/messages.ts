@@ -1,9 +1,13 @@
+import type { Chore } from '../../archive/index.js';
 import type { ErrorCode } from '../../io/index.js';
-import type { BatchResult, Task } from '../../road/jobs/task.js';
+import type { Task } from '../../road/jobs/task.js';
 import type { SerializedBatch } from './serialized-batch.js';
 
+/** What a thread is to do with each batch. A task's files go below `folder`. */
+export type Assignment = { task: Task; folder?: string } | Chore;
+
 export type ToWorker =
-  | { kind: 'job'; task: Task; folder?: string; plugins: string[]; stop: Int32Array }
+  | { kind: 'job'; assignment: Assignment; plugins: string[]; stop: Int32Array }
   | { kind: 'batch'; batch: SerializedBatch }
   | { kind: 'answer'; request: number; value?: unknown; failure?: { code: ErrorCode; reason: string } };
 
@@ -13,7 +17,7 @@ export type ThrownFields = Pick<NodeJS.ErrnoException, 'code' | 'errno' | 'sysca
 export type FromWorker =
   | { kind: 'ready' }
   | { kind: 'progress'; bytes: number }
-  | { kind: 'done'; result: BatchResult; bytes: number }
+  | { kind: 'done'; result: unknown; bytes: number }
   | { kind: 'thrown'; error: Error; fields: ThrownFields }
   /** Only the main thread can see the files around an asset. */
   | { kind: 'ask'; request: number; method: 'list' | 'read'; path: string };

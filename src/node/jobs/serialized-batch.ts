@@ -1,4 +1,4 @@
-import type { Checksum, ContentHint, Entry, Extent } from '../../archive/index.js';
+import type { Checksum, ContentHint, Entry, Extent, RawEntry } from '../../archive/index.js';
 import type { CipherSpec, CodecSpec } from '../../codecs/index.js';
 import { copyOf, MemorySource, type Source } from '../../io/index.js';
 import { GameFile } from '../../road/game-folder.js';
@@ -24,7 +24,10 @@ const NONE = -1;
 const CONTENT_CRC = -2;
 
 /** Undefined if any entry is damaged or is a large piece of memory: those stay on the main thread. */
-export function serializeBatch(entries: readonly Entry[]): SerializedBatch | undefined {
+export function serializeBatch(
+  entries: readonly RawEntry[],
+  carriedBytes = CARRIED_BYTES,
+): SerializedBatch | undefined {
   const numbers: number[] = [];
   const shared: object[] = [];
   const indices = new Map<object, number>();
@@ -43,7 +46,7 @@ export function serializeBatch(entries: readonly Entry[]): SerializedBatch | und
     if (source instanceof DescriptorSource) numbers.push(share(source, referenceTo), offset);
     else if (source instanceof GameFile || source instanceof PathSource)
       numbers.push(share(source, pathReference), offset);
-    else if (extent.storedSize <= CARRIED_BYTES) numbers.push(share(source.read(offset, extent.storedSize), copyOf), 0);
+    else if (extent.storedSize <= carriedBytes) numbers.push(share(source.read(offset, extent.storedSize), copyOf), 0);
     else return false;
     numbers.push(extent.storedSize, extent.size, extent.sizeIsHint ? 1 : 0);
     numbers.push(share(extent.cipher, detached), share(extent.codec, detached), share(extent.window, detached));

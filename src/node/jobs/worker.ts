@@ -1,20 +1,23 @@
 import { type MessagePort, parentPort } from 'node:worker_threads';
-import { ContentReader } from '../../archive/index.js';
+import { ContentReader, type Entry } from '../../archive/index.js';
 import { CHUNK_BYTES, GrafsError, type Source } from '../../io/index.js';
 import { runBatch } from '../../road/jobs/batch.js';
 import type { BatchContext, Task } from '../../road/jobs/task.js';
 import { SavedRun } from '../../road/record/saved-content.js';
-import type { FromWorker, ToWorker } from './messages.js';
+import type { Assignment, FromWorker, ToWorker } from './messages.js';
 import { deserializeBatch, type SerializedBatch } from './serialized-batch.js';
 import { DiskSink } from './sink.js';
 
 const REPORT_BYTES = 32 * CHUNK_BYTES;
 
+type RunBatch = (entries: Entry[]) => Promise<unknown>;
+type Advance = BatchContext['advance'];
+
 const port = parentPort as MessagePort;
 const requests = new Map<number, (reply: Extract<ToWorker, { kind: 'answer' }>) => void>();
 let lastRequest = 0;
 let unreported = 0;
-let job: { task: Task; plugins: string[]; context: BatchContext; sources: Map<number, Source> };
+let job: { plugins: string[]; run: Promise<RunBatch>; sources: Map<number, Source> };
 let queue = Promise.resolve();
 
 function send(message: FromWorker): void {
@@ -36,7 +39,22 @@ function ask<Value>(method: 'list' | 'read', path: string): Promise<Value> {
   });
 }
 
-function startJob({ task, folder, plugins, stop }: Extract<ToWorker, { kind: 'job' }>): void {
+function startJob({ assignment, plugins, stop }: Extract<ToWorker, { kind: 'job' }>): void {
+  const advance = (bytes: number): undefined => {
+    if (Atomics.load(stop, 0) !== 0) throw new DOMException('The job was stopped', 'AbortError');
+    unreported += bytes;
+    if (unreported >= REPORT_BYTES) send({ kind: 'progress', bytes: takeUnreported() });
+  };
+  job = { plugins, run: runnerOf(assignment, advance), sources: new Map() };
+}
+
+async function runnerOf(assignment: Assignment, advance: Advance): Promise<RunBatch> {
+  if ('task' in assignment) return taskRunner(assignment.task, assignment.folder, advance);
+  const doer = new (await import('../../archive/chores.js')).ChoreDoer({ add: advance });
+  return (entries) => doer.run(assignment, entries);
+}
+
+function taskRunner(task: Task, folder: string | undefined, advance: Advance): RunBatch {
   const listings = new Map<string, Promise<readonly string[]>>();
   const context: BatchContext = {
     reader: new ContentReader(),
@@ -50,19 +68,15 @@ function startJob({ task, folder, plugins, stop }: Extract<ToWorker, { kind: 'jo
       },
       read: (path) => ask('read', path),
     },
-    advance(bytes): undefined {
-      if (Atomics.load(stop, 0) !== 0) throw new DOMException('The job was stopped', 'AbortError');
-      unreported += bytes;
-      if (unreported >= REPORT_BYTES) send({ kind: 'progress', bytes: takeUnreported() });
-    },
+    advance,
   };
-  job = { task, plugins, context, sources: new Map() };
+  return (entries) => runBatch(entries, task, context);
 }
 
 async function work(batch: SerializedBatch): Promise<void> {
   try {
     if (job.plugins.length > 0) await (await import('../plugins.js')).loadPlugins(job.plugins);
-    const result = await runBatch(deserializeBatch(batch, job.sources), job.task, job.context);
+    const result = await (await job.run)(deserializeBatch(batch, job.sources));
     send({ kind: 'done', result, bytes: takeUnreported() });
   } catch (thrown) {
     const { message, stack, code, errno, syscall } = thrown as NodeJS.ErrnoException;

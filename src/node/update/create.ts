@@ -1,19 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import {
-  type BlankOptions,
-  type EditOptions,
-  type Format,
-  type JobOptions,
-  Meter,
-  totalSize,
-} from '../../archive/index.js';
+import type { BlankOptions, EditOptions, Format } from '../../archive/index.js';
 import { formatById } from '../../catalogue/index.js';
 import { withWorkspace } from '../../commit/index.js';
-import { GrafsError, type Scratch } from '../../io/index.js';
+import { GrafsError } from '../../io/index.js';
 import { planCreation } from '../../library/edit.js';
 import { type OpenOptions, readContext } from '../../library/open.js';
-import { type Addition, filesToPack } from '../../road/create.js';
+import { filesToPack } from '../../road/create.js';
 import { FolderRecord } from '../../road/record/folder-record.js';
 import type { Extraction } from '../../road/record/record.js';
 import { DiskEditedFolder } from '../edited-folder.js';
@@ -25,13 +18,12 @@ import type { UpdateResult } from './options.js';
 import { withRecorded } from './recorded.js';
 import { writeArchive } from './write-archive.js';
 
-const SMALL_BYTES = 4096;
 const NEIGHBOURS_TRIED = 20;
 
 export interface CreateFileOptions
   extends EditOptions,
     BlankOptions,
-    Pick<FileOptions, 'names' | 'encoding' | 'key' | 'plugins'> {
+    Pick<FileOptions, 'names' | 'encoding' | 'key' | 'plugins' | 'threads'> {
   format: string;
   /** One of the format's variants. The default is that of the archive which the folder came from, or else of those beside the new one. */
   variant?: string;
@@ -70,7 +62,6 @@ export function createArchiveFile(path: string, folderPath: string, options: Cre
     });
     try {
       return await withWorkspace(new NodeFileSystem(dirname(output)), options, async (workspace) => {
-        await readSmallFiles(additions, scratch, options);
         const plan = await planCreation(format, additions, context, { ...options, variant: chosen?.name, mountPoint });
         const target = { folder: dirname(output), fileName: plan.original.context.fileName };
         const backups = await reporting(path, () => writeArchive(workspace, plan, target, {}, options));
@@ -129,14 +120,4 @@ async function chooseVariant(
   }
   const [largest] = found.sort((a, b) => b.size - a.size);
   return largest && { name: largest.variant, reason: `like ${largest.name} beside it`, mountPoint: largest.mountPoint };
-}
-
-/** Packing, summing, writing and verifying would each open a file again, which costs a small one more than its bytes. */
-async function readSmallFiles(additions: Addition[], scratch: Scratch, options: JobOptions): Promise<void> {
-  const meter = new Meter('reading', totalSize(additions.map(({ content }) => content)), options);
-  for (const addition of additions) {
-    const { size, name } = addition.content;
-    if (size <= SMALL_BYTES) addition.content = scratch.keep(addition.content.read()).slice(0, size, name);
-    await meter.add(size);
-  }
 }

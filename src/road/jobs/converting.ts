@@ -49,6 +49,7 @@ export function converting(task: Task, context: BatchContext): Handler {
         const hash = fingerprints ? hashOf(bytes) : undefined;
         return { size: bytes.length, hash, remark: { files: held, isConverted: true, warnings } };
       }
+      if (warnings.length > 0) remark.warnings = warnings;
     }
     if (!converter && mayHoldAssets({ ...facts, head })) remark.mayHoldAssets = true;
     if (onlyAssets) {

@@ -10,6 +10,8 @@ import {
 import { concatBytes, copyOf } from '../../io/index.js';
 import type { BatchContext, ConvertSettings, Task } from './task.js';
 
+const TRUSTED_BYTES = 2 ** 27;
+
 /** An entry whose start has been read, to see what it is. Take its content once, in one way, or else `close` it. */
 export interface Peeked {
   head: Uint8Array;
@@ -46,8 +48,17 @@ export async function peek(
     whole,
     chunks,
     async read() {
-      for await (const chunk of rest ?? []) held.push(copyOf(chunk));
-      return concatBytes(held);
+      if (!rest) return concatBytes(held);
+      // Each chunk goes straight to its place. The stated size may be a lie, or a hint.
+      let bytes = new Uint8Array(Math.min(entry.size, TRUSTED_BYTES));
+      let length = 0;
+      for await (const chunk of chunks()) {
+        const end = length + chunk.length;
+        if (end > bytes.length) bytes = concatBytes([bytes.subarray(0, length), new Uint8Array(end)]);
+        bytes.set(chunk, length);
+        length = end;
+      }
+      return bytes.subarray(0, length);
     },
     close: async () => rest?.return(undefined),
   };
