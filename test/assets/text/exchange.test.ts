@@ -45,6 +45,7 @@ describe('PO', () => {
     [entry('door', 'Open', '\\C[1]'), /line 3: \\C is not an escape/],
     ['msgctxt "door"\nmsgid "Open"\n', /the last entry has no msgstr/],
     [`msgctxt "door"\nmsgid "Open"\n${PO}`, /line 3: the entry before has no msgstr/],
+    ['', /it ends with no entry/],
     [Buffer.from(PO, 'latin1'), /not valid UTF-8/],
     [PO + entry('cafe', 'Café', 'Lait'), /line 7, key "cafe": line 3 translates it otherwise/],
   ])('a mistake is refused with its place: %#', (po, message) => expect(apply(po, '.po')).rejects.toThrow(message));
@@ -117,6 +118,8 @@ describe('CSV', () => {
     ['by Excel', `\ufeff${saved()}\r\n`],
     ['by Excel where the comma is decimal', `sep=;\r\n${saved({ delimiter: ';' })}\r\n;;\r\n`],
     ['by Excel as Unicode text', Buffer.from(`\ufeff${saved({ delimiter: '\t' })}`, 'utf16le')],
+    ['with a space after each comma', saved({ delimiter: ', ', quotes: true })],
+    ['with accents apart from their letters', saved().normalize('NFD')],
     ['by LibreOffice', saved({ quotes: true, newline: '\n' })],
     [
       'with a title, and columns moved and added',

@@ -3,6 +3,8 @@ import { refusal } from '../table.js';
 import type { Message } from '../text.js';
 import { type Row, withoutSymbols, withSymbols } from './row.js';
 
+/** A letter stored apart from its accents, as macOS may. The fonts of games have only the whole letters. */
+const DECOMPOSED_LETTER = /\p{L}\p{Script=Inherited}+|[\u1100-\u11ff]+/gu;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 /** Leaves out what editors change unasked: line endings, spaces at the ends, and how accents are composed. */
@@ -11,8 +13,9 @@ function comparable(text: string): string {
 }
 
 /** Undoes what the trip through a translator's file does to a text like `original`. */
-export function inStyleOf(original: string, translation: string): string {
-  const text = withSymbols(original) === original ? translation : withoutSymbols(translation);
+function inStyleOf(original: string, translation: string): string {
+  const composed = translation.replace(DECOMPOSED_LETTER, (letter) => letter.normalize());
+  const text = withSymbols(original) === original ? composed : withoutSymbols(composed);
   return original.includes('\r\n') && !text.includes('\r') ? text.replaceAll('\n', '\r\n') : text;
 }
 

@@ -8,7 +8,8 @@ const COLUMN_NAMES = {
   source: /^(source|msgid)$/,
   translation: /^(translation|msgstr|target)$/,
 };
-const DELIMITERS = [',', ';', '\t', '|'];
+/** The first two are for a file that was typed with a space after each. */
+const DELIMITERS = [', ', '; ', ',', ';', '\t', '|'];
 /** How far down the header may be, below a title or Excel's `sep=` line. */
 const HEADER_ROWS = 20;
 

@@ -107,6 +107,7 @@ class Parser {
   finish(line: number): ParsedPoEntry[] {
     if (this.entry.translations.length > 0) this.entries.push(this.entry as ParsedPoEntry);
     else if (this.append) throw syntaxError(line, 'the last entry has no msgstr', 'The file may be cut off.');
+    if (this.entries.length === 0) throw syntaxError(line, 'it ends with no entry', 'Saving it may have failed.');
     return this.entries;
   }
 

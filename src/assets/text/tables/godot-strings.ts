@@ -7,7 +7,7 @@ import { readHashedTranslation } from './godot-translation.js';
 
 /** Properties that hold names for the engine, or code. A game never shows them, and breaks if they change. */
 const NOT_SHOWN =
-  /^(resource_|_|script\/source$|code$|metadata\/_|editor_description$|bones?\/|bind\/|surfaces\/|blend_shape|(current_)?animation$|autoplay$|bus$|locale$|bone_name$)/;
+  /^(resource_|_|script\/source$|code$|metadata\/_|editor_description$|bones?\/|bind\/|surfaces\/|blend_shape|(current_)?animation$|autoplay$|bus$|action$|locale$|bone_name$)/;
 const CLASSES_WITHOUT_TEXT =
   /^(Animation.*|SpriteFrames|VisualShader.*|.*Font.*|.*Mesh|Image|.*Texture.*|AudioBusLayout)$/;
 const RESOURCE_PATH = /^(res|uid|user|local):\/\//;
