@@ -33,6 +33,7 @@ const FLAGS = { continued: 1, first: 2, last: 4 };
 /** Both the size of a full segment and the most segments that a page has. */
 const FULL = 255;
 const SERIAL = 1;
+const PAGE_BYTES = 4096;
 
 /** Ogg's CRC-32 takes the highest bit first, unlike zlib's. */
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
@@ -72,6 +73,29 @@ export function readOgg(file: Uint8Array): OggPage[] {
     if (packets.length > 0) pages.push({ packets, granule });
   }
   if (pages.length === 0) throw new GrafsError('damaged', 'it has no Ogg page');
+  return pages;
+}
+
+/** Puts packets of sound on pages, up to the one that reaches `lastGranule`. */
+export function paginate(packets: readonly { bytes: Uint8Array; frames: number }[], lastGranule: number): OggPage[] {
+  const pages: OggPage[] = [];
+  let [granule, pageBytes, segments] = [0, PAGE_BYTES, 0];
+  for (const [index, { bytes, frames }] of packets.entries()) {
+    const needed = Math.floor(bytes.length / FULL) + 1;
+    // Players take a short first page to trim the start, so the page that trims the end must be another.
+    const isFirstPageDone = pages.length === 1 && index === 2;
+    if (pageBytes >= PAGE_BYTES || segments + needed > FULL || isFirstPageDone) {
+      pages.push({ packets: [], granule });
+      [pageBytes, segments] = [0, 0];
+    }
+    granule += frames;
+    pageBytes += bytes.length;
+    segments += needed;
+    const page = pages[pages.length - 1];
+    page.packets.push(bytes);
+    page.granule = Math.min(granule, lastGranule);
+    if (granule >= lastGranule) break;
+  }
   return pages;
 }
 

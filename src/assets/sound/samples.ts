@@ -27,6 +27,11 @@ export function clamp16(value: number): number {
   return Math.max(-32768, Math.min(value, 32767));
 }
 
+/** `clamp16` for a 32-bit integer, in the integer arithmetic that keeps a decoder's loop fast. */
+export function saturate(value: number): number {
+  return (value << 16) >> 16 === value ? value : (value >> 31) ^ 32767;
+}
+
 export function framesOf({ samples, channels }: Samples): number {
   return Math.floor(samples.length / channels);
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { readOgg, writeOgg } from '../../../src/assets/sound/ogg.js';
@@ -8,7 +9,7 @@ import { describeSampleContract } from '../../formats/contract.js';
 import { bytesOf, le16, le32, noise, textOf } from '../../support/bytes.js';
 import { hasProgram } from '../../support/cli.js';
 import { asset } from '../exchange-support.js';
-import { BANKS, fsb5, tone, wem } from './fixtures.js';
+import { BANKS, fsb5, opusWem, tone, wem } from './fixtures.js';
 import { playedSamples } from './support.js';
 
 for (const [id, files] of Object.entries(BANKS)) {
@@ -59,6 +60,15 @@ test('a package has a folder for each language', async () => {
     'fr/5.bnk',
     '6.wem',
   ]);
+});
+
+test.skipIf(!hasProgram('ffmpeg'))("Wwise's Opus plays as the Ogg file that its packets came from", async () => {
+  const original = execFileSync('ffmpeg', '-v error -f lavfi -i sine=d=0.51:r=48000 -c:a libopus -f opus -'.split(' '));
+  const [head, , ...packets] = readOgg(original).flatMap((page) => page.packets);
+  const { extension, bytes } = await (
+    await asset('1.wem', opusWem(packets, 24480, Buffer.from(head).readUInt16LE(10)))
+  ).decode();
+  expect(playedSamples(`a${extension}`, bytes)).toEqual(playedSamples('a.opus', original));
 });
 
 describe('FSB5 Vorbis', () => {

@@ -171,6 +171,29 @@ export const VORBIS_WEM = riff(
   chunk('data', le16(40), '\x01\x14\x54', noise(37)),
 );
 
+export const opusWem = (packets, frames, delay) =>
+  riff(
+    format(
+      0x3041,
+      1,
+      48000,
+      0,
+      0,
+      le16(16),
+      le16(960),
+      le32(0),
+      le32(frames),
+      le32(packets.length),
+      le16(delay),
+      '\x01\0',
+    ),
+    chunk(
+      'seek',
+      packets.map(({ length }) => le16(length)),
+    ),
+    chunk('data', packets),
+  );
+
 /** `sounds` have a name, data, a count of frames, and chunks as pairs of a type and bytes. Their rate is 22,050 Hz. */
 export function fsb5(codec, sounds) {
   const data = sounds.map((sound) => bytesOf(sound.data, zeros(-sound.data.length & 31)));

@@ -7,6 +7,7 @@ import {
   fsb5,
   MUS,
   OGG,
+  opusWem,
   tone,
   VORBIS_WEM,
   WRAPPED,
@@ -65,7 +66,13 @@ const sounds = [...WRITABLE.map(({ name, bytes }) => [name, bytes]), ...Object.e
   }),
 );
 
-const WEMS = [wem(0xfffe, 2, 16, noise(64)), wem(2, 36, 4, noise(72)), wem(0x8311, 36, 4, noise(72)), VORBIS_WEM];
+const WEMS = [
+  wem(0xfffe, 2, 16, noise(64)),
+  wem(2, 36, 4, noise(72)),
+  wem(0x8311, 36, 4, noise(72)),
+  VORBIS_WEM,
+  opusWem([noise(9), noise(20)], 900, 312),
+];
 const outOnly = Object.entries({ 'a.mus': [MUS], 'a.fuz': [FUZ], 'a.wem': WEMS, 'Scripts.rxdata': [SCRIPTS] }).map(
   ([name, seeds]) => ({
     name: `asset-${name}`,

@@ -1,5 +1,5 @@
 import { allocate } from '../../../io/index.js';
-import { allocateSamples, framesOf } from '../samples.js';
+import { allocateSamples, framesOf, saturate } from '../samples.js';
 import type { Samples } from '../sound.js';
 import { packNibbles, TwoTapFilter, takeChannel } from './two-tap.js';
 
@@ -31,14 +31,17 @@ export function decodeAdx(data: Uint8Array, settings: AdxSettings, frames: numbe
   const { channels } = settings;
   const blocks = Math.min(Math.ceil(frames / ADX_BLOCK_FRAMES), Math.floor(data.length / ADX_BLOCK_BYTES / channels));
   const samples = allocateSamples(Math.min(frames, blocks * ADX_BLOCK_FRAMES) * channels);
+  if (channels === 2) {
+    decodeStereo(data, blocks, filterFor(settings), history, samples);
+    return samples;
+  }
   for (let channel = 0; channel < channels; channel++) {
     const filter = filterFor(settings);
     filter.newer = history[2 * channel] ?? 0;
     filter.older = history[2 * channel + 1] ?? 0;
     for (let block = 0; block < blocks; block++) {
       const at = (block * channels + channel) * ADX_BLOCK_BYTES;
-      // A scale with its top bit set marks the end.
-      filter.scale = data[at] & 0x80 ? 0 : ((data[at] << 8) + data[at + 1] + 1) << FRACTION_BITS;
+      filter.scale = scaleAt(data, at) << FRACTION_BITS;
       filter.decode(
         data,
         at + 2,
@@ -51,6 +54,61 @@ export function decodeAdx(data: Uint8Array, settings: AdxSettings, frames: numbe
     }
   }
   return samples;
+}
+
+/** A scale with its top bit set marks the end. */
+function scaleAt(data: Uint8Array, at: number): number {
+  return data[at] & 0x80 ? 0 : (data[at] << 8) + data[at + 1] + 1;
+}
+
+/** Each sample waits for the one before, so a processor does two channels in little more than the time of one. */
+function decodeStereo(
+  data: Uint8Array,
+  blocks: number,
+  filter: TwoTapFilter,
+  history: number[],
+  samples: Int16Array,
+): void {
+  const state = Int32Array.of(0, 0, 0, 0);
+  state.set(history);
+  const frames = new Int32Array(samples.buffer, samples.byteOffset, samples.length / 2);
+  for (let block = 0; block < blocks; block++) {
+    decodeStereoBlock(data, block * 2 * ADX_BLOCK_BYTES, filter, state, frames, block * ADX_BLOCK_FRAMES);
+  }
+}
+
+function decodeStereoBlock(
+  data: Uint8Array,
+  at: number,
+  filter: TwoTapFilter,
+  state: Int32Array,
+  frames: Int32Array,
+  first: number,
+): void {
+  const { weight1, weight2 } = filter;
+  const leftScale = scaleAt(data, at);
+  const rightScale = scaleAt(data, at + ADX_BLOCK_BYTES);
+  let left = state[0];
+  let leftOlder = state[1];
+  let right = state[2];
+  let rightOlder = state[3];
+  for (let index = 0, count = Math.min(ADX_BLOCK_FRAMES, frames.length - first); index < count; index++) {
+    const byteAt = at + 2 + (index >> 1);
+    const shift = 24 + ((index & 1) << 2);
+    const leftChange = Math.imul((data[byteAt] << shift) >> 28, leftScale);
+    const rightChange = Math.imul((data[byteAt + ADX_BLOCK_BYTES] << shift) >> 28, rightScale);
+    const leftSum = (Math.imul(left, weight1) + Math.imul(leftOlder, weight2)) >> FRACTION_BITS;
+    const rightSum = (Math.imul(right, weight1) + Math.imul(rightOlder, weight2)) >> FRACTION_BITS;
+    leftOlder = left;
+    rightOlder = right;
+    left = saturate((leftSum + leftChange) | 0);
+    right = saturate((rightSum + rightChange) | 0);
+    frames[first + index] = (left & 0xffff) | (right << 16);
+  }
+  state[0] = left;
+  state[1] = leftOlder;
+  state[2] = right;
+  state[3] = rightOlder;
 }
 
 export function encodeAdx(sound: Samples, cutoff: number): Uint8Array {

@@ -1,5 +1,5 @@
 import { allocate, GrafsError } from '../../../io/index.js';
-import { allocateSamples, clamp16 } from '../samples.js';
+import { allocateSamples, saturate } from '../samples.js';
 
 const STEPS = [
   7, 8, 9, 10, 11, 12, 13, 14, 16, 17, 19, 21, 23, 25, 28, 31, 34, 37, 41, 45, 50, 55, 60, 66, 73, 80, 88, 97, 107, 118,
@@ -48,6 +48,10 @@ export function decodeImaBlocks(data: Uint8Array, layout: ImaLayout): Int16Array
   const samples = allocateSamples(frames * channels);
   for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
     const words = Math.ceil((Math.min(blockFrames, frames - frame) - 1) / 8);
+    if (channels === 2) {
+      decodeStereo(data, at, words, samples, 2 * frame);
+      continue;
+    }
     for (let channel = 0; channel < channels; channel++) {
       decodeChannel(data, at + HEADER_BYTES * channel, words, samples, frame * channels + channel, channels);
     }
@@ -64,24 +68,52 @@ function decodeChannel(
   first: number,
   channels: number,
 ): void {
-  let sample = ((data[start] | (data[start + 1] << 8)) << 16) >> 16;
+  let sample = (wordAt(data, start) << 16) >> 16;
   let row = Math.min(data[start + 2], LAST_STEP) * 16;
   let out = first;
   samples[out] = sample;
   for (let word = 1; word <= words; word++) {
-    const at = start + word * 4 * channels;
-    let nibbles = data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24);
+    let nibbles = wordAt(data, start + word * 4 * channels);
     for (let index = 0; index < 8; index++) {
       const cell = TRANSITIONS[row + (nibbles & 15)];
       nibbles >>= 4;
       row = cell & ROW_MASK;
-      sample += cell >> ROW_BITS;
-      if (sample > 32767) sample = 32767;
-      else if (sample < -32768) sample = -32768;
+      sample = saturate((sample + (cell >> ROW_BITS)) | 0);
       out += channels;
       samples[out] = sample;
     }
   }
+}
+
+/** Each step waits for the one before, so a processor does two channels in little more than the time of one. */
+function decodeStereo(data: Uint8Array, start: number, words: number, samples: Int16Array, first: number): void {
+  const transitions = TRANSITIONS;
+  let left = (wordAt(data, start) << 16) >> 16;
+  let right = (wordAt(data, start + HEADER_BYTES) << 16) >> 16;
+  let leftRow = Math.min(data[start + 2], LAST_STEP) * 16;
+  let rightRow = Math.min(data[start + HEADER_BYTES + 2], LAST_STEP) * 16;
+  let out = first;
+  samples[out] = left;
+  samples[out + 1] = right;
+  for (let word = 1; word <= words; word++) {
+    const leftNibbles = wordAt(data, start + word * 8);
+    const rightNibbles = wordAt(data, start + word * 8 + 4);
+    for (let shift = 0; shift < 32; shift += 4) {
+      const leftCell = transitions[leftRow + ((leftNibbles >> shift) & 15)];
+      const rightCell = transitions[rightRow + ((rightNibbles >> shift) & 15)];
+      leftRow = leftCell & ROW_MASK;
+      rightRow = rightCell & ROW_MASK;
+      left = saturate((left + (leftCell >> ROW_BITS)) | 0);
+      right = saturate((right + (rightCell >> ROW_BITS)) | 0);
+      out += 2;
+      samples[out] = left;
+      samples[out + 1] = right;
+    }
+  }
+}
+
+function wordAt(data: Uint8Array, at: number): number {
+  return data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24);
 }
 
 class Predictor {
@@ -91,7 +123,7 @@ class Predictor {
   decode(nibble: number): number {
     const cell = TRANSITIONS[this.row + nibble];
     this.row = cell & ROW_MASK;
-    this.sample = clamp16(this.sample + (cell >> ROW_BITS));
+    this.sample = saturate(this.sample + (cell >> ROW_BITS));
     return this.sample;
   }
 

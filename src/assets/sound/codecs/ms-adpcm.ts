@@ -1,5 +1,5 @@
 import { allocate, GrafsError, viewOf } from '../../../io/index.js';
-import { allocateSamples, clamp16 } from '../samples.js';
+import { allocateSamples, clamp16, saturate } from '../samples.js';
 
 /*
  * A block has, for each channel in turn: the number of a predictor, then a step, the second sample and the first.
@@ -75,8 +75,7 @@ function nextSample(
 ): number {
   const sum = (Math.imul(newer, weight1) + Math.imul(older, weight2)) | 0;
   // The sum is divided by 256 towards zero.
-  const sample = (((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0;
-  return (sample << 16) >> 16 === sample ? sample : (sample >> 31) ^ 32767;
+  return saturate((((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0);
 }
 
 function nextStep(nibble: number, step: number): number {

@@ -69,7 +69,10 @@ function decodeSamples(data: Uint8Array, { codec, channels, blockBytes = 0, weig
     case 'psx':
       return decodePsx(splitChannels(data, channels, PSX_BLOCK_BYTES));
     default:
-      throw new GrafsError('unsupported', `grafs has no decoder for ${codec} with ${channels} channels`);
+      throw new GrafsError(
+        'unsupported',
+        `grafs has no decoder for ${codec}${codec === 'mpeg' ? ` with ${channels} channels` : ''}`,
+      );
   }
 }
 

@@ -1,6 +1,13 @@
 import { viewOf } from '../../../io/index.js';
 
-export const WWISE_TAG = { ima: 2, platinum: 0x8311, oggOpus: 0x3040, pcm: 0xfffe, vorbis: 0xffff } as const;
+export const WWISE_TAG = {
+  ima: 2,
+  platinum: 0x8311,
+  oggOpus: 0x3040,
+  opus: 0x3041,
+  pcm: 0xfffe,
+  vorbis: 0xffff,
+} as const;
 /** The usual fields, a count of extra bytes, and six of those. */
 const SHORT_FORMAT_BYTES = 24;
 

@@ -36,6 +36,7 @@ async function decode(file: Uint8Array): Promise<Sound> {
   const data = requireChunk(chunks, 'data');
   const { tag, rate, channels } = format;
   if (tag === WWISE_TAG.oggOpus) return { extension: '.opus', bytes: data };
+  if (tag === WWISE_TAG.opus) return (await import('./wwise-opus.js')).opusFile(chunks, format);
   if (tag === WWISE_TAG.vorbis) {
     const [{ readWwiseVorbis }, { toOgg }] = [await import('../vorbis/wwise.js'), await import('../vorbis/stream.js')];
     const stream = await readWwiseVorbis(requireChunk(chunks, 'fmt '), data, channels);

@@ -1,7 +1,7 @@
 import { Cursor, concatBytes, GrafsError, latin1Bytes, latin1Text, record, u8, u32 } from '../../../io/index.js';
 import type { PlainFile } from '../../plain-file.js';
 import { uint32Bytes } from '../../splice.js';
-import { type OggPage, writeOgg } from '../ogg.js';
+import { type OggPage, paginate, writeOgg } from '../ogg.js';
 import { loopWithin } from '../samples.js';
 import type { Loop } from '../sound.js';
 
@@ -16,8 +16,6 @@ const Identification = record({
   framing: u8,
 });
 export const HEADER = { identification: '\x01vorbis', comment: '\x03vorbis', setup: '\x05vorbis' } as const;
-const PAGE_BYTES = 4096;
-const MAX_SEGMENTS = 255;
 
 /** A Vorbis stream as banks keep it, without Ogg's framing. */
 export interface BareStream {
@@ -34,32 +32,17 @@ export interface BareStream {
 export function toOgg(stream: BareStream): PlainFile {
   const { rate, channels, frames, blockBits } = stream;
   const fields = Identification.encode({ rate, channels, blockSizes: blockBits[0] | (blockBits[1] << 4), framing: 1 });
-  const pages: OggPage[] = [
+  const headers: OggPage[] = [
     { packets: [concatBytes([latin1Bytes(HEADER.identification), fields])], granule: 0 },
     { packets: [commentHeader(loopWithin(stream.loop, frames)), stream.setup], granule: 0 },
   ];
-  const headerPages = pages.length;
-  let [granule, lastBlock, pageBytes, segments] = [0, 0, Number.POSITIVE_INFINITY, 0];
-  for (const [index, { bytes, isLong }] of stream.packets.entries()) {
-    const needed = Math.floor(bytes.length / 255) + 1;
-    // Players take a short first page to trim the start, so the page that trims the end must be another.
-    const isFirstPageDone = pages.length === headerPages + 1 && index === 2;
-    if (pageBytes >= PAGE_BYTES || segments + needed > MAX_SEGMENTS || isFirstPageDone) {
-      pages.push({ packets: [], granule });
-      [pageBytes, segments] = [0, 0];
-    }
-    // Blocks overlap by half, and the first only primes the decoder.
-    const block = 2 ** blockBits[isLong ? 1 : 0];
-    if (lastBlock) granule += (lastBlock + block) / 4;
-    lastBlock = block;
-    pageBytes += bytes.length;
-    segments += needed;
-    const page = pages[pages.length - 1];
-    page.packets.push(bytes);
-    page.granule = Math.min(granule, frames);
-    if (granule >= frames) break;
-  }
-  return { extension: '.ogg', bytes: writeOgg(pages) };
+  const blocks = stream.packets.map(({ isLong }) => 2 ** blockBits[isLong ? 1 : 0]);
+  // Blocks overlap by half, and the first only primes the decoder.
+  const packets = stream.packets.map(({ bytes }, index) => ({
+    bytes,
+    frames: index && (blocks[index - 1] + blocks[index]) / 4,
+  }));
+  return { extension: '.ogg', bytes: writeOgg([...headers, ...paginate(packets, frames)]) };
 }
 
 /** A loop is written as the tags that RPG Maker and most players of game music read. */

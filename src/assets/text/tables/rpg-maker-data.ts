@@ -1,7 +1,7 @@
-import type { AssetContext, Converter } from '../../converter.js';
+import type { Converter } from '../../converter.js';
 import { isMarshal, RubyObject, RubyString, type RubyValue, readMarshal } from '../../ruby/marshal.js';
 import { replaceStrings } from '../../ruby/replace-strings.js';
-import { loadCharset } from '../charset.js';
+import { UTF8_TEXT } from '../charset.js';
 import { defineTable, type Table, textBudget } from '../table.js';
 import { startsWithSection } from './rpg-maker-scripts.js';
 
@@ -38,20 +38,19 @@ export const rpgMakerData: Converter<'text'> = defineTable({
   read,
 });
 
-async function read(bytes: Uint8Array, { options }: AssetContext): Promise<Table | undefined> {
+function read(bytes: Uint8Array): Table | undefined {
   const dump = readMarshal(bytes);
-  const charset = await loadCharset(options.encoding);
-  const search = new Search(textBudget(bytes.length), (string) => charset.decode(string.stored.bytes));
+  const search = new Search(textBudget(bytes.length));
   search.visit(dump.root, [], false);
   const { found } = search;
   if (found.length === 0) return undefined;
   return {
-    messages: found.map(({ key, string, comment }) => ({ key, text: charset.decode(string.stored.bytes), comment })),
+    messages: found.map(({ key, string, comment }) => ({ key, text: UTF8_TEXT.decode(string.stored.bytes), comment })),
     write(changes) {
       const strings = new Map<RubyString, Uint8Array>();
       for (const [index, message] of changes) {
         const { string, copy } = found[index];
-        for (const use of copy ? [string, copy] : [string]) strings.set(use, charset.encode(message));
+        for (const use of copy ? [string, copy] : [string]) strings.set(use, UTF8_TEXT.encode(message));
       }
       return replaceStrings(dump, strings);
     },
@@ -62,11 +61,9 @@ class Search {
   readonly found: Found[] = [];
   private readonly seen = new Set<RubyValue>();
   private readonly spend: (length: number) => void;
-  private readonly decode: (string: RubyString) => string;
 
-  constructor(spend: (length: number) => void, decode: (string: RubyString) => string) {
+  constructor(spend: (length: number) => void) {
     this.spend = spend;
-    this.decode = decode;
   }
 
   visit(value: RubyValue, path: (string | number)[], isShown: boolean): void {
@@ -100,7 +97,8 @@ class Search {
       const isFirstLine = code === SHOW_TEXT && parameters.length === 1;
       if (code === SHOW_TEXT || code === SHOW_SCROLLING_TEXT) {
         Object.assign(counts, { message: counts.message + 1, line: 0 });
-        const face = code === SHOW_TEXT && !isFirstLine && first instanceof RubyString ? this.decode(first) : '';
+        const face =
+          code === SHOW_TEXT && !isFirstLine && first instanceof RubyString ? UTF8_TEXT.decode(first.stored.bytes) : '';
         this.spend(face.length);
         comment = face && typeof second === 'number' ? `Face: ${face.slice(0, 100)} ${second}` : undefined;
       }
