@@ -36,7 +36,7 @@ const plainExports: Plugin = {
 export default defineConfig([
   // The command line and the worker are CommonJS, which Node starts in about half the time of modules.
   {
-    input: { grafs: 'src/cli/main.ts', worker: 'src/node/jobs/worker.ts' },
+    input: { grafs: 'src/cli/main.ts', worker: 'src/node/jobs/worker.ts', hasher: 'src/node/hash-worker.ts' },
     platform: 'node',
     resolve: { conditionNames: ['grafs-source', 'node', 'import', 'default'] },
     plugins: [

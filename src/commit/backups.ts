@@ -32,7 +32,12 @@ export class BackupPlan {
     const ledger = await this.ledgerOf(members[0]);
     const match = isEdit ? await ledger.match(members, this.versions) : undefined;
     const continued = match && (await this.hasItsBackups(match.set, match.isEdited)) ? match.set : undefined;
-    const set: BackupSet = continued ?? { files: [], edits: [], time: new Date().toISOString() };
+    const set: BackupSet = continued ?? {
+      files: [],
+      edits: [],
+      time: new Date().toISOString(),
+      isReplaced: isEdit ? undefined : true,
+    };
     for (const path of members) {
       if (!set.files.some((file) => file.path === path))
         set.files.push({ path, version: await this.versions.of(path) });

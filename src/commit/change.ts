@@ -8,7 +8,7 @@ export interface CopyOf {
 }
 
 /** Content that depends on the new versions of the files that come before it in `writes`. */
-export type Derived = (versions: ReadonlyMap<string, Version>) => Source;
+export type Derived = (versions: ReadonlyMap<string, Version>) => Promise<Source>;
 
 /** All paths are those of the workspace's file system. */
 export interface Commit {

@@ -1,5 +1,5 @@
 import type { JobOptions } from '../archive/index.js';
-import { bestEffort, changedByAnother, type FileStat, parentPath, removeEmptyFolders } from '../files/index.js';
+import { changedByAnother, type FileStat, parentPath, removeEmptyFolders } from '../files/index.js';
 import { EDITED_SUFFIX } from './backup-names.js';
 import { BackupPlan } from './backups.js';
 import type { Commit } from './change.js';
@@ -8,7 +8,7 @@ import { Staging } from './staging.js';
 import { swap } from './swap.js';
 import { TargetChecker } from './targets.js';
 import { Versions } from './version.js';
-import { lock, type Workspace } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 export interface Committed {
   /** The new backups, by the path of the file that each was made of. */
@@ -29,16 +29,16 @@ export async function commit(workspace: Workspace, change: Commit, job: JobOptio
 
   const versions = change.versions ?? new Versions(files, job);
   const staging = new Staging(workspace, change, versions, job);
-  const subfolderLocks: string[] = [];
   try {
+    await versions.readAhead(targets.keys());
     const steps = await staging.write(targets);
     await staging.verify();
     const archives = archivesOf(change, steps);
     const concerns = archives.flat();
-    for (const folder of [...new Set(concerns.map(parentPath))].sort()) {
-      const isShared = folder !== '' && !checker.missingFolders.has(folder) && !folder.startsWith('.grafs');
-      if (isShared) subfolderLocks.push(await lock(files, folder, job));
-    }
+    const newFolders = [...checker.missingFolders];
+    const isShared = (folder: string): boolean =>
+      folder !== '' && !checker.missingFolders.has(folder) && !folder.startsWith('.grafs');
+    await workspace.reachInto([...new Set(concerns.map(parentPath))].filter(isShared), newFolders, job);
     const backups = await planBackups(workspace, change, archives, steps, versions);
     await Promise.all(staging.flushes);
 
@@ -47,7 +47,6 @@ export async function commit(workspace: Workspace, change: Commit, job: JobOptio
       if ((await files.stat(path))?.stamp !== before?.stamp) throw changedByAnother(files.nameOf(path));
     }
     await change.beforeSwap?.();
-    const newFolders = [...checker.missingFolders];
     try {
       for (const folder of newFolders) await files.makeFolder(folder);
       await staging.link();
@@ -66,7 +65,7 @@ export async function commit(workspace: Workspace, change: Commit, job: JobOptio
     return { backups: backups.newCopies, kept: backups.copies, changed: steps.map(({ path }) => path) };
   } finally {
     await Promise.allSettled(staging.flushes);
-    for (const path of subfolderLocks) await bestEffort(files.remove(path));
+    await workspace.releaseSubfolders();
   }
 }
 

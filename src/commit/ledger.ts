@@ -27,6 +27,8 @@ export interface BackupSet {
   edits: EditedState[];
   /** When the set was made, in ISO 8601. */
   time?: string;
+  /** The first of `edits` is other content, as from `create`, and no edit of `files`. */
+  isReplaced?: boolean;
   /** From a version 1 ledger, which named only the files that changed. */
   isPartial?: boolean;
 }

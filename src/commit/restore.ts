@@ -1,33 +1,19 @@
 import type { JobOptions } from '../archive/index.js';
-import { type FileSystem, joinPath, parentPath } from '../files/index.js';
+import type { FileSystem } from '../files/index.js';
 import { GrafsError } from '../io/index.js';
 import type { CopyOf } from './change.js';
 import { commit } from './commit.js';
-import { type BackupSet, LEDGER_NAME, Ledger } from './ledger.js';
-import { requireReadable, unlistedSets } from './unlisted-backups.js';
+import type { BackupSet } from './ledger.js';
+import { type Candidate, findCandidates } from './list-backups.js';
+import { requireReadable } from './unlisted-backups.js';
 import { Versions } from './version.js';
-import { finishInterrupted, withWorkspace } from './workspace.js';
+import { withWorkspace } from './workspace.js';
 
 export interface RestoreOptions extends JobOptions {
   /** Which backup: its number in `listBackups`, or the name of one of its files. By default the one that fits. */
   backup?: number | string;
   /** Also replaces a version that grafs did not write, such as a game's patch. */
   force?: boolean;
-}
-
-export interface Backup {
-  archive: string;
-  /** From 1, the oldest of this archive. */
-  number: number;
-  /** The backup of each file of the archive that was replaced. */
-  files: string[];
-  /** When it was made, in ISO 8601, if known. */
-  time?: string;
-  /**
-   * `edited`: the archive is grafs's edit of this backup. `current`: it is the same as this backup.
-   * `other`: it does not come from this backup. `unknown`: no ledger tells. `missing`: a file of the backup is gone.
-   */
-  state: 'edited' | 'current' | 'other' | 'unknown' | 'missing';
 }
 
 export interface Restored {
@@ -42,17 +28,6 @@ export interface RestoreResult {
   restored: Restored[];
   /** In a game folder, the archives that were left as they are, since something else has changed them. */
   skipped: string[];
-}
-
-interface Candidate {
-  set: BackupSet;
-  backup: Backup;
-}
-
-/** The backups of the archive at `path`, or with `''` of every archive and file in the folder and below. */
-export async function listBackups(files: FileSystem, path: string, job: JobOptions = {}): Promise<Backup[]> {
-  await finishInterrupted(files, path || undefined, job);
-  return (await findCandidates(files, path, new Versions(files, job))).flat().map(({ backup }) => backup);
 }
 
 /** Puts back what grafs's edits replaced, in one archive or with `''` in a whole game. Backups and edited versions are kept. */
@@ -93,47 +68,6 @@ export function restore(files: FileSystem, path: string, options: RestoreOptions
     for (const file of restored) file.edited = kept.get(file.path);
     return { restored, skipped };
   });
-}
-
-/** For each archive, its backups from the oldest. */
-async function findCandidates(files: FileSystem, path: string, versions: Versions): Promise<Candidate[][]> {
-  const found: Candidate[][] = [];
-  for (const folder of path === '' ? await foldersWithLedgers(files, '') : [parentPath(path)]) {
-    const ledger = await Ledger.load(files, folder);
-    const seen = new Set<BackupSet>();
-    for (const archive of path === '' ? ledger.archives() : [path]) {
-      const sets = (await ledger.setsOf([archive], versions)).filter((set) => !seen.has(set)).reverse();
-      const match = await ledger.match([archive], versions);
-      const candidates: Candidate[] = [];
-      const add = async (set: BackupSet, state: Backup['state']): Promise<void> => {
-        const kept = set.files.flatMap(({ backup }) => backup ?? []);
-        const isWhole = (await Promise.all(kept.map((backup) => files.stat(backup)))).every(Boolean);
-        const number = candidates.length + 1;
-        const shown = isWhole || state === 'current' ? state : 'missing';
-        candidates.push({ set, backup: { archive, number, files: kept, time: set.time, state: shown } });
-      };
-      if (path !== '') {
-        for (const { set, state } of await unlistedSets(files, path, sets, versions)) await add(set, state);
-      }
-      for (const set of sets) {
-        seen.add(set);
-        await add(set, set !== match?.set ? 'other' : match.isEdited ? 'edited' : 'current');
-      }
-      if (candidates.length > 0) found.push(candidates);
-    }
-  }
-  return found;
-}
-
-async function foldersWithLedgers(files: FileSystem, folder: string): Promise<string[]> {
-  const found: string[] = [];
-  for (const { name, kind } of await files.list(folder)) {
-    if (name === LEDGER_NAME) found.push(folder);
-    else if (kind === 'folder' && !name.startsWith('.grafs')) {
-      found.push(...(await foldersWithLedgers(files, joinPath(folder, name))));
-    }
-  }
-  return found.sort();
 }
 
 /** Undefined where restoring might undo what another program did. */

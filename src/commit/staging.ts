@@ -40,13 +40,11 @@ export class Staging {
     const { files, steps } = this;
     const { writes, deletions = [], accessLike } = this.change;
     for (const [path, given] of writes) {
-      const content =
-        typeof given === 'function' ? given(new Map(steps.map((step) => [step.path, step.after]))) : given;
+      const content = typeof given === 'function' ? await given(await this.newVersions()) : given;
       const staged = this.workspace.newPath();
       const step: Step = { path, staged, before: null, after: null };
       steps.push(step);
       if (!(content instanceof Source) && targets.has(content.copyOf)) {
-        step.after = await this.versions.of(content.copyOf);
         this.links.set(step, content.copyOf);
         continue;
       }
@@ -59,6 +57,7 @@ export class Staging {
       const model = targets.get(path) ? path : content instanceof Source ? accessLike?.get(path) : content.copyOf;
       if (model) await files.copyAccess?.(model, staged);
     }
+    await this.newVersions();
     for (const path of deletions) steps.push({ path, before: null, after: null });
     for (const step of steps) step.before = await this.versions.of(step.path);
     return steps.filter(isChange);
@@ -99,6 +98,12 @@ export class Staging {
       if (changing.has(from)) await this.workspace.duplicate(from, step.staged);
       else await copyFile(this.files, from, step.staged as string);
     }
+  }
+
+  /** A linked file's version is asked for late, as another thread may be reading it. */
+  private async newVersions(): Promise<Map<string, Version>> {
+    for (const [step, from] of this.links) step.after = await this.versions.of(from);
+    return new Map(this.steps.map(({ path, after }) => [path, after]));
   }
 
   private async writeFile(staged: string, content: Source): Promise<Version> {

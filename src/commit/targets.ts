@@ -25,7 +25,7 @@ export class TargetChecker {
     return stat;
   }
 
-  private async checkFolder(folder: string): Promise<void> {
+  async checkFolder(folder: string): Promise<void> {
     if (this.checkedFolders.has(folder)) return;
     await this.checkFolder(parentPath(folder));
     const kind = (await this.files.stat(folder))?.kind;

@@ -1,6 +1,6 @@
-import type { JobOptions } from '../archive/index.js';
-import { Meter } from '../archive/index.js';
-import { type FileSystem, withFile } from '../files/index.js';
+import { type JobOptions, Meter } from '../archive/progress.js';
+import type { FileSystem } from '../files/file-system.js';
+import { withFile } from '../files/helpers.js';
 import type { Source } from '../io/index.js';
 
 /** A file's content, as `SIZE-XXH64`. Null stands for no file. Copying or moving a folder changes no version. */
@@ -10,6 +10,9 @@ export interface VersionHasher {
   update(chunk: Uint8Array): void;
   version(): string;
 }
+
+/** Below this, starting a thread takes longer than it saves. */
+const THREAD_BYTES = 128 * 2 ** 20;
 
 let xxhash: ReturnType<typeof import('xxhash-wasm').default> | undefined;
 
@@ -50,19 +53,34 @@ export function isVersion(value: unknown): value is Version {
 export class Versions {
   private readonly files: FileSystem;
   private readonly job: JobOptions;
-  private readonly known = new Map<string, Version>();
+  private readonly known = new Map<string, Promise<Version>>();
 
   constructor(files: FileSystem, job: JobOptions = {}) {
     this.files = files;
     this.job = job;
   }
 
-  async of(path: string): Promise<Version> {
-    if (!this.known.has(path)) {
-      const isFile = (await this.files.stat(path))?.kind === 'file';
-      this.known.set(path, isFile ? await withFile(this.files, path, (file) => versionOfSource(file, this.job)) : null);
+  of(path: string): Promise<Version> {
+    const version = this.known.get(path) ?? this.read(path);
+    this.known.set(path, version);
+    return version;
+  }
+
+  /** Starts on the largest of these files, if another thread can read it while the caller gets on with its work. */
+  async readAhead(paths: Iterable<string>): Promise<void> {
+    const { files, job } = this;
+    if (!files.versionOnThread) return;
+    let largest = { path: '', size: THREAD_BYTES };
+    for (const path of paths) {
+      const { size = 0 } = (await files.stat(path)) ?? {};
+      if (size > largest.size && !this.known.has(path)) largest = { path, size };
     }
-    return this.known.get(path) as Version;
+    const { path } = largest;
+    if (path === '') return;
+    const version = files.versionOnThread(path, job.signal).then((found) => found ?? this.read(path));
+    // The failure is reported by whoever asks for the version.
+    version.catch(() => {});
+    this.known.set(path, version);
   }
 
   /** A file of another size is not read. */
@@ -70,5 +88,10 @@ export class Versions {
     const stat = await this.files.stat(path);
     if (version === null || !stat) return version === null && !stat;
     return stat.size === sizeOfVersion(version) && (await this.of(path)) === version;
+  }
+
+  private async read(path: string): Promise<Version> {
+    const isFile = (await this.files.stat(path))?.kind === 'file';
+    return isFile ? withFile(this.files, path, (file) => versionOfSource(file, this.job)) : null;
   }
 }

@@ -3,24 +3,31 @@ import {
   bestEffort,
   copyFile,
   type FileSystem,
+  isPlainPath,
   joinPath,
   parentPath,
   parseTemporaryName,
+  readJson,
+  removeEmptyFolders,
   temporaryNameFor,
+  writeJson,
 } from '../files/index.js';
 import { baseName, GrafsError } from '../io/index.js';
 import { type Journal, readJournal, readPointer } from './journal.js';
 import { recover } from './swap.js';
+import { TargetChecker } from './targets.js';
 
 const WAIT_MS = 10 * 60_000;
 /** A browser and a process cannot ask about each other. Work of the other that has rested this long counts as dead. */
 const IDLE_MS = 60_000;
+const REACH_NAME = 'folders.json';
 
 /** A temporary folder for a commit's files. While it exists, no other grafs writes in the folder that holds it. */
 export class Workspace {
   readonly files: FileSystem;
   readonly path: string;
   private readonly links = new Map<string, number>();
+  private readonly subfolderLocks: string[] = [];
   private lastNumber = 0;
 
   constructor(files: FileSystem, path: string) {
@@ -30,6 +37,18 @@ export class Workspace {
 
   newPath(): string {
     return joinPath(this.path, String(this.lastNumber++));
+  }
+
+  /** Locks subfolders too, and notes them with the folders about to be made, so that they are tidied after a kill. */
+  async reachInto(subfolders: string[], newFolders: string[], job: JobOptions): Promise<void> {
+    if (subfolders.length + newFolders.length === 0) return;
+    await writeJson(this.files, joinPath(this.path, REACH_NAME), { subfolders, newFolders });
+    // Always in the same order, so that two commits never wait for each other.
+    for (const folder of subfolders.toSorted()) this.subfolderLocks.push(await lock(this.files, folder, job));
+  }
+
+  async releaseSubfolders(): Promise<void> {
+    for (const path of this.subfolderLocks.splice(0)) await bestEffort(this.files.remove(path));
   }
 
   /** Keeps the content of a file that is about to be replaced. A hard link costs no time or space. */
@@ -84,7 +103,7 @@ async function followPointer(files: FileSystem, job: JobOptions): Promise<void> 
 }
 
 /** Makes a workspace, and returns its path. Each process makes its own and then looks for others, so two never both go ahead. */
-export async function lock(files: FileSystem, folder: string, job: JobOptions): Promise<string> {
+async function lock(files: FileSystem, folder: string, job: JobOptions): Promise<string> {
   for (const deadline = Date.now() + WAIT_MS; ; ) {
     const path = joinPath(folder, temporaryNameFor(files.owner, 'update'));
     await files.makeFolder(path);
@@ -122,8 +141,28 @@ async function rivalOrTidy(files: FileSystem, own: string): Promise<string | und
     else if (temporary.purpose === 'update') return path;
   }
   await recover(files.at(folder));
-  for (const path of abandoned) await bestEffort(files.remove(path));
+  for (const path of abandoned) {
+    await bestEffort(tidySubfolders(files.at(folder), baseName(path)));
+    await bestEffort(files.remove(path));
+  }
   return undefined;
+}
+
+/** Removes the locks, temporary files and empty new folders of the run that left this workspace. */
+async function tidySubfolders(files: FileSystem, workspace: string): Promise<void> {
+  const reach = (await readJson(files, joinPath(workspace, REACH_NAME))) as Record<string, unknown> | undefined;
+  const [subfolders, newFolders] = [reach?.subfolders, reach?.newFolders].map((list) =>
+    [list].flat().filter(isPlainPath),
+  );
+  const owner = parseTemporaryName(workspace)?.owner;
+  const checker = new TargetChecker(files);
+  for (const folder of [...subfolders, ...newFolders]) await checker.checkFolder(folder);
+  for (const folder of subfolders) {
+    for (const { name } of await files.list(folder)) {
+      if (parseTemporaryName(name)?.owner === owner) await files.remove(joinPath(folder, name));
+    }
+  }
+  await removeEmptyFolders(files, newFolders);
 }
 
 async function wasActive(files: FileSystem, path: string): Promise<boolean> {

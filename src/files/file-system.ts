@@ -68,6 +68,8 @@ export interface FileSystem {
   link?(from: string, to: string, earlierLinks: number): Promise<boolean>;
   /** Gives `path` the owner and permissions of the file `model`, or, for a copy of an open file, its permissions. */
   copyAccess?(model: string | Source, path: string): Promise<void>;
+  /** Reads a file's version, as `src/commit` defines it, on another thread. Undefined if that did not work. */
+  versionOnThread?(path: string, signal?: AbortSignal): Promise<string | undefined>;
   /** Makes the moves into a folder survive a power cut. */
   flushFolder?(path: string): Promise<void>;
 

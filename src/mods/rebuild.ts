@@ -9,6 +9,9 @@ import { gameWith, treesAround } from './differences.js';
 import type { Stack } from './stack.js';
 import type { ArchiveRecord, Store } from './store.js';
 
+/** Stands for a file's present version until the commit, which reads it while it writes. */
+const UNREAD = 'unread';
+
 /** What a path is to hold. */
 export interface Target {
   stack: Stack;
@@ -24,7 +27,7 @@ export interface Rebuilt extends Pick<Commit, 'verify' | 'archives'> {
   /** What the game will be. */
   result: Tree;
   /** Completes the store's records of the archives. */
-  finish(written: ReadonlyMap<string, Version>): void;
+  finish(written: ReadonlyMap<string, Version>): Promise<void>;
 }
 
 /**
@@ -97,8 +100,9 @@ export async function rebuild(
     notes: staged.summary.notes,
     differing,
     result: await gameWith(game, files, trees),
-    finish(written) {
+    async finish(written) {
       for (const file of groups.flatMap((group) => group.files)) {
+        if (file.basis === UNREAD) file.basis = file.written = await versions.of(file.path);
         if (written.has(file.path)) file.written = written.get(file.path) as Version;
         else if (deletions.includes(file.path)) file.written = null;
       }
@@ -107,6 +111,7 @@ export async function rebuild(
 }
 
 async function isIntact({ files }: ArchiveRecord, store: Store, versions: Versions): Promise<boolean> {
+  await versions.readAhead(files.flatMap(({ kept }) => (kept ? store.pathOf(kept) : [])));
   for (const { path, basis, kept, written } of files) {
     if (!(await versions.is(path, written)) || (kept && !(await versions.is(store.pathOf(kept), basis)))) return false;
   }
@@ -139,7 +144,7 @@ async function regroup(
     for (const path of wanted) {
       let file = group.files.find((known) => known.path === path);
       if (!file) {
-        const written = await versions.of(path);
+        const written = (await versions.is(path, null)) ? null : UNREAD;
         file = { ...(bases.get(path) ?? { path, basis: written, written }) };
         group.files.push(file);
       }

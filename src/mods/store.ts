@@ -134,7 +134,7 @@ export class Store {
   }
 
   /** The writes and deletions that save the state. `finish` fills in what is known only once the game's files are written. */
-  changes(finish: (versions: ReadonlyMap<string, Version>) => void): { writes: Writes; deletions: string[] } {
+  changes(finish: (versions: ReadonlyMap<string, Version>) => Promise<void>): { writes: Writes; deletions: string[] } {
     const { state } = this;
     if (state.mods.length === 0) {
       return { writes: new Map(), deletions: this.folder?.entries.map(({ name }) => this.pathOf(name)) ?? [] };
@@ -151,8 +151,8 @@ export class Store {
       ...Object.values(state.contents).map(([file]) => file),
     ]);
     if (this.pack) this.writes.set(this.pathOf(this.pack.name), new JoinedSource(this.pack.name, this.unpacked));
-    this.writes.set(this.pathOf(STATE_NAME), (versions) => {
-      finish(versions);
+    this.writes.set(this.pathOf(STATE_NAME), async (versions) => {
+      await finish(versions);
       return new MemorySource(new TextEncoder().encode(JSON.stringify(state)));
     });
     const unused = this.folder?.entries.filter(({ name }) => !used.has(name)) ?? [];

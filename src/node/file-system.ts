@@ -131,6 +131,20 @@ export class NodeFileSystem implements FileSystem {
     } else if (model instanceof FileSource) ifPossible(() => chmodSync(file, statSync(model.path).mode | 0o200));
   }
 
+  async versionOnThread(path: string, signal?: AbortSignal): Promise<string | undefined> {
+    const [{ Worker }, { createRequire }] = await Promise.all([import('node:worker_threads'), import('node:module')]);
+    const program = ifPossible(() => createRequire(import.meta.url).resolve('#hasher'));
+    if (!program) return undefined;
+    const worker = new Worker(program, { workerData: this.nameOf(path), execArgv: [] });
+    const stop = (): void => void worker.terminate();
+    signal?.addEventListener('abort', stop);
+    return new Promise<string | undefined>((resolve) => {
+      worker.once('message', resolve);
+      // The caller then reads the file itself, and reports what is wrong with it.
+      for (const event of ['error', 'exit']) worker.once(event, () => resolve(undefined));
+    }).finally(() => signal?.removeEventListener('abort', stop));
+  }
+
   async flushFolder(path: string): Promise<void> {
     syncFolder(this.nameOf(path));
   }

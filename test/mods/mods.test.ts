@@ -258,3 +258,25 @@ test('the command line makes a mod from an extracted game, and lists it', () => 
   grafs('mod', 'uninstall', 'My\x1b[2Jmod', 'game');
   expect([box.snapshot(), grafs('mod', 'list', 'game', '--json')]).toEqual([box.snapshot('original'), '[]']);
 });
+
+describe.each([
+  ['game', 'x/data/main.arf_files'],
+  ['game/data/main.arf', 'x'],
+])('edits of %s that were tried in the game', (target, inside) => {
+  test.each(['update', 'mod'])('by %s are all in the mod, which fits the game as shipped', async (how) => {
+    const box = modding();
+    const grafs = (...args) => expect(box.grafs(...args)).toMatchObject({ status: 0, err: '' });
+    grafs('extract', target, '-o', 'x');
+    box.write({ [`${inside}/art/a.bin`]: 'first', [`${inside}/art/b.bin`]: 'first', [`${inside}/new.bin`]: 'new' });
+    if (how === 'update') grafs('update', target, 'x');
+    else {
+      grafs('mod', 'create', target, 'x', '-o', 'm.grafsmod');
+      grafs('mod', 'install', 'm.grafsmod', target);
+    }
+    box.write({ [`${inside}/art/b.bin`]: 'second' });
+    grafs('mod', 'create', target, 'x', '-o', 'm.grafsmod');
+    grafs('mod', 'install', 'm.grafsmod', 'original');
+    const expected = { ...ENTRIES, 'art/a.bin': 'first', 'art/b.bin': 'second', 'new.bin': 'new' };
+    expect(await contentsOf(box.path('original/data/main.arf'))).toEqual(expected);
+  });
+});

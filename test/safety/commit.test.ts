@@ -40,7 +40,7 @@ test.each(['foreign', 'never'])(
       expect([BEFORE, AFTER]).toContainEqual(box.now());
       outcomes.add(wasMixed ? 'mixed' : box.now().a);
       await change(box.files, { backups });
-      expect([box.now(), leftovers(box.root).filter((path) => !path.includes('sub/'))]).toEqual([AFTER, []]);
+      expect([box.now(), leftovers(box.root)]).toEqual([AFTER, []]);
       if (backups === 'never') continue;
       await restore(box.files, '');
       expect(box.now()).toEqual(BEFORE);

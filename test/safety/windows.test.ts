@@ -31,4 +31,18 @@ describe('on a disk that acts like Windows', async () => {
     expect(box.grafs('restore', 'copy/X.Dir').status).toBe(0);
     expect([box.read('copy/x.dir'), box.read('copy/x.img')]).toEqual(Object.values(IMG));
   });
+
+  test('two mods go in and come off again', () => {
+    const box = sandbox({ 'game/x.dir': IMG['x.dir'], 'game/x.img': IMG['x.img'], 'a/a.txt': GROWN, 'b/b.txt': GROWN });
+    const before = box.tree('game');
+    const run = (command) => {
+      for (const mod of ['a', 'b'])
+        expect(box.grafs('mod', ...command.replaceAll('@', mod).split(' '))).toMatchObject({ status: 0, err: '' });
+    };
+    run('create game/x.img @ -o @.grafsmod');
+    run('install @.grafsmod GAME');
+    expect(['a.txt', 'b.txt'].map((name) => box.grafs('show', 'game/x.img', name).out)).toEqual([GROWN, GROWN]);
+    run('uninstall @ game');
+    expect(box.tree('game')).toEqual(before);
+  });
 });

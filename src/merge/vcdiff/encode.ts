@@ -9,7 +9,7 @@ const LONGEST_SHORT_ADD = 17;
 /** A delta that makes `target` from `source`, in pieces. It uses nothing beyond the standard. */
 export function* encodeDelta(source: Source, target: Source): Generator<Uint8Array> {
   yield latin1Bytes(`${SIGNATURE}\0`);
-  const matcher = new Matcher(source);
+  const matcher = new Matcher(source, target.size);
   let start = 0;
   for (const window of target.chunks(0, target.size, new Uint8Array(Math.min(target.size, WINDOW_BYTES)))) {
     yield encodeWindow(window, matcher.copiesIn(window, start));

@@ -16,6 +16,7 @@ const MOST_INDEXED_BLOCKS = 2 ** 22;
 const HELD_BYTES = 32 * 2 ** 20;
 const PAGE_BYTES = 64 * 1024;
 const COMPARED_AT_ONCE = 4096;
+const SMALL_EDITS = [0, 16, 192];
 
 function hashAt(view: DataView, at: number): number {
   let hash = 0;
@@ -37,8 +38,10 @@ export class Matcher {
   private pageStart = 0;
   /** From a position in the target to the same one in the source, as of the last copy. */
   private displacement = 0;
+  private readonly displacementAtEnd: number;
 
-  constructor(source: Source) {
+  constructor(source: Source, targetSize: number) {
+    this.displacementAtEnd = source.size - targetSize;
     this.source = source;
     this.stride = 2 ** Math.max(2, Math.ceil(Math.log2(source.size / MOST_INDEXED_BLOCKS)));
     if (source.size <= HELD_BYTES) this.page = source.read();
@@ -52,7 +55,10 @@ export class Matcher {
     for (let at = 0; at < window.length; ) {
       let from = start + at + this.displacement;
       let length = this.forward(window, at, from);
-      if (length < COMPARED_AT_ONCE && at + HASHED_BYTES <= window.length) {
+      const resumed =
+        length < COMPARED_AT_ONCE && !this.index ? this.afterSmallEdit(window, at + length, start) : undefined;
+      if (resumed && length < SHORTEST_RESUMED) ({ at, from, length } = resumed);
+      else if (!resumed && length < COMPARED_AT_ONCE && at + HASHED_BYTES <= window.length) {
         const found = this.lookUp(hashAt(view, at));
         const other = found < 0 || found === from ? 0 : this.forward(window, at, found);
         if (other >= length + HASHED_BYTES) [from, length] = [found, other];
@@ -74,6 +80,18 @@ export class Matcher {
       at = covered = end;
     }
     return copies;
+  }
+
+  /** A long copy that starts soon after `at`, in line with the last one or with the end. A few small edits need no index. */
+  private afterSmallEdit(window: Uint8Array, at: number, start: number): Copy | undefined {
+    for (const ahead of SMALL_EDITS) {
+      for (const displacement of [this.displacement, this.displacementAtEnd]) {
+        const from = start + at + ahead + displacement;
+        const length = this.forward(window, at + ahead, from);
+        if (length >= COMPARED_AT_ONCE) return { at: at + ahead, from, length };
+      }
+    }
+    return undefined;
   }
 
   private lookUp(hash: number): number {

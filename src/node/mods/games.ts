@@ -3,8 +3,10 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { type Archive, type EditOptions, foldPath } from '../../archive/index.js';
 import { GrafsError, type Source } from '../../io/index.js';
 import type { OpenOptions } from '../../library/open.js';
+import { asShipped } from '../../mods/as-shipped.js';
 import { stagedGame } from '../../mods/differences.js';
 import { collectEdits } from '../../road/edits/collect.js';
+import type { Edits } from '../../road/edits/edits.js';
 import { isClutter } from '../../road/edits/folder.js';
 import { openGame } from '../../road/game.js';
 import { FolderRecord } from '../../road/record/folder-record.js';
@@ -12,7 +14,7 @@ import { RECORD_FOLDER } from '../../road/record/record.js';
 import { NESTED_SUFFIX, Tree } from '../../road/tree.js';
 import type { DiskFolder } from '../disk-folder.js';
 import { DiskEditedFolder } from '../edited-folder.js';
-import { realLocation } from '../file-system.js';
+import { NodeFileSystem, realLocation } from '../file-system.js';
 import { openGameTree, Surroundings } from '../game.js';
 import { isFolder } from '../inputs.js';
 import { type FileOptions, loadOptions, openLoaded } from '../open.js';
@@ -29,6 +31,8 @@ export interface Games {
   files?: Set<string>;
   notes: string[];
 }
+
+const BUILDS_ON_CHANGES = 'The mod builds on edits or mods that are in this game, and players will need those first.';
 
 type Options = FileOptions & EditOptions & { only?: readonly string[] };
 
@@ -89,15 +93,37 @@ export async function openGames(
   }
 
   for (const path of [realLocation(originalPath), ...outputs]) folder.excluded.add(path);
-  const edits = await collectEdits(
-    archive === undefined ? original : await original.child(archive),
-    folder,
-    { ...options, loadReading: (own) => loadOptions(withRecorded(options, own)) },
-    record,
-  );
-  const { changes, notes } = edits;
-  const files = new Set(changes.map(({ path }) => foldPath(path[0])));
-  return { original, edited: await stagedGame(original, changes, options), archive, files, notes };
+  const collect = async (base: Tree): Promise<Games & { edits: Edits }> => {
+    const edits = await collectEdits(archive === undefined ? base : await base.child(archive), folder, {
+      ...options,
+      loadReading: (own) => loadOptions(withRecorded(options, own)),
+    });
+    const { changes, notes } = edits;
+    const files = new Set(changes.map(({ path }) => foldPath(path[0])));
+    return { original: base, edited: await stagedGame(base, changes, options), archive, files, notes, edits };
+  };
+  const location = realLocation(originalPath);
+  const files = new NodeFileSystem(isGame ? location : dirname(location));
+  const shipped = await asShipped(original, files, archive, closers, options);
+  if (!shipped) return collect(original);
+  try {
+    return await collect(shipped);
+  } catch (error) {
+    if (!(error instanceof GrafsError) || error.code !== 'conflict') throw error;
+    // The folder was extracted from the game as it had been changed, so its mod builds on that.
+    const games = await collect(original);
+    const hasPacked = ({ extractions }: FolderRecord): boolean =>
+      extractions.some((each) => each.files.some(({ packed }) => packed));
+    if (!games.edits.records.some(hasPacked)) return { ...games, notes: [...games.notes, BUILDS_ON_CHANGES] };
+    throw new GrafsError(
+      'conflict',
+      'it has some of these edits already, and the version that they were made to is gone',
+      {
+        file: originalPath,
+        hint: 'Run grafs restore on it, and compare it with a copy that has the edits.',
+      },
+    );
+  }
 }
 
 /** A changed copy of a game has its archives, and an extracted folder has a record or their `_files` folders. */
