@@ -1,4 +1,4 @@
-import { type Archive, type EditOptions, type Format, foldPath, Meter } from '../archive/index.js';
+import { type Archive, type EditOptions, type Format, Meter } from '../archive/index.js';
 import type { ScriptFormat } from '../bms/index.js';
 import { baseName, GrafsError, keepAll, MemorySource, type Scratch, type Source, UTF8 } from '../io/index.js';
 import { createArchive } from '../library/edit.js';
@@ -10,7 +10,7 @@ import { encodeDelta } from '../merge/vcdiff/encode.js';
 import type { TreeEntry } from '../road/diff.js';
 import { pathKey, type Tree } from '../road/tree.js';
 import { entryContent, hashed } from './content.js';
-import { type Difference, findDifferences, treesAround } from './differences.js';
+import { type Difference, findDifferences, treesAround, withoutCatalogs } from './differences.js';
 import { sampleLandmarks } from './landmarks.js';
 import {
   type ArchiveReading,
@@ -30,8 +30,6 @@ export interface CreateModOptions extends EditOptions {
   archive?: string;
   /** Globs. Only the differences that match one go in. */
   only?: readonly string[];
-  /** The game's files whose changes go in, where others follow from them. */
-  files?: ReadonlySet<string>;
 }
 
 export interface CreatedMod {
@@ -45,9 +43,9 @@ export interface CreatedMod {
 export async function createMod(original: Tree, edited: Tree, options: CreateModOptions): Promise<CreatedMod> {
   const notes: string[] = [];
   const all = await findDifferences(original, edited, { ...options, warn: (note) => void notes.push(note) });
-  const differences = all
-    .filter(({ path }) => options.files?.has(foldPath(path[0])) ?? true)
-    .sort((a, b) => Number(!a.older) - Number(!b.older));
+  const differences = (await withoutCatalogs(all, original, edited)).sort(
+    (a, b) => Number(!a.older) - Number(!b.older),
+  );
   const { scratch } = original.archive.context;
   const packer = new Packer(scratch, new SourceFinder(differences, original));
   const meter = new Meter('comparing', differences.length, options);

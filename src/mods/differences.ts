@@ -1,5 +1,6 @@
-import type { EditOptions, Entry } from '../archive/index.js';
+import { type EditOptions, type Entry, sameChunks } from '../archive/index.js';
 import { GrafsError, type Source } from '../io/index.js';
+import { CATALOG_NAME, updateCatalogs } from '../road/addressables/index.js';
 import { diffTrees, type TreeDifference, type TreeEntry } from '../road/diff.js';
 import { openGame } from '../road/game.js';
 import type { NestedChange } from '../road/stage.js';
@@ -86,6 +87,35 @@ export async function findDifferences(
   return [...byPath.values()];
 }
 
+/** Installing keeps Unity's catalogues of checksums right by itself. In a mod they would clash with every other mod's. */
+export async function withoutCatalogs(all: Difference[], original: Tree, edited: Tree): Promise<Difference[]> {
+  const catalogs = new Set(all.map(({ path }) => path[0]).filter((file) => CATALOG_NAME.test(file)));
+  if (catalogs.size === 0) return all;
+  const put = new Map<string, Source>();
+  for (const { path } of all) {
+    const source = catalogs.has(path[0]) ? undefined : edited.archive.find(path[0])?.source;
+    if (source) put.set(path[0], source);
+  }
+  await updateCatalogs(original.archive, put);
+  for (const file of catalogs) {
+    const [made, wanted] = [put.get(file), edited.archive.find(file)?.source];
+    if (!made || !wanted || !(await sameChunks(made.chunks(), wanted.chunks()))) catalogs.delete(file);
+  }
+  return all.filter(({ path }) => !catalogs.has(path[0]));
+}
+
+async function changesOf(own: readonly Difference[]): Promise<NestedChange[]> {
+  const changes: NestedChange[] = [];
+  for (const { path, newer } of own) {
+    changes.push(
+      newer
+        ? { operation: 'put', path, content: await entryContent(newer.tree, newer.entry) }
+        : { operation: 'remove', path },
+    );
+  }
+  return changes;
+}
+
 /** A WAD's `THINGS~2` is whichever comes second, and `E1M2/THINGS` is the same lump in every version. */
 function withStablePath({ path, older, newer }: TreeDifference): Difference {
   const { tree, entry } = (older ?? newer) as TreeEntry;
@@ -100,16 +130,8 @@ async function obstacleTo(
   own: Difference[],
   options: EditOptions,
 ): Promise<string | undefined> {
-  const changes: NestedChange[] = [];
-  for (const { path, newer } of own) {
-    changes.push(
-      newer
-        ? { operation: 'put', path, content: await entryContent(newer.tree, newer.entry) }
-        : { operation: 'remove', path },
-    );
-  }
   try {
-    const result = await stagedGame(original, changes, options);
+    const result = await stagedGame(original, await changesOf(own), options);
     if (own.every(({ older, newer }) => older && newer)) return undefined;
     const file = own[0].path[0];
     const [made, wanted] = [await result.child(file), await edited.child(file)];

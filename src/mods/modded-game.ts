@@ -61,9 +61,12 @@ export class ModdedGame {
   /** The installed mods that concern the archive that was named, or all. */
   get inScope(): PlacedMod[] {
     const { archive } = this.options;
-    return this.installed.filter(
-      ({ record }) => archive === undefined || record.roots.some((root) => foldPath(root) === foldPath(archive)),
-    );
+    if (archive === undefined) return this.installed;
+    const isNamed = (path: string): boolean => foldPath(path) === foldPath(archive);
+    // An archive in parts may be named by any of them.
+    const whole = this.store.state.archives.filter(({ files }) => files.some(({ path }) => isNamed(path)));
+    const roots = whole.flatMap((record) => record.roots);
+    return this.installed.filter(({ record }) => record.roots.some((root) => isNamed(root) || roots.includes(root)));
   }
 
   /** Reads every path that mods have changed in these files of the game, and in the archives that are rebuilt with them. */

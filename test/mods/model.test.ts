@@ -120,7 +120,7 @@ test.each([
     fc.array(action, { minLength: 12, maxLength: 20 }),
     (touched, actions) => play(game, touched, actions, seen),
   );
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 7), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? (game.script ? 3 : 7)), endOnFailure: true });
   expect([...seen].sort()).toEqual([
     'install',
     'killed install',

@@ -9,7 +9,7 @@ import {
   updateArchiveFile,
 } from '../../src/node/index.js';
 import { buildImg, buildPak, buildWad } from '../formats/classic-builders.js';
-import { arf, contentsOf, moveToAnotherDisk, vpk, within } from '../safety/support.js';
+import { arf, contentsOf, GROWN, IMG, moveToAnotherDisk, vpk, within } from '../safety/support.js';
 import { buildZip, filesFrom } from '../support/builders.js';
 import { bytesOf, textOf } from '../support/bytes.js';
 import { binary, csf, ENTRIES, gameFiles, lines, modding } from './support.js';
@@ -279,4 +279,14 @@ describe.each([
     const expected = { ...ENTRIES, 'art/a.bin': 'first', 'art/b.bin': 'second', 'new.bin': 'new' };
     expect(await contentsOf(box.path('original/data/main.arf'))).toEqual(expected);
   });
+});
+
+test.each(['x.img', 'x.dir'])('an archive in parts may be named as %s', async (name) => {
+  const box = modding(IMG);
+  box.write({ 'edit/a.txt': GROWN });
+  await createModFile(box.path('original', name), box.path('edit'), { output: box.path('m.grafsmod') });
+  await installModFile(box.path('m.grafsmod'), box.path('game', name));
+  expect((await contentsOf(box.path('game/x.img')))['a.txt']).toBe(GROWN);
+  await uninstallModFrom('m', box.path('game', name));
+  expect(box.snapshot()).toEqual(box.snapshot('original'));
 });

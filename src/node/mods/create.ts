@@ -56,7 +56,7 @@ export function createModFile(
       const games = await openGames(original, edited, options, outputs, closers);
       const result: CreateModFileResult = { written: [], backups: [], notes: games.notes };
       // An extracted folder's edits have been chosen already.
-      const chosen = { ...options, ...games, name, only: games.files ? undefined : options.only };
+      const chosen = { ...options, ...games, name, only: games.isExtracted ? undefined : options.only };
       const files = new Map<string, Source>();
       if (overlay !== undefined) files.set(...(await overlayFile(games, original, overlay, chosen, result.notes)));
       if (output !== undefined || installer !== undefined) {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { type Archive, type EditOptions, foldPath } from '../../archive/index.js';
+import type { Archive, EditOptions } from '../../archive/index.js';
 import { GrafsError, type Source } from '../../io/index.js';
 import type { OpenOptions } from '../../library/open.js';
 import { asShipped } from '../../mods/as-shipped.js';
@@ -27,8 +27,7 @@ export interface Games {
   original: Tree;
   edited: Tree;
   archive?: string;
-  /** For an extracted folder, the files that its edits are in. */
-  files?: Set<string>;
+  isExtracted?: boolean;
   notes: string[];
 }
 
@@ -99,8 +98,7 @@ export async function openGames(
       loadReading: (own) => loadOptions(withRecorded(options, own)),
     });
     const { changes, notes } = edits;
-    const files = new Set(changes.map(({ path }) => foldPath(path[0])));
-    return { original: base, edited: await stagedGame(base, changes, options), archive, files, notes, edits };
+    return { original: base, edited: await stagedGame(base, changes, options), archive, isExtracted, notes, edits };
   };
   const location = realLocation(originalPath);
   const files = new NodeFileSystem(isGame ? location : dirname(location));

@@ -39,6 +39,21 @@ function inGame<Result>(
   });
 }
 
+/** A Unity bundle that is named alone has its checksum in a catalogue outside its folder. */
+function changingGame(game: string, work: Parameters<typeof inGame<ModResult>>[1]): Promise<ModResult> {
+  return inGame(game, async (files, options) => {
+    if (options.archive === undefined) return work(files, options);
+    const { keepingCatalogs } = await import('../update/addressables.js');
+    const notes: string[] = [];
+    const result = await keepingCatalogs(
+      files.nameOf(options.archive),
+      () => work(files, options),
+      (note) => notes.push(note),
+    );
+    return { ...result, notes: [...result.notes, ...notes] };
+  });
+}
+
 /** Makes a `.grafsmod`, an installer page or an overlay from an original game or archive and an edited or extracted one. */
 export async function createModFile(
   original: string,
@@ -49,7 +64,7 @@ export async function createModFile(
 }
 
 export function installModFile(path: string, game: string, options: InstallOptions = {}): Promise<ModResult> {
-  return inGame(game, async (files, place) => {
+  return changingGame(game, async (files, place) => {
     requirePath(path);
     const source = new FileSource(path);
     try {
@@ -61,7 +76,7 @@ export function installModFile(path: string, game: string, options: InstallOptio
 }
 
 export function uninstallModFrom(name: string, game: string, options: ModOptions = {}): Promise<ModResult> {
-  return inGame(game, (files, place) => {
+  return changingGame(game, (files, place) => {
     requirePath(name, "the mod's name");
     return uninstallMod(files, name, { ...options, ...place });
   });
