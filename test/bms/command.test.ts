@@ -104,7 +104,7 @@ describe('grafs bms', () => {
 
 describe('grafs check', () => {
   it('reports each script, and fails if one cannot run', () => {
-    const { grafs } = sandbox({ ...files, 'bad.bms': 'get A long\ncomtype oodle' });
+    const { grafs } = sandbox({ ...files, 'bad.bms': 'get A long\ncomtype lzham' });
     const { status, out } = grafs('check', 'pack.bms', 'bad.bms', '--json');
     expect([status, JSON.parse(out)]).toEqual([
       1,
@@ -113,7 +113,7 @@ describe('grafs check', () => {
         {
           script: 'bad.bms',
           ok: false,
-          problems: [{ line: 2, message: 'the codec "oodle" is not supported: `comtype oodle`' }],
+          problems: [{ line: 2, message: 'the codec "lzham" is not supported: `comtype lzham`' }],
         },
       ],
     ]);
