@@ -24,8 +24,9 @@ import {
 import { readFramed } from './frame.js';
 import { globMatcher } from './globs.js';
 import { encodingNotes } from './names.js';
-import { foldPath, uniquePaths } from './paths.js';
+import { foldPath, makeUnique, safePath } from './paths.js';
 import { type JobOptions, Meter } from './progress.js';
+import { TextIndex } from './text-index.js';
 
 /** Decoded content up to this size is held in memory, and larger content in the scratch store. */
 const HELD_BYTES = 16 * CHUNK_BYTES;
@@ -54,7 +55,7 @@ export class Archive {
   /** Set where the file has more to it than the archive. */
   readonly frame?: Frame;
   private lookUps = 0;
-  private byPath?: Map<string, Entry>;
+  private byPath?: TextIndex<Entry>;
   private byIdentity?: Map<unknown, Entry>;
   private byName?: Map<string, Entry>;
   /** Kept between reads, as it remembers the last block that entries share. */
@@ -75,7 +76,7 @@ export class Archive {
     if (entries.length > LIMITS.entries) {
       throw new GrafsError('limit', `it has ${entries.length} entries; the limit is ${LIMITS.entries}`);
     }
-    const paths = uniquePaths(entries.map((entry) => entry.name));
+    const paths = makeUnique(entries.map((entry) => safePath(entry.name)));
     for (let index = 0; index < entries.length; index++) entries[index].path = paths[index];
     this.source = source;
     this.format = format;
@@ -110,10 +111,9 @@ export class Archive {
       this.lookUps++ < UNINDEXED_LOOK_UPS ? this.entries.find((entry) => entry.path === slashed) : undefined;
     if (exact) return exact;
     if (!this.byPath || !this.byName) {
-      this.byPath = new Map();
+      this.byPath = new TextIndex(this.entries, (entry) => foldPath(entry.path));
       this.byName = new Map();
       for (const entry of this.entries) {
-        this.byPath.set(foldPath(entry.path), entry);
         const name = entry.name === entry.path ? entry.path : entry.name.replaceAll('\\', '/');
         if (name !== entry.path && !this.byName.has(name)) this.byName.set(name, entry);
       }

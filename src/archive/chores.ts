@@ -45,6 +45,8 @@ export interface Threads {
 }
 
 const ITEMS_AT_ONCE = 256;
+/** In microseconds. An item that costs less than sending it to another thread is better done here. */
+const SENDING_COST = 4;
 
 export const ONE_THREAD: Threads = {
   count: async () => 1,
@@ -52,10 +54,16 @@ export const ONE_THREAD: Threads = {
     const doer = new ChoreDoer(meter);
     for (let first = 0; first < count; first += ITEMS_AT_ONCE) {
       const indices = Uint32Array.from({ length: Math.min(ITEMS_AT_ONCE, count - first) }, (_, at) => first + at);
-      collect(indices, await doer.run(chore, Array.from(indices).flatMap(entriesOf)));
+      collect(indices, await doer.run(chore, entriesOfAll(indices, entriesOf)));
     }
   },
 };
+
+export function entriesOfAll(indices: Uint32Array, entriesOf: Chores['entriesOf']): RawEntry[] {
+  const entries: RawEntry[] = [];
+  for (const index of indices) for (const entry of entriesOf(index)) entries.push(entry);
+  return entries;
+}
 
 /** An entry whose content is these bytes as they are. */
 export function plainEntry(source: Source, offset = 0, size: number = source.size): RawEntry {
@@ -65,7 +73,9 @@ export function plainEntry(source: Source, offset = 0, size: number = source.siz
 /** Runs a chore that compares, and returns in order the indices of the items that it did not prove the same. */
 export async function unproved(chores: Omit<Chores, 'collect'>, threads: Threads = ONE_THREAD): Promise<number[]> {
   const left: number[] = [];
-  await threads.run({
+  let cost = 0;
+  for (let index = 0; index < chores.count; index++) cost += chores.costOf(index);
+  await (cost > chores.count * SENDING_COST ? threads : ONE_THREAD).run({
     ...chores,
     collect(indices, { lengths }) {
       for (let at = 0; at < indices.length; at++) if (lengths[at] === NOT_DONE) left.push(indices[at]);

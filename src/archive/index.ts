@@ -16,4 +16,5 @@ export * from './names.js';
 export * from './paths.js';
 export * from './plan.js';
 export * from './progress.js';
+export * from './text-index.js';
 export * from './verify-plan.js';

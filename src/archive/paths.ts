@@ -85,7 +85,11 @@ export class PathSet {
 
 /** A safe path of its own for each name. A repeat never takes a path that another name has by right. */
 export function uniquePaths(names: readonly string[]): string[] {
-  const paths = names.map(safePath);
+  return makeUnique(names.map(safePath));
+}
+
+/** Changes the repeats among safe paths in place. */
+export function makeUnique(paths: string[]): string[] {
   if (areSurelyDistinct(paths, foldPath)) return paths;
   const set = new PathSet(paths);
   const repeats: number[] = [];

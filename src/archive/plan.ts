@@ -89,17 +89,25 @@ function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {
     const stored = folders?.get(folder) ?? folder;
     return stored === folder ? path : stored + path.slice(folder.length);
   };
-  const items: Item[] = [];
+  // An array that grows leaves twice its size behind as garbage.
+  const items = new Array<Item>(archive.entries.length - removed.size + additions.size);
+  let count = 0;
   for (const entry of archive.entries) {
     if (removed.has(entry)) continue;
     const content = replacements.get(entry);
     const path = renames.get(entry);
-    if (path !== undefined) items.push({ operation: 'rename', name: nameFor(path), entry, content });
-    else items.push({ operation: content ? 'replace' : 'keep', name: entry.name, entry, content });
+    if (path !== undefined) items[count++] = { operation: 'rename', name: nameFor(path), entry, content };
+    else if (content) items[count++] = { operation: 'replace', name: entry.name, entry, content };
+    else items[count++] = { operation: 'keep', name: entry.name, entry };
   }
   for (const [path, content] of additions) {
     const storedName = storedNames.get(path);
-    items.push({ operation: 'add', name: storedName?.replaceAll('\\', '/') ?? nameFor(path), storedName, content });
+    items[count++] = {
+      operation: 'add',
+      name: storedName?.replaceAll('\\', '/') ?? nameFor(path),
+      storedName,
+      content,
+    };
   }
   return items;
 }

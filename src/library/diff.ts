@@ -4,13 +4,18 @@ import {
   hasOpenSize,
   type JobOptions,
   Meter,
+  plainEntry,
   sameChunks,
   totalSize,
   unproved,
 } from '../archive/index.js';
+import { MemorySource, NO_BYTES } from '../io/index.js';
 
 /** Of comparing stored bytes, roughly, in microseconds. */
 const COST = { entry: 2, byte: 0.0004 };
+
+/** What an added entry is compared with. */
+const NOTHING = plainEntry(new MemorySource(NO_BYTES));
 
 export interface SelectOptions extends JobOptions {
   /** Globs. Only the entries that match one are looked at. */
@@ -31,26 +36,22 @@ export async function diffArchives(older: Archive, newer: Archive, options: Sele
   const pairing = new Pairing(older, await older.select(options.only), entries);
   const meter = new Meter('comparing', totalSize(entries), options);
   const difference: Difference = { added: [], removed: [], changed: [] };
-  const befores: Entry[] = [];
-  const afters = entries.filter((entry, index) => {
-    const before = pairing.take(index);
-    if (before) befores.push(before);
-    else difference.added.push(entry.path);
-    return before;
-  });
+  const befores = entries.map((_, index) => pairing.take(index));
   const comparison = {
     chore: { chore: 'compare', decodes: false } as const,
-    count: afters.length,
-    costOf: (index: number) => COST.entry + afters[index].storedSize * COST.byte,
-    entriesOf: (index: number) => [afters[index], befores[index]],
+    count: entries.length,
+    costOf: (index: number) => COST.entry + (befores[index]?.storedSize ?? 0) * COST.byte,
+    entriesOf: (index: number) => [entries[index], befores[index] ?? NOTHING],
     meter,
   };
   for (const index of await unproved(comparison, newer.context.threads)) {
-    const [before, entry] = [befores[index], afters[index]];
+    const [before, entry] = [befores[index], entries[index]];
+    if (!before) continue;
     const mayBeEqual = before.size === entry.size || hasOpenSize(before) || hasOpenSize(entry);
     if (!mayBeEqual || !(await sameChunks(older.chunks(before), newer.chunks(entry), meter)))
       difference.changed.push(entry.path);
   }
+  difference.added = entries.filter((_, index) => !befores[index]).map(({ path }) => path);
   difference.removed = Array.from(pairing.unmatched.keys());
   return difference;
 }

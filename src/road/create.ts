@@ -1,8 +1,9 @@
 import { type Change, globMatcher } from '../archive/index.js';
 import { GrafsError, type Source } from '../io/index.js';
-import { clutterNotes, type EditedFolder, isClutter, leftOutNote, scanFolder } from './edits/folder.js';
+import { clutterNotes, type EditedFolder, isClutter, leftOutNote } from './edits/folder.js';
+import { Scan } from './edits/scan.js';
 import type { History } from './record/history.js';
-import { storedNameOf } from './record/record.js';
+import { type RecordedFile, storedNameOf } from './record/record.js';
 
 export type Addition = Extract<Change, { content: unknown }> & { content: Source };
 
@@ -15,24 +16,19 @@ export async function filesToPack(
   history: History | undefined,
   { only, keepsNames }: { only?: readonly string[]; keepsNames: boolean },
 ): Promise<{ additions: Addition[]; notes: string[] }> {
-  const { files, extracted } = scanFolder(folder, '', () => false);
+  const files = new Scan(folder, '', () => false);
   const isWanted = only?.length ? await globMatcher(only) : undefined;
   const nestedFolders = history?.extraction.nested.map((each) => `${each.folder}/`) ?? [];
   const additions: Addition[] = [];
   const clutter: string[] = [];
-  const take = async (path: string): Promise<void> => {
-    const content = files.get(path);
+  const nested: [line: RecordedFile | undefined, file: Source][] = [];
+  const take = (path: string): void => {
+    const content = isWanted?.(path) === false ? undefined : files.open(path);
     const line = history?.lineOf(path);
-    files.delete(path);
-    if (!content || isWanted?.(path) === false) return;
+    if (!content) return;
     if (!line && isClutter(path)) return void clutter.push(path);
-    const isNested = nestedFolders.some((nested) => path.startsWith(nested));
-    if (isNested && line && (await history?.isAsExtracted(line, content))) return;
-    if (isNested || line?.asset) {
-      const reason = isNested ? 'it is an edit inside a nested archive' : 'it is a converted file';
-      const hint = 'Update a copy of the original archive instead.';
-      throw new GrafsError('refused', `${reason}, which only update can pack`, { file: content.name, hint });
-    }
+    if (nestedFolders.some((above) => path.startsWith(above))) return void nested.push([line, content]);
+    if (line?.asset) throw onlyForUpdate('it is a converted file', content);
     const storedName = keepsNames && history ? storedNameOf(line ?? { path }, history.extraction) : undefined;
     const isKnown = line !== undefined || history?.extraction.separator !== undefined;
     additions.push({
@@ -42,7 +38,17 @@ export async function filesToPack(
       storedName: isKnown ? storedName : undefined,
     });
   };
-  for (const { path } of history?.extraction.files ?? []) await take(path);
-  for (const path of files.keys()) await take(path);
-  return { additions, notes: [...extracted.map(leftOutNote), ...clutterNotes(clutter)] };
+  for (const line of history?.extraction.files ?? [])
+    if (history?.lineOf(line.path) === line && files.lists(line.path)) take(line.path);
+  for (const path of files.paths()) if (history?.lineOf(path)?.path !== path) take(path);
+  for (const [line, file] of nested) {
+    if (!line || !(await history?.isAsExtracted(line, file)))
+      throw onlyForUpdate('it is an edit inside a nested archive', file);
+  }
+  return { additions, notes: [...files.extracted.map(leftOutNote), ...clutterNotes(clutter)] };
+}
+
+function onlyForUpdate(reason: string, { name }: Source): GrafsError {
+  const hint = 'Update a copy of the original archive instead.';
+  return new GrafsError('refused', `${reason}, which only update can pack`, { file: name, hint });
 }

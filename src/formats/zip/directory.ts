@@ -90,36 +90,37 @@ export class ZipEntry implements RawEntry {
   readonly storedSize: number;
   readonly size: number;
   readonly codec?: CodecSpec;
-  damage?: string;
-  obstacle?: 'unsupported';
+  // Few entries have these, and a field that is only declared takes no memory.
+  declare damage?: string;
+  declare obstacle?: 'unsupported';
+  declare private readonly isDisguised?: true;
   /** Where its central record lies. */
   readonly recordOffset: number;
-  /** Undefined where it was left blank. */
+  /** Undefined where it was left blank. It is signed, since a larger number takes an object of its own. */
   private crc?: number;
-  private readonly isDisguised: boolean;
 
   constructor(source: Source, name: string, { header }: CentralRecord, recordOffset: number, trailer: Trailer) {
     this.name = name;
     this.source = source;
     this.headerOffset = header.offset + trailer.shift;
-    this.isDisguised = trailer.isDisguised === true;
     this.offset = this.headerOffset;
     this.storedSize = header.storedSize;
     this.size = header.size;
     this.codec = header.storedSize === 0 ? undefined : codecOf(header);
     this.recordOffset = recordOffset;
-    this.crc = header.crc;
+    this.crc = header.crc | 0;
+    if (trailer.isDisguised) this.isDisguised = true;
     if (header.flags & ENCRYPTED_FLAG) this.damage = 'it is encrypted, which grafs does not support for ZIP';
     else if (header.method !== STORED && !codecOf(header)) this.damage = `ZIP method ${header.method} is not supported`;
     if (this.damage) this.obstacle = 'unsupported';
   }
 
   get checksum(): Checksum | undefined {
-    return this.crc === undefined ? undefined : { algorithm: 'crc32', value: this.crc };
+    return this.crc === undefined ? undefined : { algorithm: 'crc32', value: this.crc >>> 0 };
   }
 
   set checksum(checksum: Checksum | undefined) {
-    this.crc = checksum?.value as number | undefined;
+    this.crc = checksum && (checksum.value as number) | 0;
   }
 
   get isLocated(): boolean {
@@ -148,7 +149,9 @@ export async function readDirectory(
 ): Promise<{ records: ZipEntry[]; failure?: GrafsError }> {
   const cursor = new Cursor(source, trailer.directoryOffset);
   cursor.expect(trailer.count, CentralHeader.size, 'the central directory');
-  const entries: ZipEntry[] = [];
+  // An array that grows leaves twice its size behind as garbage.
+  const entries = new Array<ZipEntry>(trailer.count);
+  let count = 0;
   const end = trailer.directoryOffset + trailer.directorySize;
   let failure: GrafsError | undefined;
   let resumedAt = 0;
@@ -161,7 +164,7 @@ export async function readDirectory(
       if (!(error instanceof GrafsError) || error.code !== 'damaged') throw error;
       // A wrong length in the record before may have led here, so the search starts inside that one.
       failure ??= error;
-      cursor.position = Math.max(resumedAt, entries.at(-1)?.recordOffset ?? 0, trailer.directoryOffset) + 1;
+      cursor.position = Math.max(resumedAt, entries[count - 1]?.recordOffset ?? 0, trailer.directoryOffset) + 1;
       while (cursor.position + 4 <= end && cursor.u32() !== trailer.centralSignature) cursor.skip(-3);
       if (cursor.position + CentralHeader.size - 4 > end) break;
       resumedAt = cursor.skip(-4).position;
@@ -169,10 +172,10 @@ export async function readDirectory(
     }
     const isUtf8 = record.header.flags & UTF8_FLAG;
     let name = (isUtf8 ? UTF8 : encoding).decode(record.name);
-    if (!isUtf8 && record.name.some((byte) => byte < 0x20 || byte > 0x7e || byte === 0x3f))
-      name = await legacyName(record, name, encoding);
-    entries.push(new ZipEntry(source, name, record, recordOffset, trailer));
+    if (!isUtf8 && !isPlainAscii(record.name)) name = await legacyName(record, name, encoding);
+    entries[count++] = new ZipEntry(source, name, record, recordOffset, trailer);
   }
+  entries.length = count;
   if (entries.length % 0x10000 !== trailer.count % 0x10000 && trailer.count !== 0xffff) {
     failure ??= new GrafsError(
       'damaged',
@@ -181,6 +184,12 @@ export async function readDirectory(
   }
   if (failure && entries.length === 0) throw failure;
   return { records: entries, failure };
+}
+
+/** A question mark may stand for a character that the writer's code page lacked. */
+function isPlainAscii(name: Uint8Array): boolean {
+  for (let at = 0; at < name.length; at++) if (name[at] < 0x20 || name[at] > 0x7e || name[at] === 0x3f) return false;
+  return true;
 }
 
 /** A name without the UTF-8 flag may have a Unicode twin. Otherwise the format says code page 437, which Unix tools ignore. */

@@ -68,7 +68,7 @@ export const zip = defineFormat<ZipEntry>({
     }
     const { records, failure } = await readDirectory(source, trailer, encoding);
     return {
-      entries: records.filter((entry) => !isFolder(entry)),
+      entries: records.some(isFolder) ? records.filter((entry) => !isFolder(entry)) : records,
       details: (entry) => ({ crc32: (entry.checksum?.value ?? 0) as number }),
       notes: dropBlankChecksums(records),
       failure,

@@ -58,12 +58,13 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
   const separator = usualSeparator(records, '/');
   const newNames = movedFolders(records, edit.items);
   for (const { operation, entry, name } of edit.items) if (operation === 'rename') newNames.set(entry, name);
-  const spots: Spot[] = [];
-  /** The records that differ from the stored ones in more than their offset, or else where the stored one lies. */
-  const listed: (CentralRecord | number)[] = [];
+  /** The records that differ from the stored ones in more than their offset. */
+  const changed = new Map<ZipEntry, { record: CentralRecord; spot: Spot }>();
+  /** Unchanged entries that follow each other are kept as one run, which spares an object for each. */
+  const runs: { first: number; start: number; end: number }[] = [];
   let newest = EARLIEST_DATE;
 
-  for (const entry of records) {
+  for (const [index, entry] of records.entries()) {
     cursor.position = entry.recordOffset;
     const record = readCentralRecord(cursor);
     newest = Math.max(newest, record.header.modified);
@@ -75,36 +76,44 @@ export async function writeZip(file: ZipFile, edit: Edit<ZipEntry>): Promise<Rew
     }
     const newName = newNames.get(entry);
     if (newName !== undefined) renameRecord(record, spelling({ name: newName }, separator), file.encoding);
-    listed.push(content || newName ? record : entry.recordOffset);
-    if (!content && newName && length > 0)
-      spots.push(layout.replace(entry.headerOffset, length, renamedLocal(entry, length, record)));
-    else if (!content) spots.push(layout.keep(entry.headerOffset, length));
-    else if (record.header.flags & ENCRYPTED_FLAG) {
+    const { headerOffset: start } = entry;
+    if (!content && newName) {
+      const spot =
+        length > 0 ? layout.replace(start, length, renamedLocal(entry, length, record)) : layout.keep(start, 0);
+      changed.set(entry, { record, spot });
+    } else if (!content) {
+      const run = runs.at(-1);
+      if (run?.end === start && run.end > run.start && length > 0 && start + length <= trailer.directoryOffset)
+        run.end += length;
+      else runs.push({ first: index, start, end: start + length });
+    } else if (record.header.flags & ENCRYPTED_FLAG) {
       throw new GrafsError('unsupported', `"${entry.name}" is encrypted, and would lose its encryption`);
     } else {
       const { local, extra, data } = await pack(file, record, content, edit);
       const head = MEMORY_SCRATCH.keep(concatBytes([LocalHeader.encode(local), record.name, extra]));
       const stored = new JoinedSource(content.name, [head, data]);
-      spots.push(
-        length > 0
-          ? layout.replace(entry.headerOffset, length, stored)
-          : layout.insert(trailer.directoryOffset, stored),
-      );
+      const spot = length > 0 ? layout.replace(start, length, stored) : layout.insert(trailer.directoryOffset, stored);
+      changed.set(entry, { record, spot });
     }
   }
 
+  const spots = runs.map(({ start, end }) => layout.keep(start, end - start));
   layout.drop(trailer.directoryOffset, source.size - trailer.directoryOffset);
   const body = new Appender(file.scratch);
   const directory = new Appender(file.scratch);
   body.add(layout.settle());
-  listed.forEach((record, index) => {
-    if (typeof record === 'number') cursor.position = record;
-    const offset = spots[index].offset - trailer.shift;
-    addCentral(directory, typeof record === 'number' ? readCentralRecord(cursor) : record, offset);
+  let run = 0;
+  records.forEach((entry, index) => {
+    if (removed.has(entry)) return;
+    if (runs[run + 1]?.first === index) run++;
+    const own = changed.get(entry);
+    const offset = own ? own.spot.offset : spots[run].offset + entry.headerOffset - runs[run].start;
+    cursor.position = entry.recordOffset;
+    addCentral(directory, own?.record ?? readCentralRecord(cursor), offset - trailer.shift);
   });
 
   const isAllStored = records.some((entry) => entry.size > 0) && records.every((entry) => !entry.codec);
-  let count = listed.length;
+  let count = records.length - removed.size;
   for (const item of edit.items) {
     if (item.operation !== 'add') continue;
     const record = newRecord(spelling(item, separator), file.encoding, newest, isAllStored ? STORED : DEFLATED);

@@ -1,4 +1,4 @@
-import { ChoreDoer, type ChoreResult, type Chores, type RawEntry } from '../../archive/index.js';
+import { ChoreDoer, type ChoreResult, type Chores, entriesOfAll } from '../../archive/index.js';
 import { CHUNK_BYTES } from '../../io/index.js';
 import { share, threadCount, type Work } from './threads.js';
 
@@ -17,11 +17,7 @@ export function runChores(
     costOf,
     isLargestFirst: isPacking,
     carriedBytes: isPacking ? CARRIED_BYTES : undefined,
-    entriesOf(batch) {
-      const entries: RawEntry[] = [];
-      for (const index of batch) entries.push(...entriesOf(index));
-      return entries;
-    },
+    entriesOf: (batch) => entriesOfAll(batch, entriesOf),
     runHere: (entries) => doer.run(chore, entries),
     collect,
     meter,

@@ -1,6 +1,6 @@
 import { type Archive, foldPath, globMatcher, Meter, totalSize } from '../../archive/index.js';
-import { baseName, GrafsError, type Source } from '../../io/index.js';
-import { sameFingerprint } from '../fingerprint.js';
+import { baseName, CHUNK_BYTES, GrafsError, type Source } from '../../io/index.js';
+import { hashOf, loadHashing, sameFingerprint } from '../fingerprint.js';
 import { isGame } from '../game.js';
 import { FolderRecord } from '../record/folder-record.js';
 import type { History } from '../record/history.js';
@@ -9,8 +9,9 @@ import { NESTED_SUFFIX, type Tree } from '../tree.js';
 import { applyRemovals, requireEditsOrSameContent, requireSameBase } from './base-checks.js';
 import { ContainerEdits, reportOrphans } from './container.js';
 import { Edits } from './edits.js';
-import { clutterNotes, type EditedFolder, folderTest, leftOutNote, scanFolder } from './folder.js';
+import { clutterNotes, type EditedFolder, folderTest, leftOutNote } from './folder.js';
 import { followPath } from './nested-folders.js';
+import { type Files, Scan } from './scan.js';
 import type { Candidate, CollectOptions, Scope } from './scope.js';
 
 /**
@@ -61,25 +62,25 @@ class FolderEdits {
 
   async intoArchive(tree: Tree, record: FolderRecord | undefined): Promise<void> {
     const extraction = record?.extractionFor(this.options.name ?? tree.archive.context.fileName);
-    const { files, extracted } = scanFolder(this.folder, '', folderTest(tree.archive));
-    this.edits.notes.push(...extracted.map(leftOutNote));
+    const files = new Scan(this.folder, '', folderTest(tree.archive));
+    this.edits.notes.push(...files.extracted.map(leftOutNote));
     await this.collect(tree, files, record, extraction);
   }
 
   /** The folder's own files are loose ones, and a subfolder with a record came from one of the game's archives. */
   async intoGame(game: Tree, record: FolderRecord | undefined, prefix = ''): Promise<void> {
-    const { files, extracted } = scanFolder(this.folder, prefix, () => this.options.record === false);
+    const files = new Scan(this.folder, prefix, () => this.options.record === false);
     if (!record?.extractions.length) await this.collect(game, files, undefined, undefined);
     for (const [index, extraction] of record?.extractions.entries() ?? []) {
       const history = (record as FolderRecord).historyOf(extraction);
       // A new file goes to the game if the folder holds loose files, and otherwise to the first of its archives.
       const takesNewFiles = index === Math.max(record?.extractions.findIndex((each) => each.isGame) ?? 0, 0);
-      const own = takesNewFiles ? files : new Map([...files].filter(([path]) => history.lineOf(path)));
+      const own = takesNewFiles ? files : files.filter((path) => history.lineOf(path) !== undefined);
       if (!extraction.isGame) await this.intoArchiveOf(game, own, record as FolderRecord, extraction);
       else if (prefix === '') await this.collect(game, own, record, extraction);
       else this.edits.notes.push(leftOutNote(prefix.slice(0, -1)));
     }
-    for (const subfolder of extracted) {
+    for (const subfolder of files.extracted) {
       const path = `${prefix}${subfolder}/`;
       const isInsideArchive = record?.extractions.some(({ isGame: isLoose }) => !isLoose);
       if (isInsideArchive) this.edits.notes.push(leftOutNote(prefix + subfolder));
@@ -88,12 +89,7 @@ class FolderEdits {
   }
 
   /** The archive is opened only if something of it may have been edited. */
-  private async intoArchiveOf(
-    game: Tree,
-    files: ReadonlyMap<string, Source>,
-    record: FolderRecord,
-    extraction: Extraction,
-  ): Promise<void> {
+  private async intoArchiveOf(game: Tree, files: Files, record: FolderRecord, extraction: Extraction): Promise<void> {
     const scope = this.scopeOf(files, record, extraction);
     const candidates = await this.candidates(scope);
     const path = locateArchive(game.archive, record.prefix, extraction.archive);
@@ -107,7 +103,7 @@ class FolderEdits {
 
   private async collect(
     tree: Tree,
-    files: ReadonlyMap<string, Source>,
+    files: Files,
     record: FolderRecord | undefined,
     extraction: Extraction | undefined,
   ): Promise<void> {
@@ -131,11 +127,7 @@ class FolderEdits {
     await new ContainerEdits(scope, tree).collect(candidates);
   }
 
-  private scopeOf(
-    files: ReadonlyMap<string, Source>,
-    record: FolderRecord | undefined,
-    extraction: Extraction | undefined,
-  ): Scope {
+  private scopeOf(files: Files, record: FolderRecord | undefined, extraction: Extraction | undefined): Scope {
     const { edits, options, clutter } = this;
     if (record && !edits.records.includes(record)) edits.records.push(record);
     return {
@@ -143,7 +135,11 @@ class FolderEdits {
       options,
       clutter,
       files,
-      meter: new Meter('comparing', totalSize(files.values()), options),
+      meter: new Meter(
+        'comparing',
+        (extraction?.files ?? []).reduce((total, { size = 0 }) => total + size, 0),
+        options,
+      ),
       history: extraction && record?.historyOf(extraction),
       prefix: record?.prefix ?? '',
       // A game's folder has no one version, so content decides on a loose file that was not extracted.
@@ -152,27 +148,36 @@ class FolderEdits {
   }
 
   /** The files that are wanted, without those that are certainly as they were extracted. */
-  private async candidates({ files, history, prefix, meter }: Scope): Promise<Candidate[]> {
+  private async candidates(scope: Scope): Promise<Candidate[]> {
+    const { files, history, prefix, meter } = scope;
+    if (history) await loadHashing();
     const { only } = this.options;
     const isWanted = only?.length ? await globMatcher(only) : undefined;
     const candidates: Candidate[] = [];
-    for (const [path, file] of files) {
+    for (const path of files.paths()) {
       const line = history?.lineOf(path);
       // A converted file is also picked by the name of its entry, as it was when extracting.
       if (isWanted && ![path, prefix + path, line?.entry ?? path].some(isWanted)) continue;
       if (history?.cameFromAnotherArchive(path)) continue;
-      if (history && line && (await this.isUntouched(history, line, file))) await meter.add(file.size);
-      else candidates.push({ path, file, line });
+      const file = files.open(path);
+      if (!file) continue;
+      const isUntouched = history && line && this.isUntouched(history, line, file);
+      if (!(isUntouched instanceof Promise ? await isUntouched : isUntouched)) candidates.push({ path, file, line });
+      const pause = meter.add(file.size);
+      if (pause) await pause;
     }
+    scope.meter = new Meter('comparing', totalSize(candidates.map(({ file }) => file)), this.options);
     return candidates;
   }
 
-  private async isUntouched(history: History, line: RecordedFile, file: Source): Promise<boolean> {
+  /** It returns no promise for a small file, which waiting would cost as much as the rest. */
+  private isUntouched(history: History, line: RecordedFile, file: Source): boolean | Promise<boolean> {
     if (line.packed || line.size !== file.size) return false;
     if (line.stamp && this.folder.isUnchanged?.(file, line.stamp, history.extraction.time)) return true;
     // A CRC is no proof for a raw file, which is then compared with its entry.
     if (line.hash === undefined && !line.asset) return false;
-    return sameFingerprint(line, await history.measure(file.chunks()));
+    if (line.hash !== undefined && file.size <= CHUNK_BYTES) return hashOf(file.read()) === line.hash;
+    return history.measure(file.chunks()).then((measured) => sameFingerprint(line, measured));
   }
 }
 

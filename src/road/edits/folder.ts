@@ -1,6 +1,5 @@
 import { type Archive, folderOfPath, foldPath } from '../../archive/index.js';
 import { baseName, type Source } from '../../io/index.js';
-import { RECORD_PATH } from '../record/record.js';
 
 /** A folder of the user's files, on disk or dropped on the app. Paths have `/` between folders, and the root is `''`. */
 export interface EditedFolder {
@@ -36,8 +35,12 @@ const CLUTTER =
 const GIT_STEP = /(?:^|\/)\.git(?:\/|$)/i;
 const CLUTTER_SHOWN = 10;
 
+export function isGitPath(path: string): boolean {
+  return GIT_STEP.test(path);
+}
+
 export function isClutter(path: string): boolean {
-  return CLUTTER.test(baseName(path)) || GIT_STEP.test(path);
+  return CLUTTER.test(baseName(path)) || isGitPath(path);
 }
 
 export function clutterNotes(paths: readonly string[]): string[] {
@@ -46,34 +49,6 @@ export function clutterNotes(paths: readonly string[]): string[] {
   return [
     `not added, being named like a backup or a temporary file: ${paths.slice(0, CLUTTER_SHOWN).join(', ')}${more}`,
   ];
-}
-
-export interface Scan {
-  /** By their paths below the scanned folder, in sorted order. */
-  files: Map<string, Source>;
-  /** The subfolders that have a record of their own, and were not entered. */
-  extracted: string[];
-}
-
-/** `holds` says whether the archive has entries below a folder, which makes that content whatever it looks like. */
-export function scanFolder(folder: EditedFolder, prefix: string, holds: (folder: string) => boolean): Scan {
-  const scan: Scan = { files: new Map(), extracted: [] };
-  const visit = (above: string, children: ReturnType<EditedFolder['list']>): void => {
-    for (const { name, isFolder } of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-      const path = above + name;
-      if (name.startsWith('.grafs') || (isFolder && GIT_STEP.test(name) && !holds(path))) continue;
-      const file = isFolder ? undefined : folder.open(prefix + path);
-      if (file) scan.files.set(path, file);
-      if (!isFolder) continue;
-      const inside = folder.list(prefix + path);
-      const hasRecord =
-        inside.some((child) => child.name === '.grafs') && folder.open(`${prefix}${path}/${RECORD_PATH}`);
-      if (hasRecord && !holds(path)) scan.extracted.push(path);
-      else visit(`${path}/`, inside);
-    }
-  };
-  visit('', folder.list(prefix.slice(0, -1)));
-  return scan;
 }
 
 export function leftOutNote(folder: string): string {

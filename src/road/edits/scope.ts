@@ -5,6 +5,7 @@ import type { History } from '../record/history.js';
 import type { Extraction, RecordedFile, RecordedOptions } from '../record/record.js';
 import type { NestedPath, Reading } from '../tree.js';
 import type { Edits } from './edits.js';
+import type { Files } from './scan.js';
 
 export interface CollectOptions extends JobOptions, Pick<ConvertOptions, 'force' | 'encoding'> {
   /** Globs. Only the files that match one are looked at. */
@@ -40,7 +41,7 @@ export interface Scope {
   meter: Meter;
   history?: History;
   /** Every file, edited or not, by its path in the record. */
-  files: ReadonlyMap<string, Source>;
+  files: Files;
   /** What messages put before such a path. */
   prefix: string;
   /** The archive differs from the extracted one by this folder's edits at most. */

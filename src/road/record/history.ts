@@ -1,4 +1,4 @@
-import { foldPath } from '../../archive/index.js';
+import { foldPath, TextIndex } from '../../archive/index.js';
 import type { Source } from '../../io/index.js';
 import { type Fingerprint, fingerprintOf, sameFingerprint } from '../fingerprint.js';
 import type { Extraction, Packed, RecordedFile } from './record.js';
@@ -12,27 +12,28 @@ export class History {
   readonly extraction: Extraction;
   readonly saved: SavedContent;
   isChanged = false;
-  private readonly byPath = new Map<string, RecordedFile>();
+  private readonly byPath: TextIndex<RecordedFile>;
+  private readonly added = new Map<string, RecordedFile>();
   private readonly foreign: Set<string>;
   private readonly needsCrc: boolean;
   private readonly measured = new WeakMap<Source, Fingerprint>();
-  private byFoldedPath?: Map<string, RecordedFile>;
+  private byFoldedPath?: TextIndex<RecordedFile>;
   private packedByEntry?: Map<string, RecordedFile[]>;
 
   /** `others` came from other archives into the same folder. */
   constructor(extraction: Extraction, others: readonly Extraction[], saved: SavedContent) {
     this.extraction = extraction;
     this.saved = saved;
-    for (const file of extraction.files) this.byPath.set(file.path, file);
+    this.byPath = new TextIndex(extraction.files, ({ path }) => path);
     this.foreign = new Set(others.flatMap(({ files }) => files.map(({ path }) => path)));
     this.needsCrc = extraction.files.some(({ crc, packed }) => crc !== undefined || packed?.[0]?.crc !== undefined);
   }
 
   /** A file system may have changed the case or the Unicode form of a name. */
   lineOf(path: string): RecordedFile | undefined {
-    const exact = this.byPath.get(path);
+    const exact = this.byPath.get(path) ?? this.added.get(path);
     if (exact) return exact;
-    this.byFoldedPath ??= new Map(this.extraction.files.map((file) => [foldPath(file.path), file]));
+    this.byFoldedPath ??= new TextIndex(this.extraction.files, (file) => foldPath(file.path));
     return this.byFoldedPath.get(foldPath(path));
   }
 
@@ -49,7 +50,7 @@ export class History {
   }
 
   cameFromAnotherArchive(path: string): boolean {
-    return this.foreign.has(path) && !this.byPath.has(path);
+    return this.foreign.has(path) && !this.byPath.get(path) && !this.added.has(path);
   }
 
   /** A fingerprint that can be compared with all of this record's. */
@@ -95,7 +96,7 @@ export class History {
     const known = this.lineOf(line.path);
     if (known) return known;
     this.extraction.files.push(line);
-    this.byPath.set(line.path, line);
+    this.added.set(line.path, line);
     return line;
   }
 }

@@ -1,16 +1,18 @@
-import { GrafsError, type Source } from '../../io/index.js';
+import { CHUNK_BYTES, GrafsError, LIMITS, type Source } from '../../io/index.js';
 import type { Fingerprint } from '../fingerprint.js';
 import { type Extraction, type Packed, RECORD_FOLDER, type RecordedFile } from './record.js';
 import { fromVersion1 } from './version-1.js';
 
 const VERSION = 2;
-const FILES_AT_ONCE = 2000;
+const FILES_AT_ONCE = 500;
+const RUN_START = '{"path":';
+const RUN_END = '}';
 
 /** A record may come from a stranger, so its shape is checked. */
 export function parseRecord(source: Source): Extraction[] {
   const file = source.name;
   try {
-    const { version, extractions } = JSON.parse(new TextDecoder().decode(source.read()));
+    const { version, extractions } = parseInPieces(source);
     if (version > VERSION) {
       throw new GrafsError('unsupported', 'a newer grafs wrote this record', { file, hint: 'Upgrade grafs.' });
     }
@@ -24,7 +26,32 @@ export function parseRecord(source: Source): Extraction[] {
   throw new GrafsError('damaged', 'the extraction record is damaged', { file, hint });
 }
 
-/** The record's JSON in pieces, so that a million files are never held as text all at once. */
+/**
+ * `serialiseRecord` puts each run of files on a line of its own. Those are parsed one by one, so that a million files
+ * are never held as text all at once, and a run's number stands for it in the rest.
+ */
+function parseInPieces(source: Source): ReturnType<typeof JSON.parse> {
+  const decoder = new TextDecoder();
+  const runs: unknown[][] = [];
+  let rest = '';
+  let line = '';
+  for (const chunk of source.chunks(0, source.size, new Uint8Array(CHUNK_BYTES / 16))) {
+    const [first, ...others] = decoder.decode(chunk, { stream: true }).split('\n');
+    line += first;
+    for (const next of others) {
+      const isRun = line.startsWith(RUN_START) && line.endsWith(RUN_END);
+      rest += isRun ? runs.push(JSON.parse(`[${line}]`)) - 1 : line;
+      line = next;
+    }
+    if (rest.length + line.length > LIMITS.bufferBytes / 4) throw new SyntaxError('too long');
+  }
+  const record = JSON.parse(rest + line);
+  for (const extraction of runs.length > 0 ? record.extractions : [])
+    extraction.files = extraction.files.flatMap((run: number) => runs[run] ?? run);
+  return record;
+}
+
+/** The record's JSON in pieces, with a line for each run of files. */
 export function* serialiseRecord(extractions: readonly Extraction[]): Generator<Uint8Array> {
   const encoder = new TextEncoder();
   let text = `{"version":${VERSION},"extractions":[`;
@@ -35,7 +62,7 @@ export function* serialiseRecord(extractions: readonly Extraction[]): Generator<
         yield encoder.encode(text);
         text = ',';
       }
-      text += JSON.stringify(files.slice(first, first + FILES_AT_ONCE)).slice(1, -1);
+      text += `\n${JSON.stringify(files.slice(first, first + FILES_AT_ONCE)).slice(1, -1)}\n`;
     }
     text += ']}';
   }
