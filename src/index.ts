@@ -1,3 +1,4 @@
+export * from './app/index.js';
 export type {
   Archive,
   Change,

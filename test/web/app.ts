@@ -14,9 +14,14 @@ const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 /** Waits until `read` gives what is expected of it. */
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 
-/** A ZIP's files as text, by a reader that is not ours. */
+/** A ZIP's files as text, by a reader that is not ours. An extraction's record is left out. */
 export const unzipped = (bytes) =>
-  Object.fromEntries(Object.entries(unzipSync(bytes)).map(([name, content]) => [name, textOf(content)]));
+  Object.fromEntries(
+    Object.entries(unzipSync(bytes, { filter: ({ name }) => !name.startsWith('.grafs/') })).map(([name, content]) => [
+      name,
+      textOf(content),
+    ]),
+  );
 
 /** Starts a server and a browser for a suite. The result opens the app in a fresh profile, beside a folder of files. */
 export function useApp() {
@@ -107,6 +112,18 @@ function driver(page, box) {
     }
   }
 
+  async function menu(name) {
+    await button('More').click();
+    await page.getByRole('menuitem', { name }).click();
+  }
+
+  /** What has the focus: its label, or else its text. */
+  const focused = () =>
+    page.evaluate(() => {
+      const element = document.activeElement;
+      return element === document.body ? 'nothing' : (element.ariaLabel ?? (element.name || element.textContent));
+    });
+
   const notice = page.locator('.notice');
   const preview = page.getByRole('region', { name: 'Preview' });
   return {
@@ -123,6 +140,8 @@ function driver(page, box) {
     choose,
     downloaded,
     save,
+    menu,
+    focused,
     expectAccessible,
   };
 }

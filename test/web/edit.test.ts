@@ -171,7 +171,6 @@ describe.skipIf(!CHROMIUM)('editing, in Chromium', { timeout: 180_000 }, () => {
     });
     await button('Open files').waitFor();
     await drop(['gta.dir', 'gta.img']);
-    await entry('gta.img').dblclick();
     await inside('gta.img');
     await drop(['big.dff'], entry('a.dff'));
     const files = unzipped((await save()).bytes);
@@ -201,6 +200,7 @@ describe.skipIf(!CHROMIUM)('editing, in Chromium', { timeout: 180_000 }, () => {
     await open('a.arf');
     await entry('a.txt').click();
     await button('Remove').click();
+    await button('Save 1 change…').waitFor();
     box.write({ 'a.arf': arfOf({ 'a.txt': 'alph', 'b.txt': 'betas' }) });
     utimesSync(box.path('a.arf'), new Date(), new Date(Date.now() + 60_000));
     await button(/^Save 1/).click();
@@ -217,6 +217,7 @@ describe.skipIf(!CHROMIUM)('editing, in Chromium', { timeout: 180_000 }, () => {
     await open('a.arf');
     await entry('a.txt').click();
     await button('Remove').click();
+    await button('Save 1 change…').waitFor();
     const warning = page.waitForEvent('dialog');
     await page.close({ runBeforeUnload: true });
     expect((await warning).type()).toBe('beforeunload');

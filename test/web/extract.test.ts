@@ -14,7 +14,7 @@ const READ_PRIVATE_FOLDER = `(async function read(folder, prefix) {
   const files = {};
   for await (const [name, child] of await folder) {
     if (child.kind === 'file') files[prefix + name] = await (await child.getFile()).text();
-    else Object.assign(files, await read(child, prefix + name + '/'));
+    else if (name !== '.grafs') Object.assign(files, await read(child, prefix + name + '/'));
   }
   return files;
 })(navigator.storage.getDirectory(), '')`;

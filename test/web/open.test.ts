@@ -156,7 +156,6 @@ describe.skipIf(!CHROMIUM)('opening and browsing, in Chromium', { timeout: 180_0
     await page.getByLabel('Filter').fill('');
     await button('Size').click();
     await button('Size').click();
-    await page.getByRole('grid').evaluate((list) => list.scrollTo(0, 0));
     await eventually(async () => (await paths())[0]).toBe('F1234.VOC');
   });
 

@@ -1,9 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { Project, projectJobs } from '../../src/index.js';
 import { extractFiles, updateArchiveFile } from '../../src/node/index.js';
-import { save, stage } from '../../web/src/worker/edit.js';
-import { setWorkspace } from '../../web/src/worker/places.js';
 import { sandbox } from '../support/cli.js';
 import { arfOf, pcxOf, pngOf } from './fixtures.js';
 
@@ -65,14 +64,13 @@ const PATCHES = [
 async function throughApp(box, folder) {
   const file = (path) =>
     new ReadableFile(box.read(path), path, { lastModified: Math.floor(statSync(box.path(path)).mtimeMs) });
-  setWorkspace({ name: 'Files', files: [{ path: 'x.arf', file: file('x.arf') }], settings: {} });
+  const { stage, save } = projectJobs();
+  const project = new Project({ name: 'Files', files: [{ path: 'x.arf', file: file('x.arf') }], settings: {} });
   const files = folder.map((path) => ({ path, file: file(path) }));
-  const { changes } = await stage(
-    { place: [{ id: Math.random(), path: 'x.arf' }], files, into: '', earlier: new Map() },
-    {},
-  );
+  const { changes } = await stage(project, { place: ['x.arf'], files, into: '' }, {});
   for (const change of changes) change.content &&= new ReadableFile(new Uint8Array(await change.content.arrayBuffer()));
-  const { download } = await save(changes, {});
+  project.setEdits({ changes, readers: new Map() });
+  const { download } = await save(project, undefined, {});
   return download ? new Uint8Array(await download.blob.arrayBuffer()) : box.read('x.arf');
 }
 

@@ -11,7 +11,8 @@ export function count(value: number, one: string, many = `${one}s`): string {
 
 export function byteSize(bytes: number): string {
   if (bytes < 1000) return `${bytes} B`;
-  const power = Math.min(Math.floor(Math.log10(bytes) / 3), UNITS.length);
+  // From 999,950 on, a number rounds up to the next unit.
+  const power = Math.min(Math.floor(Math.log10(bytes / 0.99995) / 3 + 1e-12), UNITS.length);
   return `${(bytes / 1000 ** power).toFixed(1)} ${UNITS[power - 1]}`;
 }
 

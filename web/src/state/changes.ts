@@ -1,81 +1,119 @@
-import { computed, signal } from '@preact/signals';
-import type { Change, Item, Place } from '../protocol.js';
+import { batch, computed, signal } from '@preact/signals';
+import { type NestedPath, type PendingChange, placeKey } from 'grafs';
 
-/** One thing that the user did. `reverts` are unsaved changes that it takes back. */
-interface Action {
-  changes?: Change[];
-  reverts?: Change[];
+/** One thing that the user did. `reverts` are the ids of unsaved changes that it takes back. */
+export interface Action {
+  changes?: PendingChange[];
+  reverts?: string[];
 }
 
-const done = signal<Action[]>([]);
-const undone = signal<Action[]>([]);
-/** The last action that a download holds. */
-const saved = signal<Action | undefined>();
+/** The changes by `keyOf`, with those inside an archive that has since been replaced or removed. */
+export type Ledger = ReadonlyMap<string, PendingChange>;
 
-/** Names a place or an entry across nested archives. A path holds no line break. */
-function keyOf(steps: readonly Item[]): string {
-  return steps.map(({ path }) => `${path}\n`).join('');
+interface Step {
+  action: Action;
+  ledger: Ledger;
 }
 
-function keyOfChange(change: Change): string {
-  return keyOf([...change.place, change]).toLowerCase();
-}
+const EMPTY: Ledger = new Map();
+const done = signal<Step[]>([]);
+const undone = signal<Step[]>([]);
+/** What the last download holds. */
+const saved = signal<Ledger | undefined>();
+export const ledger = computed(() => done.value.at(-1)?.ledger ?? EMPTY);
 
-/** What the actions come to. Replacing or removing a nested archive drops the changes inside it. */
-export const pending = computed((): Change[] => {
-  const changes = new Map<string, Change>();
-  const drop = (targets: Change[]): void => {
-    const keys = new Set(targets.map(keyOfChange));
-    for (const [key, { place }] of changes) {
-      const isInside = place.some((_, depth) => keys.has(keyOf(place.slice(0, depth + 1)).toLowerCase()));
-      if (isInside || keys.has(key)) changes.delete(key);
-    }
-  };
-  for (const { changes: made = [], reverts = [] } of done.value) {
-    drop([...made, ...reverts]);
-    for (const change of made) changes.set(keyOfChange(change), change);
+/**
+ * Names a place together with the version of each archive on the way to it. A change is filed under that, so it goes
+ * out of sight when an archive around it is replaced, and returns when that is taken back.
+ */
+function groundIn(changes: Ledger, place: NestedPath): string {
+  let ground = '';
+  for (const step of place) {
+    const change = changes.get(ground + step);
+    ground += `${step}\n${change && change.kind !== 'rename' ? change.id : ''}\n`;
   }
-  return [...changes.values()];
-});
+  return ground;
+}
 
+function keyOf(changes: Ledger, { place, path }: PendingChange): string {
+  return groundIn(changes, place) + path;
+}
+
+export function groundOf(place: NestedPath): string {
+  return groundIn(ledger.value, place);
+}
+
+export function inEffect(changes: Ledger): PendingChange[] {
+  return [...changes].flatMap(([key, change]) => (key === keyOf(changes, change) ? change : []));
+}
+
+/** The ledger as an action would leave it. */
+export function after({ changes = [], reverts = [] }: Action): Ledger {
+  const gone = new Set(reverts);
+  const next = new Map([...ledger.value].filter(([, { id }]) => !gone.has(id)));
+  for (const change of changes.toSorted((a, b) => a.place.length - b.place.length))
+    next.set(keyOf(next, change), change);
+  return next;
+}
+
+export const pending = computed(() => inEffect(ledger.value));
 export const canUndo = computed(() => done.value.length > 0);
 export const canRedo = computed(() => undone.value.length > 0);
-export const hasUnsaved = computed(() => pending.value.length > 0 && done.value.at(-1) !== saved.value);
+export const hasUnsaved = computed(() => pending.value.length > 0 && ledger.value !== saved.value);
 
-export function changesAt(place: Place): Change[] {
-  const key = keyOf(place);
-  return pending.value.filter((change) => keyOf(change.place) === key);
+export function changesAt(place: NestedPath): PendingChange[] {
+  const key = placeKey(place);
+  return pending.value.filter((change) => placeKey(change.place) === key);
 }
 
-/** The changes in the archive at `steps`, and in those inside it. */
-export function changesBelow(steps: readonly Item[]): Change[] {
-  const key = keyOf(steps);
-  return pending.value.filter((change) => keyOf(change.place).startsWith(key));
+/** The changes in the archive at `place`, and in those inside it. */
+export function changesBelow(place: NestedPath): PendingChange[] {
+  const key = placeKey(place);
+  return pending.value.filter((change) => placeKey(change.place).startsWith(key));
 }
 
 export function record(action: Action): void {
-  done.value = [...done.value, action];
-  undone.value = [];
+  batch(() => {
+    done.value = [...done.value, { action, ledger: after(action) }];
+    undone.value = [];
+  });
 }
 
-function moveLast(from: typeof done, to: typeof done): void {
-  to.value = [...to.value, ...from.value.slice(-1)];
-  from.value = from.value.slice(0, -1);
-}
-
-export function undo(): void {
-  moveLast(done, undone);
-}
-
-export function redo(): void {
-  moveLast(undone, done);
+/** Returns the changes that came or went. */
+export function travel(direction: 'undo' | 'redo'): PendingChange[] {
+  const [from, to] = direction === 'undo' ? [done, undone] : [undone, done];
+  const before = new Set(ledger.value.values());
+  batch(() => {
+    to.value = [...to.value, ...from.value.slice(-1)];
+    from.value = from.value.slice(0, -1);
+  });
+  const now = new Set(ledger.value.values());
+  return [...new Set([...before, ...now])].filter((change) => before.has(change) !== now.has(change));
 }
 
 export function markSaved(): void {
-  saved.value = done.value.at(-1);
+  saved.value = ledger.value;
 }
 
-export function forgetChanges(): void {
-  done.value = [];
-  undone.value = [];
+/** Starts the history again from the given changes. */
+export function resetChanges(start: Ledger = EMPTY): void {
+  batch(() => {
+    done.value = start.size > 0 ? [{ action: {}, ledger: start }] : [];
+    undone.value = [];
+  });
+}
+
+/** Takes the changes inside an archive out of the whole history, as another reader would not know their paths. */
+export function forgetBelow(place: NestedPath): void {
+  const isOutside = (change: PendingChange): boolean => !placeKey(change.place).startsWith(placeKey(place));
+  const wasSaved = !hasUnsaved.value;
+  const clean = (steps: Step[]): Step[] =>
+    steps
+      .filter(({ action }) => action.changes?.some(isOutside) ?? true)
+      .map((step) => ({ ...step, ledger: new Map([...step.ledger].filter(([, change]) => isOutside(change))) }));
+  batch(() => {
+    done.value = clean(done.value);
+    undone.value = clean(undone.value);
+    if (wasSaved) markSaved();
+  });
 }

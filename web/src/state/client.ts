@@ -1,9 +1,17 @@
-import type { JobOptions } from 'grafs';
-import type { Problem, Reply, Request, Workspace } from '../protocol.js';
-import type { Methods } from '../worker/main.js';
+import type { JobOptions, ProjectEdits, ProjectFiles } from 'grafs';
+import type { Problem, Reply, Request } from '../protocol.js';
+import type { Methods } from '../worker/methods.js';
+import { edits, workspace } from './session.js';
+
+/** What a call is about. */
+export interface View {
+  files?: ProjectFiles;
+  edits: ProjectEdits;
+}
 
 interface Call {
   request: Request;
+  view: View;
   options: JobOptions;
   resolve(result: never): void;
   reject(problem: Problem): void;
@@ -18,7 +26,8 @@ export class Client {
   private readonly patienceMs: number;
   private readonly calls = new Map<number, Call>();
   private worker?: Worker;
-  private workspace?: Workspace;
+  /** What the worker has been told. */
+  private told?: View;
   private lastId = 0;
 
   /** `patienceMs` is how long an aborted call may keep the worker busy before that is replaced. */
@@ -26,25 +35,34 @@ export class Client {
     this.patienceMs = patienceMs;
   }
 
-  setWorkspace(workspace: Workspace): void {
-    if (workspace === this.workspace) return;
-    this.workspace = workspace;
-    this.worker?.postMessage({ type: 'workspace', workspace } satisfies Request);
-  }
-
+  /** A call is about what the user has open, unless it is given another `view`. */
   call<Name extends keyof Methods>(
     method: Name,
-    input: Parameters<Methods[Name]>[0],
+    input: Parameters<Methods[Name]>[1],
     options: JobOptions = {},
+    view: View = { files: workspace.peek(), edits: edits.peek() },
   ): Promise<Awaited<ReturnType<Methods[Name]>>> {
     return new Promise((resolve, reject) => {
       if (options.signal?.aborted) return reject(CANCELLED);
       const id = ++this.lastId;
       const request: Request = { type: 'call', id, method, input };
-      this.calls.set(id, { request, options, resolve, reject });
+      const call = { request, view, options, resolve, reject };
+      this.calls.set(id, call);
       options.signal?.addEventListener('abort', () => this.abort(id), { once: true });
-      this.start().postMessage(request);
+      this.post(call);
     });
+  }
+
+  /** Like `call`, for work on the user's files. Cancelling asks it to stop, and waits to hear whether it was in time. */
+  finish<Name extends keyof Methods>(
+    method: Name,
+    input: Parameters<Methods[Name]>[1],
+    { signal, onProgress }: JobOptions,
+  ): Promise<Awaited<ReturnType<Methods[Name]>>> {
+    const result = this.call(method, input, { onProgress });
+    const request: Request = { type: 'abort', id: this.lastId };
+    signal?.addEventListener('abort', () => this.worker?.postMessage(request), { once: true });
+    return result;
   }
 
   start(): Worker {
@@ -52,9 +70,19 @@ export class Client {
     const worker = new Worker(new URL('../worker/main.ts', import.meta.url), { type: 'module' });
     worker.onmessage = ({ data }: MessageEvent<Reply>) => this.receive(data);
     worker.onerror = () => this.fail();
-    if (this.workspace) worker.postMessage({ type: 'workspace', workspace: this.workspace } satisfies Request);
+    this.told = undefined;
     this.worker = worker;
     return worker;
+  }
+
+  private post({ request, view }: Call): void {
+    const worker = this.start();
+    const { files, edits } = view;
+    const isNew = files !== this.told?.files;
+    if (files && isNew) worker.postMessage({ type: 'files', files } satisfies Request);
+    if (isNew || edits !== this.told?.edits) worker.postMessage({ type: 'edits', edits } satisfies Request);
+    this.told = view;
+    worker.postMessage(request);
   }
 
   private receive(reply: Reply): void {
@@ -84,7 +112,7 @@ export class Client {
     for (const [id, call] of this.calls) {
       clearTimeout(call.deadline);
       if (call.deadline) this.calls.delete(id);
-      else this.start().postMessage(call.request);
+      else this.post(call);
     }
   }
 

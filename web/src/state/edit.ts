@@ -1,55 +1,99 @@
 import { computed } from '@preact/signals';
-import { baseName, type JobOptions } from 'grafs';
+import {
+  baseName,
+  type Drop,
+  type DroppedFile,
+  freshId,
+  type JobOptions,
+  type Operation,
+  type PendingChange,
+  placeKey,
+  type Staged,
+} from 'grafs';
 import { count } from '../format.js';
-import type { Change, Drop, DroppedFile, Saved } from '../protocol.js';
-import { changesAt, changesBelow, markSaved, pending, record } from './changes.js';
+import type { Problem } from '../protocol.js';
+import { after, changesAt, inEffect, pending, record, travel } from './changes.js';
 import { client } from './client.js';
-import { download, failedTo, notice, runJob } from './jobs.js';
+import { failedTo, inTurn, type Notice, runJob, tell } from './jobs.js';
 import { applySettings } from './open.js';
-import { folder, type Row } from './rows.js';
+import { folder, type Row, rows } from './rows.js';
 import { select } from './selection.js';
-import { level, levels, workspace } from './session.js';
+import { levels, place, workspace } from './session.js';
 
 /** An edit has to be packed back through every archive around it. */
-export const isEditable = computed(
-  () => levels.value.length > 1 && levels.value.slice(1).every(({ listing }) => listing.isWritable),
-);
+const operations = computed((): readonly Operation[] => {
+  const isPackable = levels.value.slice(0, -1).every(({ listing }) => listing.operations.includes('replace'));
+  return (isPackable && levels.value.at(-1)?.listing.operations) || [];
+});
 
-async function stage(drop: Pick<Drop, 'files' | 'onto' | 'into'>, what: string): Promise<void> {
-  const place = level.value?.place ?? [];
-  const earlier = new Map(changesAt(place).map(({ path, content }) => [path, content]));
-  const staged = await runJob(
-    `Reading ${count(drop.files.length, 'file')}`,
-    (options) => client.call('stage', { ...drop, place, earlier }, options),
-    failedTo(what),
-  );
-  if (!staged) return;
-  const { changes, notes: details, needsEncoding: encoding } = staged;
-  if (encoding) {
-    // Reading the files again drops unsaved changes, and returns only as far as the outermost archive.
-    if (pending.value.length > 0 || place.length > 1) {
-      const text = `It was extracted with the encoding ${encoding}. Choose that in the reading options, and drop it again.`;
-      notice.value = { tone: 'error', title: 'Could not add the folder', text };
-      return;
-    }
-    await applySettings({ ...workspace.value?.settings, encoding });
-    if (workspace.value?.settings.encoding === encoding && level.value?.place.length === 1) await stage(drop, what);
-  } else if (changes.length === 0) {
-    notice.value = { tone: 'done', title: 'Nothing changed', text: 'The archive already holds that content.', details };
-  } else {
-    record({ changes: changes.map(withKnownSteps) });
-    select(changes[0].place[place.length]?.path ?? changes[0].path);
-    if (details.length > 0) notice.value = { tone: 'warning', title: 'Not everything went in as it was', details };
-  }
+export const isEditable = computed(() => operations.value.length > 0);
+
+export function can(operation: Operation): boolean {
+  return operations.value.includes(operation);
 }
 
-/** A nested archive that has unsaved changes already goes on being read as it was for those. */
-function withKnownSteps(change: Change): Change {
-  const place = change.place.map((step, depth) => {
-    const known = changesBelow(change.place.slice(0, depth + 1))[0]?.place[depth];
-    return known && known.content === step.content ? known : step;
+type Proposal = Partial<Staged>;
+
+/** Every edit goes this way: it is made, checked with all that is pending, and only then recorded. */
+export function edit(
+  what: string,
+  propose: (options: JobOptions, force: boolean) => Proposal | Promise<Proposal>,
+  force = false,
+): Promise<Proposal | undefined> {
+  const work = async (options: JobOptions): Promise<Proposal> => {
+    const proposal = await propose(options, force);
+    const { reverts = [], notes = [] } = proposal;
+    const changes = (proposal.changes ?? []).map((change) => (force ? { ...change, isForced: true } : change));
+    if (changes.length > 0) {
+      const all = inEffect(after({ changes, reverts }));
+      await client.call('check', { changes: all, fresh: changes.map(({ id }) => id) }, options);
+    }
+    if (changes.length + reverts.length > 0) record({ changes, reverts });
+    if (notes.length > 0) tell({ tone: 'warning', title: 'Not everything went in as it was', details: notes });
+    return proposal;
+  };
+  const explain = (problem: Problem): Omit<Notice, 'tone'> => {
+    const insist = { label: 'Do it all the same', run: () => void edit(what, propose, true) };
+    return { ...failedTo(what)(problem), actions: !force && problem.hint?.includes('--force') ? [insist] : [] };
+  };
+  return runJob('Checking the change', work, explain);
+}
+
+/** New content keeps the new name that its entry has, and takes the place of an addition that differs only in case. */
+export function onTopOfPending(staged: Staged): Staged {
+  const keyOf = ({ place, path }: PendingChange): string => placeKey([...place, path]).toLowerCase();
+  const earlier = new Map(pending.value.map((change) => [keyOf(change), change]));
+  const notes = [...staged.notes];
+  const changes = staged.changes.map((change) => {
+    const before = earlier.get(keyOf(change));
+    if (before?.kind === 'add' && change.kind === 'add' && before.path !== change.path) {
+      notes.push(
+        `${change.path} replaced ${before.path}, which you added before: the names differ only in letter case.`,
+      );
+      return { ...change, path: before.path };
+    }
+    return before?.path === change.path && change.content ? { ...change, to: before.to } : change;
   });
-  return { ...change, place };
+  return { ...staged, changes, notes };
+}
+
+async function stage(drop: Pick<Drop, 'files' | 'onto' | 'into'>, what: string): Promise<void> {
+  const here = place.value;
+  const staged = await edit(what, async (options, force) =>
+    onTopOfPending(await client.call('stage', { ...drop, place: here, force }, options)),
+  );
+  if (!staged) return;
+  const { changes = [], notes: details, needsEncoding: encoding } = staged;
+  if (encoding && pending.value.length > 0) {
+    const text = `It was extracted with the encoding ${encoding}. Choose that in the reading options, and drop it again.`;
+    tell({ tone: 'error', title: 'Could not add the folder', text });
+  } else if (encoding) {
+    await applySettings({ ...workspace.value?.settings, encoding });
+    if (workspace.value?.settings.encoding === encoding && placeKey(place.value) === placeKey(here))
+      await stage(drop, what);
+  } else if (changes.length === 0) {
+    tell({ tone: 'done', title: 'Nothing changed', text: 'The archive already holds that content.', details });
+  } else select(drop.onto ?? changes[0].place[here.length] ?? changes[0].path);
 }
 
 export function replace({ path }: Row, file: DroppedFile): Promise<void> {
@@ -65,43 +109,66 @@ export async function add(files: DroppedFile[]): Promise<void> {
 }
 
 export function remove(targets: Row[]): void {
-  const place = level.value?.place ?? [];
-  const reverts = targets.flatMap(({ change }) => (change?.kind === 'add' ? change : []));
-  const changes = targets
-    .filter(({ change }) => !change || change.kind === 'replace')
-    .map(
-      ({ path, size, change }): Change => ({
-        place,
-        kind: 'remove',
-        path,
-        sizeBefore: change?.sizeBefore ?? size,
-        notes: [],
-      }),
-    );
-  if (changes.length + reverts.length > 0) record({ changes, reverts });
+  const here = place.value;
+  const kept = targets.filter(({ change }) => change?.kind !== 'add' && change?.kind !== 'remove');
+  edit(`remove ${targets.length === 1 ? baseName(targets[0].path) : 'the entries'}`, () => ({
+    reverts: targets.flatMap(({ change }) => (change?.kind === 'add' ? change.id : [])),
+    changes: kept.map(({ path, size, change }) => {
+      return { id: freshId(), place: here, kind: 'remove', path, sizeBefore: change?.sizeBefore ?? size };
+    }),
+  }));
 }
 
-export function revert(changes: Change[]): void {
-  record({ reverts: changes });
+/** Renames an entry, or with a trailing slash all that is in a folder. */
+export async function rename(from: string, typed: string): Promise<void> {
+  const here = place.value;
+  const isFolder = from.endsWith('/');
+  const clean = typed.trim().replaceAll('\\', '/').replace(/\/+$/, '');
+  const to = isFolder && clean ? `${clean}/` : clean;
+  if (to === from) return;
+  const moving = rows.value.filter(
+    ({ shownPath, change }) =>
+      change?.kind !== 'remove' && (isFolder ? shownPath.startsWith(from) : shownPath === from),
+  );
+  const renamed = await edit(`rename ${from}`, () => {
+    const added = new Set(changesAt(here).flatMap(({ kind, path }) => (kind === 'add' ? path : [])));
+    const changes = moving.flatMap(({ path, shownPath, size, change }): PendingChange[] => {
+      const next = to + shownPath.slice(from.length);
+      if (change?.kind === 'add' && (added.has(next) || rows.value.some((row) => row.shownPath === next))) {
+        throw { message: `There is an entry "${next}" already` } satisfies Problem;
+      }
+      if (change?.kind === 'add') return [{ ...change, id: freshId(), path: next }];
+      if (change?.content) return [{ ...change, to: next === path ? undefined : next }];
+      return next === path ? [] : [{ id: freshId(), place: here, path, kind: 'rename', to: next, sizeBefore: size }];
+    });
+    return { changes, reverts: moving.flatMap(({ change }) => change?.id ?? []) };
+  });
+  if (renamed && isFolder) folder.value = to;
+  else if (renamed) select(renamed.changes?.[0]?.path ?? moving[0].path);
 }
 
-export async function save(): Promise<void> {
-  const work = (options: JobOptions): Promise<Saved> => client.call('save', pending.value, options);
-  const saved = await runJob('Building and verifying the new archive', work, failedTo('save'));
-  if (!saved) return;
-  markSaved();
-  if (!saved.download) {
-    notice.value = { tone: 'done', title: 'Nothing to save', text: 'The new content is the same as the old.' };
-    return;
-  }
-  download(saved.download);
-  const isSeveral = saved.paths.length > 1;
-  notice.value = {
-    tone: 'done',
-    title: `Verified ${saved.download.name} and sent it to your downloads`,
-    text: isSeveral
-      ? 'It holds these files. Copy all of them into the game’s folder together.'
-      : 'Every entry was read back and compared. Your original is untouched.',
-    details: isSeveral ? saved.paths : undefined,
-  };
+export function revert(changes: PendingChange[]): void {
+  inTurn(() => record({ reverts: changes.map(({ id }) => id) }));
+}
+
+/** Says what it did where that cannot be seen. */
+function step(direction: 'undo' | 'redo'): void {
+  const touched = travel(direction);
+  const unseen = touched.filter((change) => placeKey(change.place) !== placeKey(place.value));
+  if (unseen.length === 0 || unseen.length < touched.length) return;
+  const paths = [...new Set(unseen.map((change) => [...change.place, change.path].join(' › ')))];
+  tell({
+    tone: 'warning',
+    title: `${direction === 'undo' ? 'Undid' : 'Redid'} ${count(paths.length, 'change')} in another archive`,
+    details: paths,
+    actions: [direction === 'undo' ? { label: 'Put it back', run: redo } : { label: 'Undo it again', run: undo }],
+  });
+}
+
+export function undo(): void {
+  inTurn(() => step('undo'));
+}
+
+export function redo(): void {
+  inTurn(() => step('redo'));
 }

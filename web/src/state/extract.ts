@@ -1,26 +1,15 @@
-import { baseName } from 'grafs';
+import { baseName, type ExtractResult, type JobOptions } from 'grafs';
 import { count } from '../format.js';
-import type { Extracted } from '../protocol.js';
-import { changesAt } from './changes.js';
 import { client } from './client.js';
-import { download, failedTo, notice, runJob } from './jobs.js';
+import { download, failedTo, runJob, tell, withoutFlags } from './jobs.js';
+import { pickWritableFolder } from './pick.js';
 import type { Row } from './rows.js';
-import { level, workspace } from './session.js';
-
-declare global {
-  interface Window {
-    showDirectoryPicker?(options: { id: string; mode: 'readwrite' }): Promise<FileSystemDirectoryHandle>;
-  }
-}
+import { place, workspace } from './session.js';
 
 export type Destination = 'file' | 'folder' | 'zip';
 
-export function canWriteFolders(): boolean {
-  return window.showDirectoryPicker !== undefined;
-}
-
 export function outputName(): string {
-  return `${baseName(level.value?.place.at(-1)?.path ?? workspace.value?.name ?? '')}_files`;
+  return `${baseName(place.value.at(-1) ?? workspace.value?.name ?? '')}_files`;
 }
 
 export function extractable(rows: Row[]): Row[] {
@@ -29,47 +18,44 @@ export function extractable(rows: Row[]): Row[] {
 
 /** Extracts entries as they are on show, unsaved changes included. */
 export async function extract(rows: Row[], convert: boolean, destination: Destination): Promise<void> {
-  const place = level.value?.place ?? [];
-  const folder = destination === 'folder' ? await chooseFolder() : undefined;
-  if (destination === 'folder' && !folder) return;
-  const request = {
-    place,
-    convert,
-    folder,
-    name: destination === 'file' ? undefined : outputName(),
-    paths: rows.map(({ path }) => path).join('\n'),
-    changed: new Map(changesAt(place).flatMap(({ path, content }) => (content ? [[path, content]] : []))),
+  const parent = destination === 'folder' ? await pickWritableFolder('extract') : undefined;
+  if (destination === 'folder' && !parent) return;
+  const name = destination === 'file' ? undefined : outputName();
+  const request = { place: place.value, convert, name, paths: rows.map(({ path }) => path).join('\n') };
+  let folder: FileSystemDirectoryHandle | undefined;
+  const work = async (options: JobOptions): Promise<void> => {
+    folder = parent && (await newFolder(parent, outputName()));
+    options.signal?.addEventListener('abort', () => {
+      if (folder) tell({ tone: 'warning', title: 'Cancelled', text: leftOver() });
+    });
+    const result = await (folder
+      ? client.call('extractToFolder', { ...request, folder }, options)
+      : client.call('extract', request, options));
+    if (result.download) await download(result.download);
+    report(result, folder ? `the folder ${folder.name}` : result.download?.name);
   };
-  const title = `Extracting ${count(rows.length, 'entry', 'entries')}`;
-  const result = await runJob(title, (options) => client.call('extract', request, options), failedTo('extract'));
-  if (result?.download) download(result.download);
-  if (result) report(result);
+  const leftOver = (): string => `The folder ${folder?.name} holds only a part of the entries.`;
+  await runJob(`Extracting ${count(rows.length, 'entry', 'entries')}`, work, (problem) => ({
+    ...failedTo('extract')(problem),
+    details: folder ? [leftOver()] : [],
+  }));
 }
 
-async function chooseFolder(): Promise<FileSystemDirectoryHandle | undefined> {
-  try {
-    return await window.showDirectoryPicker?.({ id: 'extract', mode: 'readwrite' });
-  } catch (error) {
-    if ((error as Error).name === 'AbortError') return undefined;
-    notice.value = {
-      tone: 'error',
-      title: 'The browser gave no access to a folder',
-      text: 'Extract as a ZIP instead.',
-    };
-    return undefined;
-  }
+/** A folder of its own, so that extracting can never replace a file of the user's. */
+async function newFolder(parent: FileSystemDirectoryHandle, wanted: string): Promise<FileSystemDirectoryHandle> {
+  const taken = new Set<string>();
+  for await (const name of parent.keys()) taken.add(name.toLowerCase());
+  let name = wanted;
+  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} (${number})`;
+  return parent.getDirectoryHandle(name, { create: true });
 }
 
-function report({ count: done, download, folderName, failures, notes }: Extracted): void {
-  const details = [...failures.map(({ path, reason }) => `${path}: ${reason}`), ...notes];
-  const where = folderName ? `the folder ${folderName}` : download?.name;
-  notice.value = {
-    tone: failures.length > 0 ? 'error' : notes.length > 0 ? 'warning' : 'done',
-    title: done === 0 ? 'Nothing was extracted' : `Extracted ${count(done, 'entry', 'entries')} to ${where}`,
-    text:
-      failures.length > 0
-        ? `${count(failures.length, 'entry', 'entries')} could not be extracted as asked.`
-        : undefined,
-    details,
-  };
+function report({ count: done, failures, notes }: ExtractResult, where?: string): void {
+  const failed = failures.length;
+  tell({
+    tone: failed > 0 ? 'error' : notes.length > 0 ? 'warning' : 'done',
+    title: done <= 0 ? 'Nothing was extracted' : `Extracted ${count(done, 'entry', 'entries')} to ${where}`,
+    text: failed > 0 ? `${count(failed, 'entry', 'entries')} could not be extracted as asked.` : undefined,
+    details: [...failures.map(({ path, reason }) => `${path}: ${withoutFlags(reason)}`), ...notes],
+  });
 }

@@ -28,7 +28,7 @@ export const rootFolder = computed((): FolderNode => {
     return node;
   };
   let last = root;
-  for (const { path } of rows.value) {
+  for (const { shownPath: path } of rows.value) {
     const end = path.lastIndexOf('/') + 1;
     if (end !== last.path.length || !path.startsWith(last.path)) last = nodeOf(path.slice(0, end));
     for (let node: FolderNode | undefined = last; node; node = node.parent) node.count++;

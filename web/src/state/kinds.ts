@@ -1,12 +1,14 @@
-import { typeOf } from './rows.js';
+import type { AssetKind } from 'grafs';
+import { type Row, typeOf } from './rows.js';
 
-export type Kind = 'image' | 'model' | 'audio' | 'text' | 'archive' | 'other';
+export type Kind = Exclude<AssetKind, 'file'> | 'archive' | 'other';
 
+/** Files that need no converter. The library knows the kinds of all others. */
 const EXTENSIONS: Record<Exclude<Kind, 'other'>, string> = {
-  image: 'bmp dds gif jpeg jpg pcx png tga webp wvl',
-  model: 'anm caf cga cgf chr glb skin',
-  audio: 'flac mp3 ogg wav',
-  text: 'bms cal cfg csv htm html ini json log lua md mtl rpy svg txt xml',
+  picture: 'gif jpeg jpg png webp',
+  model: 'anm caf glb',
+  sound: 'flac mp3 ogg wav',
+  text: 'bms cal cfg csv htm html ini json log lua md mtl po rpy svg txt xml',
   archive: 'arf ba2 big bsa cat grp img pak pck pk3 pk4 rgss3a rgssad rpa unity3d vpk wad xp3 zip',
 };
 
@@ -15,6 +17,11 @@ const KINDS = new Map(
 );
 
 /** A guess from the name, good enough for an icon. Previews go by content. */
-export function kindOf(path: string): Kind {
-  return KINDS.get(typeOf(path)) ?? 'other';
+export function kindOf({ path, asset }: Pick<Row, 'path' | 'asset'>): Kind {
+  return KINDS.get(typeOf(path)) ?? (asset === 'file' ? undefined : asset) ?? 'other';
+}
+
+/** Whether the preview is all that there is to see of it. */
+export function isAsset(row: Row): boolean {
+  return !['archive', 'other'].includes(kindOf(row));
 }

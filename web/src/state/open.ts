@@ -1,182 +1,221 @@
 import { batch } from '@preact/signals';
-import { baseName, type JobOptions } from 'grafs';
-import type { DroppedFile, Item, Problem, Script, Settings, Workspace } from '../protocol.js';
-import { changesBelow, forgetChanges, hasUnsaved } from './changes.js';
-import { client } from './client.js';
-import { expanded } from './folders.js';
-import { failedTo, inWords, job, type Notice, notice, runJob } from './jobs.js';
-import { kindOf } from './kinds.js';
-import { layout, showEverything, sorting, stored, typeOf } from './rows.js';
-import { select } from './selection.js';
 import {
-  dialog,
-  discarding,
-  givenScript,
-  type Level,
-  level,
-  levels,
-  recognised,
-  screen,
-  stepInto,
-  workspace,
-} from './session.js';
-import { draftFrom, openWorkbench, type Subject, subject } from './workbench.js';
-
-/** Makes the given archives the way to the one on show. */
-function show(next: readonly Level[], active?: string): void {
-  batch(() => {
-    levels.value = next;
-    screen.value = 'browse';
-    expanded.value = new Set(['']);
-    showEverything();
-    select(active);
-    const sample = stored.value.slice(0, 500);
-    const pictures = sample.filter(({ path }) => kindOf(path) === 'image');
-    layout.value = pictures.length > 3 && pictures.length > sample.length * 0.8 ? 'gallery' : 'table';
-    // An archive's own order can matter to its game. That of dropped files or of hashed names tells nothing.
-    const isByName = next.length === 1 || layout.value === 'gallery';
-    sorting.value = isByName ? { column: 'path', isDescending: false } : undefined;
-  });
-}
-
-export function goUpTo(depth: number): void {
-  if (depth >= 0) show(levels.value.slice(0, depth + 1), levels.value[depth + 1]?.place.at(-1)?.path);
-}
+  baseName,
+  type DroppedFile,
+  type JobOptions,
+  type NestedPath,
+  type ProjectFiles,
+  type ReadingSettings,
+  type UserScript,
+} from 'grafs';
+import { count } from '../format.js';
+import { hasUnsaved, pending, resetChanges } from './changes.js';
+import { client } from './client.js';
+import { draftFrom } from './drafts.js';
+import { failedTo, notice, runJob, tell } from './jobs.js';
+import { leaveKept, offerKept } from './kept.js';
+import { isAsset } from './kinds.js';
+import { enter, isSound, show, unopened } from './navigate.js';
+import { withoutTopFolder } from './pick.js';
+import { stored } from './rows.js';
+import { givenScript, isScript, loadScripts, mainScript } from './scripts.js';
+import { activeRow, select } from './selection.js';
+import { gameFolder, level, place, question, readers, recognised, screen, typed, workspace } from './session.js';
+import { subject } from './workbench.js';
 
 /** Runs `action` at once, or after the user has agreed to lose their unsaved changes. */
 export function afterDiscarding(action: () => void): void {
-  if (hasUnsaved.value) discarding.value = action;
-  else action();
+  const unsaved = (hasUnsaved.value ? pending.value.length : 0) + typed.value.size;
+  if (unsaved === 0) action();
+  else {
+    const [title, text] = [
+      `Discard ${count(unsaved, 'unsaved change')}?`,
+      'Your edits are not in any saved archive yet.',
+    ];
+    question.value = { title, text, yes: 'Discard', no: 'Keep editing', run: action };
+  }
+}
+
+function discardEdits(): void {
+  resetChanges();
+  typed.value = new Map();
+}
+
+function clear(): void {
+  leaveKept();
+  discardEdits();
+  readers.value = new Map();
+  subject.value = undefined;
+  gameFolder.value = undefined;
 }
 
 export function closeWorkspace(): void {
   batch(() => {
-    forgetChanges();
+    clear();
     show([]);
     workspace.value = undefined;
-    givenScript.value = undefined;
-    subject.value = undefined;
-    notice.value = undefined;
+    tell(undefined);
   });
 }
 
-async function load(next: Workspace, options: JobOptions): Promise<void> {
-  client.setWorkspace(next);
-  try {
-    const found = await client.call('survey', undefined, options);
-    const listing = await client.call('list', [], options);
-    batch(() => {
-      forgetChanges();
-      workspace.value = next;
-      subject.value = undefined;
-      recognised.value = new Map(found.map((file) => [file.path, file]));
-      show([{ place: [], listing }]);
-    });
-  } finally {
-    if (workspace.value) client.setWorkspace(workspace.value);
-  }
+/** Makes `files` the open ones, once they have been read. `adopt` makes the rest of the state fit them. */
+async function load(files: ProjectFiles, options: JobOptions, adopt: () => void): Promise<true> {
+  const view = { files, edits: { changes: [], readers: new Map() } };
+  const found = await client.call('survey', undefined, options, view);
+  const listing = await client.call('list', { place: [] }, options, view);
+  batch(() => {
+    adopt();
+    workspace.value = files;
+    recognised.value = new Map(found.map((file) => [file.path, file]));
+    show([{ place: [], listing, ground: '' }]);
+  });
+  return true;
 }
 
-/** Opens what was dropped or chosen: archives, a game's folder, a script, or a mix of those. */
-export function openFiles(dropped: DroppedFile[]): void {
-  if (job.value || dropped.length === 0) return;
-  const script = dropped.find(({ path }) => !path.includes('/') && typeOf(path) === 'bms');
-  const files = dropped.filter((file) => file !== script);
-  if (files.length > 0) afterDiscarding(() => openWorkspace(files, script));
-  else if (script) openScriptFile(script);
+/** Reads everything again, and returns to the archive that was open or that had failed to open. */
+export async function reload(files: ProjectFiles, edits: 'keep' | 'discard'): Promise<void> {
+  const [failed, here, active, shown] = [unopened.value, place.value, activeRow.value?.path, screen.value];
+  const adopt = edits === 'keep' ? () => {} : discardEdits;
+  if (!(await runJob('Reading the files again', (options) => load(files, options, adopt), failedTo('read the files'))))
+    return;
+  // A numbered part is no archive itself. The index that has just joined it is.
+  const index = failed?.missingParts.find((name) => recognised.value.get(name)?.isMinor === false);
+  const target = index ? [index] : (failed?.place ?? here);
+  if (target.length > 0) await enter(target, failed?.reader);
+  if (!failed) select(active);
+  if (shown === 'workbench') screen.value = shown;
 }
 
-async function readScript({ path, file }: DroppedFile): Promise<Script> {
-  return { name: path, bytes: new Uint8Array(await file.arrayBuffer()) };
+export function applySettings(settings: ReadingSettings): Promise<void> {
+  const now = workspace.value as ProjectFiles;
+  return reload({ ...now, settings }, changesPaths(settings) ? 'discard' : 'keep');
 }
 
-async function openWorkspace(dropped: DroppedFile[], scriptFile?: DroppedFile): Promise<void> {
-  const top = dropped[0].path.slice(0, dropped[0].path.indexOf('/') + 1);
-  const isOneFolder = top !== '' && dropped.every(({ path }) => path.startsWith(top));
-  const files = isOneFolder ? dropped.map(({ path, file }) => ({ path: path.slice(top.length), file })) : dropped;
-  const name = isOneFolder ? top.slice(0, -1) : 'Files';
-  const isLoaded = await runJob(
-    `Opening ${files.length === 1 ? files[0].path : name}`,
-    async (options) => {
-      // A script that was dropped on the empty page waits for its files.
-      const script = scriptFile ? await readScript(scriptFile) : workspace.value ? undefined : givenScript.value;
-      await load({ name, files, settings: {} }, options);
-      givenScript.value = script;
-      if (script) draftFrom(script);
-      return true;
-    },
-    failedTo('open the files'),
+/** Whether entries may be called otherwise, so that unsaved changes would no longer fit. */
+export function changesPaths({ encoding = 'utf-8', names }: ReadingSettings): boolean {
+  const now = workspace.value?.settings ?? {};
+  return encoding !== (now.encoding ?? 'utf-8') || names !== now.names;
+}
+
+/** Adds the files to those that are open, if one is a part that an archive is waiting for. */
+export function joinMissingParts(dropped: DroppedFile[]): boolean {
+  const now = workspace.value;
+  const wanting =
+    unopened.value ?? (level.value && { place: place.value, missingParts: level.value.listing.missingParts });
+  if (!now || wanting?.place.length !== 1) return false;
+  const folder = wanting.place[0].slice(0, -baseName(wanting.place[0]).length);
+  const wanted = new Map(wanting.missingParts.map((name) => [baseName(name).toLowerCase(), name]));
+  const nameOf = ({ path }: DroppedFile): string | undefined => wanted.get(baseName(path).toLowerCase());
+  if (!dropped.some(nameOf)) return false;
+  const known = new Set(now.files.map(({ path }) => path.toLowerCase()));
+  const parts = withoutTopFolder(dropped)
+    .files.map((each) => ({ path: folder + (nameOf(each) ?? each.path), file: each.file }))
+    .filter(({ path }) => !known.has(path.toLowerCase()));
+  reload({ ...now, files: [...now.files, ...parts] }, 'keep');
+  return true;
+}
+
+/** Whether the files are scripts, with at most the lists and notes that come with those. */
+export function areScripts(files: DroppedFile[]): boolean {
+  const others = files.filter(
+    (file) => !isScript(file) && !/\.(txt|md|inc|lst)$|(^|\/)(\.git|LICENSE|README)/i.test(file.path),
   );
-  if (isLoaded) await enterTheObvious(isOneFolder);
+  return files.some(isScript) && (others.length === 0 || others.length * 10 < files.filter(isScript).length);
+}
+
+/** Opens what was dropped or chosen: archives, a game's folder, scripts, or a mix of those. */
+export function openFiles(dropped: DroppedFile[]): void {
+  if (dropped.length === 0 || joinMissingParts(dropped)) return;
+  if (areScripts(dropped)) openScripts(dropped);
+  else afterDiscarding(() => openWorkspace(dropped));
+}
+
+/** What `update` and `restore` keep in a game's folder is no part of the game. */
+export function withoutBackups(files: DroppedFile[]): DroppedFile[] {
+  const paths = new Set(files.map(({ path }) => path));
+  const isKept = (path: string): boolean => /\.(bak|edited)\d*$/.test(path) && paths.has(path.replace(/\.\w+$/, ''));
+  return files.filter(({ path }) => !/(^|\/)\.grafs/.test(path) && !isKept(path));
+}
+
+export async function openWorkspace(dropped: DroppedFile[]): Promise<void> {
+  const { files: all, folder } = withoutTopFolder(dropped);
+  const files = folder ? withoutBackups(all) : all.filter((file) => !isScript(file));
+  const next: ProjectFiles = { name: folder ?? 'Files', files, isFolder: folder !== undefined, settings: {} };
+  let script: UserScript | undefined;
+  const work = async (options: JobOptions): Promise<true> => {
+    script = mainScript(await loadScripts(all));
+    if (script) give(script);
+    return load(next, options, clear);
+  };
+  if (!(await runJob(`Opening ${files.length === 1 ? files[0].path : next.name}`, work, failedTo('open the files'))))
+    return;
+  const resume = await offerKept(next);
+  if (!resume?.place) await enterTheObvious(next, folder ? undefined : script);
+  else if (resume.place.length > 0) await enter(resume.place);
+  if (resume) tell(resume.notice);
+}
+
+function give(script: UserScript): void {
+  givenScript.value = script;
+  draftFrom(script);
 }
 
 /** A lone archive opens by itself. A lone picture, sound or model is shown. */
-async function enterTheObvious(isFolder: boolean): Promise<void> {
+async function enterTheObvious({ isFolder }: ProjectFiles, script?: UserScript): Promise<void> {
   const files = stored.value;
-  const archives = [...recognised.value.values()].filter(({ isModel }) => !isModel);
-  if (files.length === 1) {
-    const [file] = files;
-    select(file.path);
-    const isAsset = recognised.value.has(file.path) || ['image', 'audio', 'text'].includes(kindOf(file.path));
-    if (givenScript.value || archives.length === 1 || !isAsset) await enter(file, givenScript.value);
-  } else if (!isFolder && !givenScript.value && archives.length === 1) await enter(archives[0]);
-}
-
-export async function openScriptFile(file: DroppedFile): Promise<void> {
-  const script = await runJob(`Reading ${file.path}`, () => readScript(file), failedTo('read the script'));
-  if (!script) return;
-  givenScript.value = script;
-  draftFrom(script);
-  if (screen.value === 'workbench') return;
-  const target = levels.value[1]?.place[0] ?? (stored.value.length === 1 ? stored.value[0] : undefined);
-  if (target) return enter(target, script, levels.value.slice(0, 1));
-  const text = workspace.value ? 'Open a file to read it with this script.' : 'Now drop the archive that it reads.';
-  notice.value = { tone: 'done', title: `Loaded ${script.name}`, text };
-}
-
-/** The script for a dropped file that no native format reads. */
-export function scriptFor({ path }: Item): Script | undefined {
-  return level.value?.place.length === 0 && !recognised.value.has(path) ? givenScript.value : undefined;
-}
-
-/** Steps into an entry of the last of `outer`. */
-export async function enter(item: Item, script?: Script, outer: readonly Level[] = levels.value): Promise<void> {
-  const { place } = outer[outer.length - 1];
-  const name = baseName(item.path);
-  // Unsaved changes name entries as the reader that they were made with lists them.
-  const edited = changesBelow([...place, item])[0]?.place[place.length];
-  if (edited && script && script !== edited.script) {
-    const text = 'It has unsaved changes that were made with another reader. Undo them first.';
-    notice.value = { tone: 'warning', title: `Could not open ${name} with ${script.name}`, text };
-    return;
+  const archives = [...recognised.value.values()].filter(({ isMinor }) => !isMinor);
+  const [file] = files;
+  if (files.length === 1) select(file.path);
+  if (files.length === 1 && script) return void (await enter([file.path], script));
+  const isShown = files.length === 1 && archives.length === 0 && (recognised.value.has(file.path) || isAsset(file));
+  const path = files.length === 1 ? file.path : !isFolder && archives.length === 1 ? archives[0].path : undefined;
+  if (path === undefined || isShown) return;
+  const earlier = archives.length === 1 ? givenScript.value : undefined;
+  const isTried = earlier !== undefined && !triedScripts.has(earlier);
+  if (earlier && (await fits([path], earlier))) return void (await enter([path], earlier));
+  if ((await enter([path])) && isTried && !notice.value) {
+    tell({
+      tone: 'done',
+      title: `Opened as ${level.value?.listing.format}`,
+      text: `${earlier.name} does not fit this file.`,
+    });
   }
-  const inner = [...place, edited ?? stepInto(item, script)];
-  const explain = (problem: Problem): Omit<Notice, 'tone'> => whyNotOpen(problem, { levels: outer, item }, script);
-  const listing = await runJob(`Opening ${name}`, (options) => client.call('list', inner, options), explain);
-  if (listing) show([...outer, { place: inner, listing }]);
 }
 
-/** The cause, and the next thing to try. */
-function whyNotOpen(problem: Problem, file: Subject, script?: Script): Omit<Notice, 'tone'> {
-  const told = { title: `Could not open ${baseName(file.item.path)}`, text: inWords(problem, file.item.path) };
-  const study = { label: 'Open the workbench', run: () => openWorkbench(file) };
-  if (script) return { ...told, action: study };
-  if (problem.code === 'unknown-format' && problem.hint) {
-    return { ...told, text: `${told.text} Drop a BMS script for it, or write one.`, action: study };
+/** The scripts that have read a file, or been said not to. */
+const triedScripts = new WeakSet<UserScript>();
+
+async function fits(place: NestedPath, reader: UserScript): Promise<boolean> {
+  const work = (options: JobOptions): Promise<boolean> =>
+    client.call('list', { place, reader }, options).then(isSound, () => false);
+  triedScripts.add(reader);
+  return (await runJob(`Trying ${reader.name}`, work, failedTo('try the script'))) ?? false;
+}
+
+/** Loads scripts. One that comes alone is for the file that has just failed to open, or that is selected or open. */
+export async function openScripts(files: DroppedFile[]): Promise<void> {
+  const loaded = await runJob('Reading the scripts', () => loadScripts(files), failedTo('read the scripts'));
+  if (!loaded?.length) return;
+  const script = mainScript(loaded);
+  if (script) give(script);
+  if (script && screen.value === 'workbench') return;
+  const [failed, row] = [unopened.value?.place, activeRow.value];
+  const selected = row && !isAsset(row) ? [[...place.value, row.path]] : [];
+  if (failed && !script) return void (await enter(failed));
+  for (const target of script ? [...(failed ? [failed] : []), ...selected, place.value] : []) {
+    if (script && target.length > 0 && (await fits(target, script))) return void (await enter(target, script));
   }
-  const run = (): void => {
-    dialog.value = 'settings';
-  };
-  return problem.hint?.includes('--key') ? { ...told, action: { label: 'Enter a key', run } } : told;
-}
-
-/** Reads everything again with other settings, and returns to the dropped file that was open. */
-export async function applySettings(settings: Settings): Promise<void> {
-  const now = workspace.value as Workspace;
-  const top = levels.value[1]?.place[0];
-  const work = (options: JobOptions): Promise<boolean> => load({ ...now, settings }, options).then(() => true);
-  if (!(await runJob('Reading the files again', work, failedTo('apply the settings')))) return;
-  await (top ? enter(top, top.script) : enterTheObvious(false));
+  if (script) triedScripts.delete(script);
+  const unread = failed ?? (place.value.length > 0 ? place.value : undefined);
+  const misfit = script && unread ? `It does not fit ${baseName(unread[unread.length - 1])}. ` : '';
+  tell({
+    tone: 'done',
+    title: `Loaded ${script?.name ?? count(loaded.length, 'script')}`,
+    text: script
+      ? `${misfit}Now drop the archive that it reads.`
+      : 'They are searched for each file that no format reads.',
+    actions: script && unread ? [{ label: 'Try it all the same', run: () => enter(unread, script) }] : [],
+  });
 }
 
 export async function openExample(name: string): Promise<void> {

@@ -1,15 +1,22 @@
 import { batch, computed, effect, signal } from '@preact/signals';
-import type { Change, Item } from '../protocol.js';
-import { changesAt } from './changes.js';
+import type { AssetKind, PendingChange, Problem } from 'grafs';
+import { changesAt, changesBelow } from './changes.js';
 import { client } from './client.js';
-import { level } from './session.js';
+import { level, place } from './session.js';
 
-export interface Row extends Item {
+export interface Row {
+  /** As the archive has it, or as it was added. */
+  path: string;
+  /** After an unsaved rename. */
+  shownPath: string;
   size: number;
   storedSize?: number;
   offset?: number;
-  damage?: string;
-  change?: Change;
+  asset?: AssetKind;
+  problem?: Problem;
+  change?: PendingChange;
+  /** It is an archive with unsaved changes inside it. */
+  holdsEdits?: boolean;
 }
 
 export type Column = 'path' | 'type' | 'size' | 'storedSize' | 'offset';
@@ -23,29 +30,34 @@ export const sorting = signal<{ column: Column; isDescending: boolean } | undefi
 export const stored = computed((): Row[] => {
   const listing = level.value?.listing;
   if (!listing || listing.sizes.length === 0) return [];
-  const { sizes, storedSizes, offsets, damage } = listing;
+  const { sizes, storedSizes, offsets, kinds, problems } = listing;
   return listing.paths.split('\n').map((path, index) => ({
     path,
+    shownPath: path,
     size: sizes[index],
     storedSize: storedSizes[index],
     offset: offsets[index],
-    damage: damage.get(index),
+    asset: kinds[index],
+    problem: problems.get(index),
   }));
 });
 
 /** The entries as the unsaved changes leave them. Removed ones stay, so that they can be seen and put back. */
 export const rows = computed((): Row[] => {
-  const changes = new Map(changesAt(level.value?.place ?? []).map((change) => [change.path, change]));
-  if (changes.size === 0) return stored.value;
-  const changed = (change: Change, row?: Row): Row =>
-    change.content
-      ? { path: change.path, size: change.content.size, content: change.content, change }
-      : { ...(row as Row), change };
-  const kept = stored.value.map((row) => {
-    const change = changes.get(row.path);
-    return change ? changed(change, row) : row;
+  const here = place.value;
+  const below = changesBelow(here);
+  if (below.length === 0) return stored.value;
+  const changes = new Map(changesAt(here).map((change) => [change.path, change]));
+  const edited = new Set(below.map((change) => change.place[here.length]));
+  const added = [...changes.values()].flatMap(({ kind, path }) =>
+    kind === 'add' ? { path, shownPath: path, size: 0 } : [],
+  );
+  return [...stored.value, ...added].map((row: Row) => {
+    const [change, holdsEdits] = [changes.get(row.path), edited.has(row.path)];
+    if (!change && !holdsEdits) return row;
+    const kept = change?.content ? { path: row.path, size: change.content.size, asset: row.asset } : row;
+    return { ...kept, shownPath: change?.to ?? row.path, change, holdsEdits };
   });
-  return kept.concat([...changes.values()].filter(({ kind }) => kind === 'add').map((change) => changed(change)));
 });
 
 export function typeOf(path: string): string {
@@ -61,7 +73,7 @@ effect(() => {
   if (!column) return undefined;
   const values =
     column === 'path' || column === 'type'
-      ? all.map(({ path }) => (column === 'path' ? path : typeOf(path))).join('\n')
+      ? all.map(({ shownPath: path }) => (column === 'path' ? path : typeOf(path))).join('\n')
       : Float64Array.from(all, (row) => row[column] ?? -1);
   let isWanted = true;
   client.call('sort', values).then(
@@ -76,7 +88,7 @@ effect(() => {
   };
 });
 
-const lowerPaths = computed(() => rows.value.map(({ path }) => path.toLowerCase()));
+const lowerPaths = computed(() => rows.value.map(({ shownPath }) => shownPath.toLowerCase()));
 
 /** Each word must occur in the path. A word with `*` must match up to the path's end, as in `*.dds`. */
 function matcher(text: string): (path: string) => boolean {
@@ -112,7 +124,7 @@ export const visible = computed((): Row[] => {
   const shown: Row[] = [];
   for (let at = 0; at < all.length; at++) {
     const index = indices ? indices[at] : at;
-    if (all[index].path.startsWith(prefix) && matches(paths[index])) shown.push(all[index]);
+    if (all[index].shownPath.startsWith(prefix) && matches(paths[index])) shown.push(all[index]);
   }
   return indices && sorting.value?.isDescending ? shown.reverse() : shown;
 });

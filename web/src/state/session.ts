@@ -1,41 +1,50 @@
 import { computed, effect, signal } from '@preact/signals';
-import type { Item, Listing, Place, Recognised, Script, Step, Workspace } from '../protocol.js';
-import { changesAt } from './changes.js';
+import type { Listing, NestedPath, ProjectEdits, ProjectFiles, Reader, Recognised } from 'grafs';
+import { groundOf, pending } from './changes.js';
 
 /** An open archive, or at depth 0 the dropped files. */
 export interface Level {
-  place: Place;
+  place: NestedPath;
   listing: Listing;
+  /** Which version of the archive was listed. */
+  ground: string;
 }
 
-export const workspace = signal<Workspace | undefined>();
+export const workspace = signal<ProjectFiles | undefined>();
 export const recognised = signal<ReadonlyMap<string, Recognised>>(new Map());
-/** The script that came with the files. */
-export const givenScript = signal<Script | undefined>();
+/** Which script reads which archive, by `placeKey`. It holds for the list, previews, edits and saving alike. */
+export const readers = signal<ReadonlyMap<string, Reader>>(new Map());
+export const edits = computed((): ProjectEdits => ({ changes: pending.value, readers: readers.value }));
+/** By entry, text that has been typed and is no change yet, as when its encoding cannot hold it. */
+export const typed = signal<ReadonlyMap<string, string>>(new Map());
+/** The game's folder, once the browser has given access to it. */
+export const gameFolder = signal<FileSystemDirectoryHandle | undefined>();
+
 /** From the dropped files down to the archive on show. */
 export const levels = signal<readonly Level[]>([]);
 export const level = computed(() => levels.value.at(-1));
+export const place = computed((): NestedPath => level.value?.place ?? []);
 
-export const screen = signal<'browse' | 'workbench'>('browse');
-export type DialogName = 'extract' | 'review' | 'settings';
+export const screen = signal<'browse' | 'search' | 'compare' | 'workbench'>('browse');
+export type DialogName = 'create' | 'extract' | 'game' | 'key' | 'mod' | 'rename' | 'review' | 'settings';
 export const dialog = signal<DialogName | undefined>();
-/** What the user wants to do at the cost of their unsaved changes, until they have confirmed it. */
-export const discarding = signal<(() => void) | undefined>();
 
-let lastStepId = 0;
-
-export function stepInto({ path, content }: Item, script?: Script): Step {
-  return { id: ++lastStepId, path, content, script };
+export function openDialog(name: DialogName | undefined): void {
+  dialog.value = name;
 }
 
-/** Whether a step still is what its outer archive holds. An undo can take the ground from under it. */
-function isCurrent({ place }: Level): boolean {
-  const step = place.at(-1);
-  const change = step && changesAt(place.slice(0, -1)).find(({ path }) => path === step.path);
-  return change ? change.kind !== 'remove' && change.content === step?.content : !step?.content;
+/** What the user wants to do at some cost, until they have confirmed it. */
+export interface Question {
+  title: string;
+  text: string;
+  yes: string;
+  no: string;
+  run(): void;
 }
+export const question = signal<Question | undefined>();
 
+// An undo can take the ground from under an archive that is open.
 effect(() => {
-  const stale = levels.value.findIndex((open) => !isCurrent(open));
+  const stale = levels.value.findIndex((open) => open.ground !== groundOf(open.place));
   if (stale >= 0) levels.value = levels.value.slice(0, stale);
 });

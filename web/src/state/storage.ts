@@ -8,8 +8,26 @@ export function recall(key: string): string | undefined {
   }
 }
 
-export function remember(key: string, value: string): void {
+/** Returns whether it was stored. */
+export function remember(key: string, value: string): boolean {
   try {
     localStorage.setItem(`grafs-${key}`, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function forget(key: string): void {
+  try {
+    localStorage.removeItem(`grafs-${key}`);
   } catch {}
+}
+
+export function rememberedKeys(): string[] {
+  try {
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith('grafs-') ? key.slice('grafs-'.length) : []));
+  } catch {
+    return [];
+  }
 }

@@ -1,59 +1,45 @@
 import { batch, signal } from '@preact/signals';
-import type { Item, Script } from '../protocol.js';
+import { baseName, type EntryTarget, freshId, splitExtension } from 'grafs';
+import { count } from '../format.js';
+import { client } from './client.js';
+import { draftFrom } from './drafts.js';
+import { failedTo, runJob, tell } from './jobs.js';
 import { activeRow } from './selection.js';
-import { type Level, levels, screen } from './session.js';
-import { recall, remember } from './storage.js';
+import { place, screen } from './session.js';
 
-/** The file under study: an entry of the last of `levels`. */
-export interface Subject {
-  levels: readonly Level[];
-  item: Item;
-}
-
-export interface Draft {
-  name: string;
-  text: string;
-}
-
-const STARTER = `# Say what the file holds. The bytes that each line reads light up.
-getdstring MAGIC 4
-get FILES long
-
-# for i = 0 < FILES
-#     getdstring NAME 32
-#     get OFFSET long
-#     get SIZE long
-#     log NAME OFFSET SIZE
-# next i
-`;
-
-export const subject = signal<Subject | undefined>();
-export const draft = signal<Draft>({ name: 'script.bms', text: recall('draft') ?? STARTER });
-
-/** What the user types outlives the tab. */
-export function typeDraft(text: string): void {
-  draft.value = { ...draft.value, text };
-  remember('draft', text);
-}
-
-export function draftFrom({ name, bytes }: Script): void {
-  draft.value = { name, text: new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n') };
-}
-
-export function draftScript(): Script {
-  return { name: draft.value.name, bytes: new TextEncoder().encode(draft.value.text) };
-}
+/** The file under study. */
+export const subject = signal<EntryTarget | undefined>();
 
 /** The archive on show, or among the dropped files the selected one. */
-export function subjectAtHand(): Subject | undefined {
-  const step = levels.value.at(-1)?.place.at(-1);
-  if (step) return { levels: levels.value.slice(0, -1), item: step };
-  return activeRow.value && { levels: levels.value, item: activeRow.value };
+export function subjectAtHand(): EntryTarget | undefined {
+  const here = place.value;
+  if (here.length > 0) return { place: here.slice(0, -1), path: here[here.length - 1] };
+  return activeRow.value && { place: here, path: activeRow.value.path };
 }
 
-export function openWorkbench(next: Subject | undefined): void {
+export function openWorkbench(next: EntryTarget | undefined): void {
   batch(() => {
-    subject.value = next && { levels: next.levels, item: { path: next.item.path, content: next.item.content } };
+    subject.value = next;
     screen.value = 'workbench';
   });
+}
+
+/** Guesses a file's layout, and opens the script for it. */
+export async function workOut(target: EntryTarget): Promise<void> {
+  const name = baseName(target.path);
+  const guess = await runJob(
+    `Working out ${name}`,
+    (options) => client.call('guess', target, options),
+    failedTo('work it out'),
+  );
+  if (!guess) return;
+  const { layout, seen } = guess;
+  if (!layout) {
+    const actions = [{ label: 'Open the workbench', run: () => openWorkbench(target) }];
+    return tell({ tone: 'warning', title: `Found no table of files in ${name}`, details: seen, actions });
+  }
+  draftFrom({ id: freshId(), name: `${splitExtension(name)[0]}.bms`, bytes: new TextEncoder().encode(layout.script) });
+  openWorkbench(target);
+  const title = `${layout.confidence === 'sure' ? 'Found' : 'Probably found'} ${count(layout.entries, 'entry', 'entries')}`;
+  tell({ tone: 'done', title, text: layout.summary });
 }

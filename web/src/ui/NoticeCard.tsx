@@ -3,7 +3,7 @@ import { CircleAlert, CircleCheck, TriangleAlert, X } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { grouped } from '../format.js';
-import { type Notice, notice } from '../state/jobs.js';
+import { type Notice, notice, type Offer } from '../state/jobs.js';
 import { Button } from './common/Button.js';
 
 const ICONS = { done: CircleCheck, warning: TriangleAlert, error: CircleAlert };
@@ -17,17 +17,20 @@ function dismiss(): void {
 export function NoticeCard(): JSX.Element {
   const shown = notice.value;
   useEffect(() => {
-    const timer = shown?.tone === 'done' && !shown.details?.length ? setTimeout(dismiss, GOOD_NEWS_MS) : undefined;
+    const timer =
+      shown?.tone === 'done' && !shown.details?.length && !shown.actions?.length
+        ? setTimeout(dismiss, GOOD_NEWS_MS)
+        : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return <div role="status">{shown && <Card {...shown} />}</div>;
 }
 
-function Card({ tone, title, text, details = [], action }: Notice): JSX.Element {
+function Card({ tone, title, text, details = [], actions = [] }: Notice): JSX.Element {
   const Icon = ICONS[tone];
-  const act = (): void => {
+  const act = ({ run }: Offer): void => {
     dismiss();
-    action?.run();
+    run();
   };
   return (
     <div class={`notice ${tone}`}>
@@ -43,7 +46,13 @@ function Card({ tone, title, text, details = [], action }: Notice): JSX.Element 
             {details.length > MOST_DETAILS && <li>and {grouped(details.length - MOST_DETAILS)} more</li>}
           </ul>
         )}
-        {action && <Button label={action.label} onClick={act} />}
+        {actions.length > 0 && (
+          <div class="buttons">
+            {actions.map((offer) => (
+              <Button key={offer.label} label={offer.label} onClick={() => act(offer)} />
+            ))}
+          </div>
+        )}
       </div>
       <Button label="Dismiss" icon={X} text="icon" tone="quiet" shortcut="Esc" onClick={dismiss} />
     </div>

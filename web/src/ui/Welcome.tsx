@@ -1,13 +1,15 @@
 import { Box, FileUp, FolderOpen, Images, Music, PackageOpen, ShieldCheck, SquareCode, WifiOff } from 'lucide-preact';
 import type { JSX } from 'preact';
+import { count } from '../format.js';
 import { openExample, openFiles } from '../state/open.js';
 import { pick } from '../state/pick.js';
-import { givenScript } from '../state/session.js';
+import { givenScript, scripts } from '../state/scripts.js';
 import { Button } from './common/Button.js';
+import { Unfinished } from './Unfinished.js';
 
 const EXAMPLES = [
-  { name: 'cards.cat', title: 'Card art', about: 'A MicroProse CAT', icon: Images, kind: 'image' },
-  { name: 'game.arf', title: 'Text and sound', about: 'A Snowy ARF', icon: Music, kind: 'audio' },
+  { name: 'cards.cat', title: 'Card art', about: 'A MicroProse CAT', icon: Images, kind: 'picture' },
+  { name: 'game.arf', title: 'Text and sound', about: 'A Snowy ARF', icon: Music, kind: 'sound' },
   { name: 'windmill.pak', title: 'Animated model', about: 'A Far Cry PAK', icon: Box, kind: 'model' },
 ];
 
@@ -24,7 +26,9 @@ export function Welcome(): JSX.Element {
         <p>
           {givenScript.value
             ? `It will be read with ${givenScript.value.name}.`
-            : 'For a format that grafs does not know, drop its QuickBMS script along with it.'}
+            : scripts.value.length > 0
+              ? `${count(scripts.value.length, 'script')} will be searched for one that reads it.`
+              : 'For a format that grafs does not know, drop its QuickBMS script along with it.'}
         </p>
         <div class="buttons">
           <Button
@@ -37,6 +41,7 @@ export function Welcome(): JSX.Element {
           <Button label="Open a folder" icon={FolderOpen} onClick={() => pick('folder', openFiles)} />
         </div>
       </section>
+      <Unfinished />
       <section>
         <h3>Or try an example</h3>
         <div class="examples">
@@ -54,7 +59,7 @@ export function Welcome(): JSX.Element {
           <WifiOff size={16} aria-hidden /> Uploads nothing, works offline
         </li>
         <li>
-          <ShieldCheck size={16} aria-hidden /> Never changes your originals
+          <ShieldCheck size={16} aria-hidden /> Verifies every file that it writes
         </li>
         <li>
           <SquareCode size={16} aria-hidden /> Runs QuickBMS scripts

@@ -1,45 +1,52 @@
-import { canRedo, canUndo, hasUnsaved, pending, redo, undo } from '../state/changes.js';
-import { job, notice } from '../state/jobs.js';
+import { hasUnsaved, pending } from '../state/changes.js';
+import { downloadDraft, unstored } from '../state/drafts.js';
+import { redo, undo } from '../state/edit.js';
+import { inTurn, notice, tell } from '../state/jobs.js';
 import { openFiles } from '../state/open.js';
 import { pick } from '../state/pick.js';
-import { dialog, level, screen } from '../state/session.js';
+import { level, openDialog, screen, typed } from '../state/session.js';
+
+/** What is being typed becomes a change when its field is left, and belongs in the review. */
+function review(): void {
+  if (document.activeElement?.matches('textarea')) document.querySelector<HTMLElement>('.entries .scroller')?.focus();
+  inTurn(() => openDialog(pending.value.length > 0 ? 'review' : undefined));
+}
+
+function searchInside(): void {
+  screen.value = 'search';
+}
 
 function actionFor(event: KeyboardEvent): (() => void) | undefined {
   const key = event.key.toLowerCase();
-  const isTyping = (event.target as Element).matches('input, select, [contenteditable]');
+  const isTyping = (event.target as Element).matches('input, select, textarea, [contenteditable]');
   const isBrowsing = level.value !== undefined && screen.value === 'browse';
   const focusFilter = (): void => document.querySelector<HTMLInputElement>('#filter')?.select();
-  const open = (name: typeof dialog.value) => (): void => {
-    dialog.value = name;
-  };
-  if (key === 'escape' && notice.value) {
-    return () => {
-      notice.value = undefined;
-    };
-  }
+  if (key === 'escape' && notice.value) return () => tell(undefined);
   if (key === '/' && isBrowsing && !isTyping) return focusFilter;
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return undefined;
   if (key === 'o') return () => pick('files', openFiles);
+  if (!level.value) return undefined;
+  if (key === 'f' && event.shiftKey) return searchInside;
+  if (key === 's') return screen.value === 'workbench' ? downloadDraft : review;
   if (!isBrowsing) return undefined;
   if (key === 'f') return focusFilter;
-  if (key === 'e') return open('extract');
-  if (key === 's') return open(pending.value.length > 0 ? 'review' : undefined);
+  if (key === 'e') return () => openDialog('extract');
   if (isTyping) return undefined;
-  if (key === 'y' || (key === 'z' && event.shiftKey)) return canRedo.value ? redo : undefined;
-  return key === 'z' && canUndo.value ? undo : undefined;
+  if (key === 'y' || (key === 'z' && event.shiftKey)) return redo;
+  return key === 'z' ? undo : undefined;
 }
 
 /** Keys that work anywhere, and the warning before leaving. */
 export function listenToWindow(): () => void {
   const controller = new AbortController();
   const onKeyDown = (event: KeyboardEvent): void => {
-    const action = job.value || document.querySelector('dialog[open]') ? undefined : actionFor(event);
+    const action = document.querySelector('dialog[open]') ? undefined : actionFor(event);
     if (!action) return;
     event.preventDefault();
     action();
   };
   const onLeave = (event: Event): void => {
-    if (hasUnsaved.value) event.preventDefault();
+    if (hasUnsaved.value || typed.value.size + unstored.value.size > 0) event.preventDefault();
   };
   addEventListener('keydown', onKeyDown, controller);
   addEventListener('beforeunload', onLeave, controller);

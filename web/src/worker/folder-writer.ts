@@ -3,7 +3,7 @@ import { type Failure, GrafsError } from 'grafs';
 /** A browser spends most of each small write waiting. */
 const WRITES_AT_ONCE = 16;
 
-/** Fills a folder that it makes itself, so that it can never replace a file of the user's. */
+/** Fills an empty folder. */
 export class FolderWriter {
   readonly name: string;
   /** The files that the browser would not write. It bars some names, such as `.lnk`. */
@@ -12,15 +12,7 @@ export class FolderWriter {
   private readonly writes = new Set<Promise<void>>();
   private isDiskFull = false;
 
-  static async create(parent: FileSystemDirectoryHandle, wanted: string): Promise<FolderWriter> {
-    const taken = new Set<string>();
-    for await (const name of parent.keys()) taken.add(name.toLowerCase());
-    let name = wanted;
-    for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} (${number})`;
-    return new FolderWriter(await parent.getDirectoryHandle(name, { create: true }));
-  }
-
-  private constructor(root: FileSystemDirectoryHandle) {
+  constructor(root: FileSystemDirectoryHandle) {
     this.name = root.name;
     this.folders.set('', Promise.resolve(root));
   }

@@ -1,25 +1,20 @@
-import { GrafsError, type JobOptions } from 'grafs';
+import { changedOnDisk, GrafsError, type JobOptions, Project } from 'grafs';
 import type { Problem, Reply, Request } from '../protocol.js';
-import { save, stage } from './edit.js';
-import { example } from './examples.js';
-import { extract } from './extract.js';
-import { list, sort, survey } from './listing.js';
-import { setWorkspace } from './places.js';
-import { bytes, preview, thumbnail } from './preview.js';
-import { trace } from './trace.js';
-
-const METHODS = { bytes, example, extract, list, preview, save, sort, stage, survey, thumbnail, trace };
-export type Methods = typeof METHODS;
+import { METHODS, type Methods } from './methods.js';
 
 const running = new Map<number, AbortController>();
+let project = new Project({ name: '', files: [], settings: {} });
 
 function reply(message: Reply): void {
   postMessage(message);
 }
 
 function problemOf(error: unknown): Problem {
-  if (error instanceof GrafsError) return { message: error.message, hint: error.hint, code: error.code };
-  return { message: error instanceof Error ? error.message : String(error) };
+  const cause = error instanceof GrafsError ? error.cause : error;
+  const isStale = cause instanceof DOMException && /^Not(Readable|Found)Error$/.test(cause.name);
+  const told = isStale ? changedOnDisk((error as GrafsError).file ?? 'The file') : error;
+  if (told instanceof GrafsError) return { message: told.message, hint: told.hint, code: told.code };
+  return { message: told instanceof Error ? told.message : String(told) };
 }
 
 async function run(id: number, method: keyof Methods, input: unknown): Promise<void> {
@@ -27,7 +22,7 @@ async function run(id: number, method: keyof Methods, input: unknown): Promise<v
   const job: JobOptions = { signal: controller.signal, onProgress: (progress) => reply({ id, progress }) };
   running.set(id, controller);
   try {
-    reply({ id, result: await METHODS[method](input as never, job) });
+    reply({ id, result: await METHODS[method](project, input as never, job) });
   } catch (error) {
     reply({ id, problem: problemOf(error) });
   } finally {
@@ -36,7 +31,8 @@ async function run(id: number, method: keyof Methods, input: unknown): Promise<v
 }
 
 addEventListener('message', ({ data }: MessageEvent<Request>) => {
-  if (data.type === 'workspace') setWorkspace(data.workspace);
+  if (data.type === 'files') project = new Project(data.files);
+  else if (data.type === 'edits') project.setEdits(data.edits);
   else if (data.type === 'abort') running.get(data.id)?.abort();
   else run(data.id, data.method as keyof Methods, data.input);
 });

@@ -13,7 +13,7 @@ function comparable(text: string): string {
 }
 
 /** Undoes what the trip through a translator's file does to a text like `original`. */
-function inStyleOf(original: string, translation: string): string {
+export function inStyleOf(original: string, translation: string): string {
   const composed = translation.replace(DECOMPOSED_LETTER, (letter) => letter.normalize());
   const text = withSymbols(original) === original ? composed : withoutSymbols(composed);
   return original.includes('\r\n') && !text.includes('\r') ? text.replaceAll('\n', '\r\n') : text;

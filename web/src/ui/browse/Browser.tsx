@@ -1,3 +1,4 @@
+import { placeKey } from 'grafs';
 import { PackageOpen, SearchX } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
@@ -8,7 +9,9 @@ import { selected } from '../../state/selection.js';
 import { type Level, level, levels } from '../../state/session.js';
 import { Button } from '../common/Button.js';
 import { Placeholder } from '../common/Placeholder.js';
+import { Splitter } from '../common/Splitter.js';
 import { PreviewPane } from '../preview/PreviewPane.js';
+import { Banners } from './Banners.js';
 import { EntryGallery } from './EntryGallery.js';
 import { EntryTable } from './EntryTable.js';
 import { hasSidebar, Sidebar } from './Sidebar.js';
@@ -24,16 +27,18 @@ export function Browser(): JSX.Element {
     <div class="browser">
       <Toolbar isSidebarOpen={isSidebarOpen} onSidebar={setSidebarOpen} />
       <div class="panes">
-        {isSidebarOpen && hasSidebar.value && <Sidebar />}
-        <div class="content">
+        {isSidebarOpen && hasSidebar.value && (
+          <>
+            <Sidebar />
+            <Splitter name="sidebar" label="Width of the folders" sizes="previous" />
+          </>
+        )}
+        <div class="content split">
           <section ref={list} class="entries" aria-label="Entries" data-adds>
-            {listing.notes.map((note) => (
-              <p key={note} class="banner warning">
-                {note}
-              </p>
-            ))}
-            {visible.value.length > 0 ? <Entries key={place.at(-1)?.id} /> : <Nothing />}
+            <Banners listing={listing} />
+            {visible.value.length > 0 ? <Entries key={placeKey(place)} /> : <Nothing />}
           </section>
+          <Splitter name="preview" label="Size of the preview" sizes="next" />
           <PreviewPane />
         </div>
       </div>

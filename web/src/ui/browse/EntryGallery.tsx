@@ -1,12 +1,11 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the list holds the focus, and names its item with aria-activedescendant
-import { baseName } from 'grafs';
+import { baseName, type Listing } from 'grafs';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
-import type { Place } from '../../protocol.js';
 import { client } from '../../state/client.js';
 import { filter, folder, type Row, visible } from '../../state/rows.js';
 import { activeIndex } from '../../state/selection.js';
-import { level } from '../../state/session.js';
+import { type Level, level } from '../../state/session.js';
 import { ChangeBadge } from '../common/ChangeBadge.js';
 import { KindIcon } from '../common/KindIcon.js';
 import { contentKey, Queue, useAnswer, useObjectUrl } from '../common/use-answer.js';
@@ -18,17 +17,17 @@ const CAPTION_HEIGHT = 30;
 const KEPT_THUMBNAILS = 1000;
 
 const queue = new Queue(2);
-const caches = new WeakMap<Place, Map<string, Blob | undefined>>();
+const caches = new WeakMap<Listing, Map<string, Blob | undefined>>();
 
-function cacheOf(place: Place): Map<string, Blob | undefined> {
-  const cache = caches.get(place) ?? new Map();
-  caches.set(place, cache);
+function cacheOf({ listing }: Level): Map<string, Blob | undefined> {
+  const cache = caches.get(listing) ?? new Map();
+  caches.set(listing, cache);
   return cache;
 }
 
-async function thumbnailOf(place: Place, { path, content }: Row): Promise<Blob | undefined> {
-  const [cache, key] = [cacheOf(place), contentKey({ path, content })];
-  if (!cache.has(key)) cache.set(key, await client.call('thumbnail', { place, item: { path, content } }));
+async function thumbnailOf(open: Level, row: Row): Promise<Blob | undefined> {
+  const [cache, key] = [cacheOf(open), contentKey(row)];
+  if (!cache.has(key)) cache.set(key, await client.call('thumbnail', { place: open.place, path: row.path }));
   if (cache.size > KEPT_THUMBNAILS) cache.delete(cache.keys().next().value as string);
   return cache.get(key);
 }
@@ -59,11 +58,11 @@ export function EntryGallery(): JSX.Element {
                 role="option"
                 aria-posinset={index + 1}
                 aria-setsize={shown.length}
-                title={shown[index].path}
+                title={shown[index].shownPath}
                 {...entryProps(shown[index], index, 'tile')}
               >
                 <Thumbnail row={shown[index]} />
-                <span class="name">{baseName(shown[index].path)}</span>
+                <span class="name">{baseName(shown[index].shownPath)}</span>
                 <ChangeBadge {...shown[index]} />
               </div>
             ))}
@@ -75,12 +74,10 @@ export function EntryGallery(): JSX.Element {
 }
 
 function Thumbnail({ row }: { row: Row }): JSX.Element {
-  const place = level.value?.place ?? [];
-  const { value } = useAnswer(queue, () => thumbnailOf(place, row), []);
-  const url = useObjectUrl(value ?? cacheOf(place).get(contentKey(row)));
+  const open = level.value as Level;
+  const { value } = useAnswer(queue, () => thumbnailOf(open, row), []);
+  const url = useObjectUrl(value ?? cacheOf(open).get(contentKey(row)));
   return (
-    <div class="picture">
-      {url ? <img src={url} alt="" draggable={false} /> : <KindIcon path={row.path} size={36} />}
-    </div>
+    <div class="thumbnail">{url ? <img src={url} alt="" draggable={false} /> : <KindIcon row={row} size={36} />}</div>
   );
 }

@@ -5,7 +5,7 @@ import { ArrowDown, ArrowUp } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { byteSize, count, hex } from '../../format.js';
 import { type Column, filter, folder, sortBy, sorting, typeOf, visible } from '../../state/rows.js';
-import { activeIndex } from '../../state/selection.js';
+import { activeIndex, activeRow } from '../../state/selection.js';
 import { levels, recognised } from '../../state/session.js';
 import { ChangeBadge } from '../common/ChangeBadge.js';
 import { KindIcon } from '../common/KindIcon.js';
@@ -30,6 +30,7 @@ export function EntryTable(): JSX.Element {
     rowHeight: ROW_HEIGHT,
     header: HEADER_HEIGHT,
     reveal: activeIndex.value,
+    revealKey: `${activeRow.value?.path}\n${filter.value}`,
     resetOn: JSON.stringify([folder.value, filter.value, sorting.value]),
   });
   return (
@@ -48,17 +49,21 @@ export function EntryTable(): JSX.Element {
         <div style={virtual.window} role="rowgroup">
           {virtual.indices.map((index) => {
             const row = shown[index];
-            const name = baseName(row.path);
+            const name = baseName(row.shownPath);
             return (
               <div key={row.path} role="row" aria-rowindex={index + 2} {...entryProps(row, index, 'row')}>
-                <div role="gridcell" class="path" title={row.path}>
-                  <KindIcon path={row.path} />
-                  <span class="folder">{row.path.slice(folder.value.length, -name.length)}</span>
+                <div
+                  role="gridcell"
+                  class="path"
+                  title={row.shownPath === row.path ? row.path : `${row.path} → ${row.shownPath}`}
+                >
+                  <KindIcon row={row} />
+                  <span class="folder">{row.shownPath.slice(folder.value.length, -name.length)}</span>
                   <span class="name">{name}</span>
                   <ChangeBadge {...row} />
                 </div>
                 <div role="gridcell" class="type">
-                  {(!isArchive && recognised.value.get(row.path)?.format) || typeOf(row.path).toUpperCase()}
+                  {(!isArchive && recognised.value.get(row.path)?.format) || typeOf(row.shownPath).toUpperCase()}
                 </div>
                 <div role="gridcell" class="size" title={count(row.size, 'byte')}>
                   {byteSize(row.size)}

@@ -4,18 +4,22 @@ import { baseName } from 'grafs';
 import { ChevronRight, Folder, FolderOpen, Package } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { grouped } from '../../format.js';
+import { changesBelow } from '../../state/changes.js';
+import { can } from '../../state/edit.js';
 import { expanded, folderLines, rootFolder, setExpanded } from '../../state/folders.js';
 import { kindOf } from '../../state/kinds.js';
-import { enter } from '../../state/open.js';
+import { enter } from '../../state/navigate.js';
 import { folder } from '../../state/rows.js';
-import { levels, recognised, workspace } from '../../state/session.js';
+import { select } from '../../state/selection.js';
+import { levels, openDialog, recognised, workspace } from '../../state/session.js';
+import { ChangeBadge } from '../common/ChangeBadge.js';
 import { indexAfterKey, useVirtual } from '../common/use-virtual.js';
 
 const LINE_HEIGHT = 28;
 
 /** The archives to switch between, where the user opened more than one file. */
 const archives = computed(() => {
-  const found = [...recognised.value.values()].filter(({ path, isModel }) => !isModel && kindOf(path) !== 'model');
+  const found = [...recognised.value.values()].filter((file) => !file.isMinor && kindOf(file) !== 'model');
   return workspace.value?.files.length === 1 ? [] : found.sort((a, b) => a.path.localeCompare(b.path));
 });
 
@@ -32,7 +36,7 @@ export function Sidebar(): JSX.Element {
 }
 
 function ArchiveList(): JSX.Element {
-  const open = levels.value[1]?.place[0].path;
+  const open = levels.value[1]?.place[0];
   return (
     <>
       <h2>Archives</h2>
@@ -44,15 +48,21 @@ function ArchiveList(): JSX.Element {
             class="line"
             title={`${path} (${format})`}
             aria-current={path === open}
-            onClick={() => enter({ path }, undefined, levels.value.slice(0, 1))}
+            onClick={() => enter([path])}
           >
             <Package class="kind archive" size={16} aria-hidden />
             <span class="name">{baseName(path)}</span>
+            {changesBelow([path]).length > 0 && <ChangeBadge holdsEdits />}
           </button>
         ))}
       </nav>
     </>
   );
+}
+
+function renameFolder(): void {
+  select(undefined);
+  openDialog('rename');
 }
 
 function FolderTree(): JSX.Element {
@@ -65,6 +75,7 @@ function FolderTree(): JSX.Element {
     const isOpen = node.children.length > 0 && expanded.value.has(node.path);
     const next = indexAfterKey(event.key, current, lines.length, virtual.rowsPerPage);
     if (next !== undefined) folder.value = lines[next].path;
+    else if (event.key === 'F2' && can('rename') && folder.value) renameFolder();
     else if (event.key === 'ArrowRight' && isOpen) folder.value = node.children[0].path;
     else if (event.key === 'ArrowLeft' && !isOpen) folder.value = node.parent?.path ?? '';
     else if (event.key === 'ArrowRight' || event.key === 'ArrowLeft') setExpanded(node.path, !isOpen);
@@ -107,6 +118,7 @@ function FolderTree(): JSX.Element {
                 aria-selected={index === current}
                 aria-expanded={children.length > 0 ? expanded.value.has(path) : undefined}
                 data-folder={path}
+                title={path}
               >
                 <span class="twisty">{children.length > 0 && <ChevronRight size={14} aria-hidden />}</span>
                 <Icon size={16} aria-hidden />

@@ -1,12 +1,24 @@
-import { Download, FilePlus, LayoutGrid, List, PanelLeft, Redo2, Save, Search, Trash2, Undo2 } from 'lucide-preact';
+import {
+  Download,
+  FilePlus,
+  LayoutGrid,
+  List,
+  PanelLeft,
+  PencilLine,
+  Redo2,
+  Save,
+  Search,
+  Trash2,
+  Undo2,
+} from 'lucide-preact';
 import type { JSX } from 'preact';
 import { count } from '../../format.js';
-import { canRedo, canUndo, hasUnsaved, pending, redo, undo } from '../../state/changes.js';
-import { add, isEditable, remove } from '../../state/edit.js';
+import { canRedo, canUndo, hasUnsaved, pending } from '../../state/changes.js';
+import { add, can, isEditable, redo, remove, undo } from '../../state/edit.js';
 import { pick } from '../../state/pick.js';
-import { filter, layout, visible } from '../../state/rows.js';
+import { filter, folder, layout, visible } from '../../state/rows.js';
 import { activeIndex, select, selected } from '../../state/selection.js';
-import { type DialogName, dialog } from '../../state/session.js';
+import { openDialog } from '../../state/session.js';
 import { Button, Segments } from '../common/Button.js';
 import { hasSidebar } from './Sidebar.js';
 
@@ -20,10 +32,6 @@ function goToList(event: KeyboardEvent): void {
   event.preventDefault();
   if (activeIndex.value < 0) select(visible.value[0]?.path);
   document.querySelector<HTMLElement>('.entries .scroller')?.focus();
-}
-
-function open(name: DialogName): void {
-  dialog.value = name;
 }
 
 export function Toolbar({ isSidebarOpen, onSidebar }: Props): JSX.Element {
@@ -69,19 +77,30 @@ export function Toolbar({ isSidebarOpen, onSidebar }: Props): JSX.Element {
         }}
       />
       <span class="fill" />
-      {isEditable.value && (
-        <>
-          <Button label="Add files" icon={FilePlus} text="roomy" tone="quiet" onClick={() => pick('files', add)} />
-          <Button
-            label="Remove"
-            icon={Trash2}
-            text="roomy"
-            tone="quiet"
-            shortcut="Delete"
-            disabled={selected.value.length === 0}
-            onClick={() => remove(selected.value)}
-          />
-        </>
+      {can('add') && (
+        <Button label="Add files" icon={FilePlus} text="roomy" tone="quiet" onClick={() => pick('files', add)} />
+      )}
+      {can('rename') && (
+        <Button
+          label="Rename…"
+          icon={PencilLine}
+          text="icon"
+          tone="quiet"
+          shortcut="F2"
+          disabled={selected.value.length > 1 || (selected.value.length === 0 && !folder.value)}
+          onClick={() => openDialog('rename')}
+        />
+      )}
+      {can('remove') && (
+        <Button
+          label="Remove"
+          icon={Trash2}
+          text="icon"
+          tone="quiet"
+          shortcut="Delete"
+          disabled={selected.value.length === 0}
+          onClick={() => remove(selected.value)}
+        />
       )}
       {(isEditable.value || canUndo.value || canRedo.value) && (
         <>
@@ -106,7 +125,7 @@ export function Toolbar({ isSidebarOpen, onSidebar }: Props): JSX.Element {
           <span class="divider" />
         </>
       )}
-      <Button label="Extract…" icon={Download} shortcut="Ctrl+E" onClick={() => open('extract')} />
+      <Button label="Extract…" icon={Download} text="wide" shortcut="Ctrl+E" onClick={() => openDialog('extract')} />
       {(isEditable.value || changes > 0) && (
         <Button
           label={changes > 0 ? `Save ${count(changes, 'change')}…` : 'Save…'}
@@ -114,7 +133,7 @@ export function Toolbar({ isSidebarOpen, onSidebar }: Props): JSX.Element {
           tone={hasUnsaved.value ? 'primary' : undefined}
           shortcut="Ctrl+S"
           disabled={changes === 0}
-          onClick={() => open('review')}
+          onClick={() => openDialog('review')}
         />
       )}
     </div>

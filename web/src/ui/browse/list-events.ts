@@ -1,7 +1,6 @@
-import { isEditable, remove } from '../../state/edit.js';
-import { job } from '../../state/jobs.js';
-import { kindOf } from '../../state/kinds.js';
-import { enter, goUpTo, scriptFor } from '../../state/open.js';
+import { can, remove } from '../../state/edit.js';
+import { isAsset } from '../../state/kinds.js';
+import { enter, goUpTo } from '../../state/navigate.js';
 import { type Row, visible } from '../../state/rows.js';
 import {
   activeIndex,
@@ -12,7 +11,7 @@ import {
   selected,
   selectedPaths,
 } from '../../state/selection.js';
-import { levels } from '../../state/session.js';
+import { levels, openDialog, place } from '../../state/session.js';
 import { indexAfterKey, type Virtual } from '../common/use-virtual.js';
 import { dropZone } from '../DropLayer.js';
 
@@ -28,18 +27,18 @@ function modeOf(event: MouseEvent | KeyboardEvent, withControl: SelectMode): Sel
 
 function openActive(): void {
   const row = activeRow.value;
-  const isOnShow = row && ['image', 'audio', 'text'].includes(kindOf(row.path));
-  if (row && !isOnShow && row.change?.kind !== 'remove') enter(row, scriptFor(row));
+  if (row && !isAsset(row) && row.change?.kind !== 'remove') enter([...place.value, row.path]);
 }
 
 function onKey(event: KeyboardEvent, page: number, columns: number): void {
-  if (event.target !== event.currentTarget || event.altKey || job.value) return;
+  if (event.target !== event.currentTarget || event.altKey) return;
   const next = indexAfterKey(event.key, activeIndex.value, visible.value.length, page, columns);
   if (next !== undefined) select(visible.value[next].path, modeOf(event, 'move'));
   else if (event.key === ' ') select(activeRow.value?.path ?? visible.value[0].path, 'toggle');
   else if (event.key === 'Enter') openActive();
   else if (event.key === 'Backspace') goUpTo(levels.value.length - 2);
-  else if (event.key === 'Delete' && isEditable.value) remove(selected.value);
+  else if (event.key === 'Delete' && can('remove')) remove(selected.value);
+  else if (event.key === 'F2' && can('rename')) openDialog('rename');
   else if (event.key === 'a' && (event.ctrlKey || event.metaKey)) selectAll();
   else return;
   event.preventDefault();

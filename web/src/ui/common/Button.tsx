@@ -4,13 +4,15 @@ import type { JSX } from 'preact';
 interface Props {
   label: string;
   icon?: LucideIcon;
-  /** `icon` shows no text, and `roomy` shows it only where there is room. */
-  text?: 'always' | 'roomy' | 'icon';
+  /** `icon` shows no text, `roomy` shows it only where there is room, and `wide` on all but phones. */
+  text?: 'always' | 'wide' | 'roomy' | 'icon';
   tone?: 'primary' | 'quiet' | 'danger';
   shortcut?: string;
   disabled?: boolean;
   pressed?: boolean;
   submit?: boolean;
+  /** It has the focus when its dialog opens. */
+  autofocus?: boolean;
   onClick?(): void;
 }
 
@@ -23,6 +25,7 @@ export function Button({ label, icon: Icon, text = 'always', tone, shortcut, ...
       aria-pressed={props.pressed}
       title={shortcut ? `${label} (${shortcut})` : text === 'always' ? undefined : label}
       disabled={props.disabled}
+      data-autofocus={props.autofocus}
       onClick={() => props.onClick?.()}
     >
       {Icon && <Icon size={16} aria-hidden />}

@@ -1,10 +1,26 @@
 import type { JSX } from 'preact';
-import type { Change } from '../../protocol.js';
+import { withoutFlags } from '../../state/jobs.js';
+import type { Row } from '../../state/rows.js';
 
-const WORDS = { replace: 'Replaced', add: 'Added', remove: 'Removed' };
+const CHANGES = { replace: 'Replaced', add: 'Added', remove: 'Removed', rename: 'Renamed' };
+const PROBLEMS = { damaged: 'Damaged', locked: 'Locked', unsupported: 'Unsupported' };
 
-/** What is to become of an entry, or else that it is damaged. */
-export function ChangeBadge({ change, damage }: { change?: Change; damage?: string }): JSX.Element | null {
-  if (change) return <span class={`badge ${change.kind}`}>{WORDS[change.kind]}</span>;
-  return damage ? <span class="badge remove">Damaged</span> : null;
+/** What is to become of an entry, or else why it cannot be read. */
+export function ChangeBadge({
+  change,
+  holdsEdits,
+  problem,
+}: Pick<Row, 'change' | 'holdsEdits' | 'problem'>): JSX.Element | null {
+  if (change) return <span class={`badge ${change.kind}`}>{CHANGES[change.kind]}</span>;
+  if (holdsEdits) return <span class="badge replace">Edited inside</span>;
+  if (!problem) return null;
+  const isAbsent = problem.reason.endsWith('which is missing');
+  return (
+    <span
+      class={`badge ${problem.kind === 'damaged' && !isAbsent ? 'remove' : 'plain'}`}
+      title={withoutFlags(problem.reason)}
+    >
+      {isAbsent ? 'Part missing' : PROBLEMS[problem.kind]}
+    </span>
+  );
 }

@@ -16,6 +16,7 @@ export function Dialog({ title, children, actions, wide, onClose, onSubmit }: Pr
   useLayoutEffect(() => {
     const dialog = ref.current as HTMLDialogElement;
     dialog.showModal();
+    dialog.querySelector<HTMLElement>('[data-autofocus]')?.focus();
     // Closing gives the focus back to where it was.
     return () => dialog.close();
   }, []);

@@ -1,8 +1,8 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the list holds the focus, and names its item with aria-activedescendant
+import type { EntryTarget } from 'grafs';
 import type { JSX } from 'preact';
 import { useId, useRef } from 'preact/hooks';
 import { hex } from '../../format.js';
-import type { Item, Place } from '../../protocol.js';
 import { client } from '../../state/client.js';
 import { inWords } from '../../state/jobs.js';
 import { Queue, useAnswer } from './use-answer.js';
@@ -15,8 +15,7 @@ const WIDE = 590;
 const queue = new Queue(1);
 
 interface Props {
-  place: Place;
-  item: Item;
+  target: EntryTarget;
   size: number;
   /** The byte that the keyboard is on, or -1. */
   cursor: number;
@@ -25,7 +24,7 @@ interface Props {
   paint?(start: number, end: number): (string | undefined)[];
 }
 
-export function HexView({ place, item, size, cursor, onCursor, paint }: Props): JSX.Element {
+export function HexView({ target, size, cursor, onCursor, paint }: Props): JSX.Element {
   const frame = useRef<HTMLDivElement>(null);
   const id = useId();
   const columns = useSize(frame).width >= WIDE ? 16 : 8;
@@ -36,7 +35,7 @@ export function HexView({ place, item, size, cursor, onCursor, paint }: Props): 
   const offset = Math.max(Math.floor(start / PAGE_BYTES) - 1, 0) * PAGE_BYTES;
   const { value: page, problem } = useAnswer(
     queue,
-    async () => ({ offset, bytes: await client.call('bytes', { place, item, offset, length: 4 * PAGE_BYTES }) }),
+    async () => ({ offset, bytes: await client.call('bytes', { ...target, offset, length: 4 * PAGE_BYTES }) }),
     [offset],
   );
   const classes = paint?.(start, end) ?? [];

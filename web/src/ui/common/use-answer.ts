@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Problem } from '../../protocol.js';
+import type { Row } from '../../state/rows.js';
 
 /** Lets a few requests run at a time. Those that nobody waits for any more are skipped. */
 export class Queue {
@@ -60,11 +61,7 @@ export function useObjectUrl(blob: Blob | undefined): string | undefined {
   return url;
 }
 
-const blobIds = new WeakMap<Blob, number>();
-let lastBlobId = 0;
-
 /** A key that changes with an entry's content. */
-export function contentKey({ path, content }: { path: string; content?: Blob }): string {
-  if (content && !blobIds.has(content)) blobIds.set(content, ++lastBlobId);
-  return content ? `${path}\n${blobIds.get(content)}` : path;
+export function contentKey({ path, change }: Row): string {
+  return change?.content ? `${path}\n${change.id}` : path;
 }

@@ -25,6 +25,8 @@ interface Options {
   reveal?: number;
   /** When this changes, the list starts from the top. */
   resetOn?: unknown;
+  /** Names the row at `reveal`. If given, the list follows that row only when another is chosen, not when it moves. */
+  revealKey?: string;
 }
 
 export function useSize(ref: RefObject<HTMLElement | null>): { width: number; height: number } {
@@ -41,7 +43,7 @@ export function useSize(ref: RefObject<HTMLElement | null>): { width: number; he
 }
 
 /** Draws only the rows in view, for any number of rows of one height. */
-export function useVirtual({ count, rowHeight, header = 0, reveal = -1, resetOn }: Options): Virtual {
+export function useVirtual({ count, rowHeight, header = 0, reveal = -1, resetOn, revealKey }: Options): Virtual {
   const ref = useRef<HTMLDivElement>(null);
   const height = Math.max(useSize(ref).height - header, 0);
   const [position, setPosition] = useState({ top: 0, scrollTop: 0 });
@@ -77,14 +79,17 @@ export function useVirtual({ count, rowHeight, header = 0, reveal = -1, resetOn 
 
   useLayoutEffect(() => scrollTo(0), [resetOn]);
 
-  useLayoutEffect(() => {
-    if (reveal < 0 || height === 0) return;
-    const [start, now] = [reveal * rowHeight, ref.current?.scrollTop === position.scrollTop ? top : 0];
-    const isFar = start < now - height || start > now + 2 * height;
-    if (isFar) scrollTo(start - Math.floor(height / 3 / rowHeight) * rowHeight);
-    else if (start < now) scrollTo(start);
-    else if (start + rowHeight > now + height) scrollTo(start + rowHeight - height);
-  }, [reveal, resetOn, height > 0]);
+  useLayoutEffect(
+    () => {
+      if (reveal < 0 || height === 0) return;
+      const [start, now] = [reveal * rowHeight, ref.current?.scrollTop === position.scrollTop ? top : 0];
+      const isFar = start < now - height || start > now + 2 * height;
+      if (isFar) scrollTo(start - Math.floor(height / 3 / rowHeight) * rowHeight);
+      else if (start < now) scrollTo(start);
+      else if (start + rowHeight > now + height) scrollTo(start + rowHeight - height);
+    },
+    revealKey === undefined ? [reveal, resetOn, height > 0] : [revealKey, reveal < 0, height > 0],
+  );
 
   const first = Math.max(Math.floor(top / rowHeight) - SPARE_ROWS, 0);
   const end = Math.min(Math.ceil((top + height) / rowHeight) + SPARE_ROWS, count);

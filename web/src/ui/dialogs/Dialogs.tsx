@@ -1,50 +1,61 @@
-import type { JSX } from 'preact';
+import type { ComponentType, JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { byteSize, count } from '../../format.js';
-import { pending } from '../../state/changes.js';
+import { byteSize } from '../../format.js';
 import { job } from '../../state/jobs.js';
-import { dialog, discarding } from '../../state/session.js';
+import { type DialogName, dialog, openDialog, type Question, question } from '../../state/session.js';
 import { Button } from '../common/Button.js';
 import { Dialog } from '../common/Dialog.js';
+import { lazy } from '../common/lazy.js';
 import { ExtractDialog } from './ExtractDialog.js';
+import { RenameDialog } from './RenameDialog.js';
 import { ReviewDialog } from './ReviewDialog.js';
-import { SettingsDialog } from './SettingsDialog.js';
+import { KeyDialog, SettingsDialog } from './SettingsDialog.js';
 
-const DIALOGS = { extract: ExtractDialog, review: ReviewDialog, settings: SettingsDialog };
+interface Props {
+  onClose(): void;
+}
+
+const DIALOGS: Record<DialogName, ComponentType<Props>> = {
+  create: lazy<Props>(async () => (await import('./CreateDialog.js')).CreateDialog, true),
+  extract: ExtractDialog,
+  game: lazy<Props>(async () => (await import('./GameDialog.js')).GameDialog, true),
+  key: KeyDialog,
+  mod: lazy<Props>(async () => (await import('./ModDialog.js')).ModDialog, true),
+  rename: RenameDialog,
+  review: ReviewDialog,
+  settings: SettingsDialog,
+};
 /** Work that ends sooner shows no progress. */
 const QUIET_MS = 250;
 
 export function Dialogs(): JSX.Element {
   const Named = dialog.value && DIALOGS[dialog.value];
-  const close = (): void => {
-    dialog.value = undefined;
-  };
   return (
     <>
-      {Named && <Named onClose={close} />}
-      {discarding.value && <DiscardDialog action={discarding.value} />}
+      {Named && <Named onClose={() => openDialog(undefined)} />}
+      {question.value && <QuestionDialog {...question.value} />}
       {job.value && <JobDialog key={job.value.title} />}
     </>
   );
 }
 
-function DiscardDialog({ action }: { action(): void }): JSX.Element {
+function QuestionDialog({ title, text, yes, no, run }: Question): JSX.Element {
   const close = (): void => {
-    discarding.value = undefined;
+    question.value = undefined;
   };
   return (
     <Dialog
-      title={`Discard ${count(pending.value.length, 'unsaved change')}?`}
+      title={title}
       onClose={close}
-      onSubmit={action}
+      onSubmit={() => run()}
       actions={
         <>
-          <Button label="Keep editing" onClick={close} />
-          <Button label="Discard" tone="danger" submit />
+          <Button label={no} onClick={close} />
+          <Button label={yes} tone="danger" submit />
         </>
       }
     >
-      <p>Your edits are not in any saved archive yet.</p>
+      <p>{text}</p>
     </Dialog>
   );
 }

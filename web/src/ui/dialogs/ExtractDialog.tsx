@@ -1,42 +1,12 @@
 import type { JSX } from 'preact';
 import { byteSize, count } from '../../format.js';
-import { canWriteFolders, type Destination, extract, extractable, outputName } from '../../state/extract.js';
+import { type Destination, extract, extractable, outputName } from '../../state/extract.js';
+import { canWriteFolders } from '../../state/pick.js';
 import { type Row, rows, visible } from '../../state/rows.js';
 import { selected } from '../../state/selection.js';
 import { Button } from '../common/Button.js';
 import { Dialog } from '../common/Dialog.js';
-
-interface Option {
-  value: string;
-  label: string;
-  about: string;
-}
-
-function Options({
-  name,
-  title,
-  options,
-  initial,
-}: {
-  name: string;
-  title: string;
-  options: Option[];
-  initial?: string;
-}): JSX.Element {
-  return (
-    <fieldset class="options">
-      <legend>{title}</legend>
-      {options.map(({ value, label, about }) => (
-        <label key={value}>
-          <input type="radio" name={name} value={value} defaultChecked={value === (initial ?? options[0].value)} />
-          <span>
-            <strong>{label}</strong> <small>{about}</small>
-          </span>
-        </label>
-      ))}
-    </fieldset>
-  );
-}
+import { type Option, Options } from './Options.js';
 
 function describe(entries: Row[]): string {
   return `${count(entries.length, 'entry', 'entries')}, ${byteSize(entries.reduce((sum, { size }) => sum + size, 0))}`;
@@ -71,14 +41,13 @@ export function ExtractDialog({ onClose }: { onClose(): void }): JSX.Element {
         name="scope"
         title="What"
         options={scopes.map(([label, entries]) => ({ value: label, label, about: describe(entries) }))}
-        initial={scopes.find(([label, entries]) => label !== 'Selected' || entries.length > 1)?.[0]}
       />
       <Options
         name="form"
         title="As"
         options={[
           { value: 'raw', label: 'Raw', about: 'The files as the game reads them' },
-          { value: 'converted', label: 'Converted', about: 'Pictures as PNG and models as GLB' },
+          { value: 'converted', label: 'Converted', about: 'As PNG, WAV, PO and GLB' },
         ]}
       />
       <Options name="destination" title="To" options={destinations.slice(canWriteFolders() ? 0 : 1)} />

@@ -1,21 +1,29 @@
-import { ShieldCheck, Undo2 } from 'lucide-preact';
+import type { PendingChange } from 'grafs';
+import { FolderInput, Puzzle, ShieldCheck, Undo2 } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { byteSize, count, grouped } from '../../format.js';
-import type { Change } from '../../protocol.js';
 import { pending } from '../../state/changes.js';
-import { revert, save } from '../../state/edit.js';
+import { revert } from '../../state/edit.js';
+import { canWriteFolders } from '../../state/pick.js';
+import { save, saveIntoGame } from '../../state/save.js';
+import { openDialog, typed, workspace } from '../../state/session.js';
 import { Button } from '../common/Button.js';
 import { ChangeBadge } from '../common/ChangeBadge.js';
 import { Dialog } from '../common/Dialog.js';
 
 const MOST_SHOWN = 500;
 
-function sizes({ sizeBefore, content }: Change): string {
+function sizes({ sizeBefore, content }: PendingChange): string {
   return [sizeBefore, content?.size].flatMap((size) => (size === undefined ? [] : byteSize(size))).join(' → ');
 }
 
 export function ReviewDialog({ onClose }: { onClose(): void }): JSX.Element {
   const changes = pending.value;
+  const isEmpty = changes.length === 0;
+  const intoGame = (): void => {
+    onClose();
+    saveIntoGame();
+  };
   return (
     <Dialog
       title={`Review ${count(changes.length, 'change')}`}
@@ -25,20 +33,33 @@ export function ReviewDialog({ onClose }: { onClose(): void }): JSX.Element {
       actions={
         <>
           <Button label="Keep editing" onClick={onClose} />
-          <Button label="Verify and save" icon={ShieldCheck} tone="primary" submit disabled={changes.length === 0} />
+          <span class="fill" />
+          <Button label="Make a mod…" icon={Puzzle} disabled={isEmpty} onClick={() => openDialog('mod')} />
+          {canWriteFolders() && (
+            <Button label="Save into the game…" icon={FolderInput} disabled={isEmpty} onClick={intoGame} />
+          )}
+          <Button label="Verify and save" icon={ShieldCheck} tone="primary" submit autofocus disabled={isEmpty} />
         </>
       }
     >
-      <p>grafs builds a new archive, reads every entry back, and then downloads it. Your original stays as it is.</p>
+      <p>
+        grafs builds a new archive, reads every entry back, and then downloads it. Your original stays as it is.
+        {canWriteFolders() && ' Saving into the game replaces the original instead, and keeps a backup of it.'}
+      </p>
+      {[...typed.value.keys()].map((key) => (
+        <p key={key} class="banner">
+          What you typed into {key.trim().replaceAll('\n', ' › ')} could not be applied, and is not among these.
+        </p>
+      ))}
       <ul class="changes">
         {changes.slice(0, MOST_SHOWN).map((change) => {
-          const where = change.place.map(({ path }) => path).join(' › ');
+          const where = change.place.join(' › ') || workspace.value?.name;
           return (
-            <li key={`${where}\n${change.path}`}>
+            <li key={change.id}>
               <ChangeBadge change={change} />
               <div>
-                <strong>{change.path}</strong>
-                <small>{[`In ${where}`, ...change.notes].join(' · ')}</small>
+                <strong>{change.to ? `${change.path} → ${change.to}` : change.path}</strong>
+                <small>{`In ${where}${change.origin ? ` · From ${change.origin}` : ''}`}</small>
               </div>
               <span class="number">{sizes(change)}</span>
               <Button

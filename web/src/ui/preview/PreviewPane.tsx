@@ -1,96 +1,116 @@
-import { baseName } from 'grafs';
-import { Download, File, MousePointerClick, PackageOpen, Replace, SquareCode, Undo2 } from 'lucide-preact';
+import { baseName, type EntryTarget, type Preview } from 'grafs';
+import { File, Lock, MousePointerClick } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { byteSize, count, hex } from '../../format.js';
-import type { Media, Place, Preview } from '../../protocol.js';
 import { client } from '../../state/client.js';
-import { isEditable, replace, revert } from '../../state/edit.js';
-import { extract } from '../../state/extract.js';
-import { inWords } from '../../state/jobs.js';
-import { enter, scriptFor } from '../../state/open.js';
-import { pick } from '../../state/pick.js';
+import { can } from '../../state/edit.js';
+import { inWords, withoutFlags } from '../../state/jobs.js';
+import { ENTER_KEY } from '../../state/navigate.js';
 import type { Row } from '../../state/rows.js';
 import { activeRow } from '../../state/selection.js';
-import { level, levels } from '../../state/session.js';
-import { openWorkbench } from '../../state/workbench.js';
+import { level, place } from '../../state/session.js';
 import { Button, Segments } from '../common/Button.js';
 import { ChangeBadge } from '../common/ChangeBadge.js';
 import { GoTo, HexView } from '../common/HexView.js';
 import { lazy } from '../common/lazy.js';
 import { Loading, Placeholder } from '../common/Placeholder.js';
 import { contentKey, Queue, useAnswer } from '../common/use-answer.js';
-import { AudioView } from './AudioView.js';
-import { ImageView } from './ImageView.js';
+import { Actions } from './Actions.js';
+import { MediaView } from './MediaView.js';
+import { COMPARED_BYTES, SideBySide } from './SideBySide.js';
 import { TextView } from './TextView.js';
 
-const ModelView = lazy<{ blob: Blob }>(async () => (await import('./ModelView.js')).ModelView);
-const TITLES = { image: 'Picture', model: 'Model', audio: 'Sound', text: 'Text' };
+const StringGrid = lazy<{ target: EntryTarget; version: string }>(
+  async () => (await import('./StringGrid.js')).StringGrid,
+);
+const TITLES = { picture: 'Picture', model: 'Model', sound: 'Sound', text: 'Text' };
 const queue = new Queue(1);
 
+type Mode = 'media' | 'both' | 'hex';
+
 export function PreviewPane(): JSX.Element {
-  const [row, place] = [activeRow.value, level.value?.place ?? []];
-  const [prefersHex, setPrefersHex] = useState(false);
+  const row = activeRow.value;
+  const [mode, setMode] = useState<Mode>('media');
   return (
     <section class="preview" aria-label="Preview" data-entry={row?.path}>
       {row ? (
-        <EntryPreview
-          key={`${place.at(-1)?.id} ${contentKey(row)}`}
-          {...{ row, place, prefersHex }}
-          onHex={setPrefersHex}
-        />
+        <EntryPreview key={level.value?.ground + row.path} row={row} wanted={mode} onMode={setMode} />
       ) : (
         <Placeholder icon={MousePointerClick} title="Select an entry to preview it">
-          {isEditable.value && (
-            <p>Drop a file on an entry to replace it. A PNG is converted back to the game’s format.</p>
-          )}
+          {can('replace') && <p>Drop a file on an entry to replace it. A PNG, WAV, PO or GLB is converted back.</p>}
         </Placeholder>
       )}
     </section>
   );
 }
 
-interface Props {
-  row: Row;
-  place: Place;
-  prefersHex: boolean;
-  onHex(prefersHex: boolean): void;
-}
-
-function EntryPreview({ row, place, prefersHex, onHex }: Props): JSX.Element {
-  const item = { path: row.path, content: row.content };
-  const { value: preview, problem } = useAnswer(queue, () => client.call('preview', { place, item }), []);
+function EntryPreview({ row, wanted, onMode }: { row: Row; wanted: Mode; onMode(mode: Mode): void }): JSX.Element {
+  const target = { place: place.value, path: row.path };
+  const version = contentKey(row);
+  const { value: preview, problem } = useAnswer(queue, () => client.call('preview', target), [
+    version,
+    level.value?.listing,
+  ]);
   const media = preview?.media;
-  const facts = [media?.title ?? preview?.format, byteSize(row.size), ...detailsOf(preview)];
+  const isReplaced = row.change?.kind === 'replace';
+  const mode = !media ? 'hex' : wanted === 'both' && !isReplaced ? 'media' : wanted;
+  const isTable = preview?.convertsTo === '.po';
+  const facts = [media?.title ?? preview?.format, byteSize(row.size), ...detailsOf(preview)]
+    .filter(Boolean)
+    .join(' · ');
   return (
     <>
       <div class="preview-head">
         <div class="fill">
-          <h2 title={row.path}>
-            <span>{baseName(row.path)}</span> <ChangeBadge {...row} />
+          <h2 title={row.shownPath}>
+            <span>{baseName(row.shownPath)}</span> <ChangeBadge {...row} />
           </h2>
-          <p title={count(row.size, 'byte')}>{facts.filter(Boolean).join(' · ')}</p>
+          <p title={`${facts} (${count(row.size, 'byte')})`}>{facts}</p>
         </div>
         {media && (
           <Segments
             label="Show as"
-            value={prefersHex}
-            onChange={onHex}
+            value={mode}
+            onChange={onMode}
             choices={[
-              { value: false, label: TITLES[media.kind] },
-              { value: true, label: 'Hex' },
+              { value: 'media', label: isTable ? 'Strings' : TITLES[media.kind] },
+              ...(isReplaced ? [{ value: 'both' as const, label: 'Before and after' }] : []),
+              { value: 'hex', label: 'Hex' },
             ]}
           />
         )}
       </div>
       <Actions row={row} preview={preview} />
-      {problem && <p class="banner error">{inWords(problem, row.path)}</p>}
-      {preview && preview.warnings.length > 0 && <Warnings warnings={preview.warnings} />}
+      {problem && row.problem?.kind === 'locked' && (
+        <Placeholder icon={Lock} title={`Locked: ${withoutFlags(row.problem.reason)}`}>
+          <Button label={ENTER_KEY.label} onClick={ENTER_KEY.run} />
+        </Placeholder>
+      )}
+      {problem && row.problem?.kind !== 'locked' && <p class="banner error">{inWords(problem, row.path)}</p>}
+      {preview && preview.warnings.length > 0 && <Warnings warnings={preview.warnings.map(withoutFlags)} />}
       {!preview && !problem && <Loading />}
-      {media && !prefersHex && <MediaView media={media} row={row} />}
-      {preview && (!media || prefersHex) && <Bytes row={row} place={place} />}
+      {media &&
+        mode === 'media' &&
+        (isTable ? (
+          <StringGrid target={target} version={version} />
+        ) : media.kind === 'text' ? (
+          <TextView media={media} target={can('replace') && row.change?.kind !== 'remove' ? target : undefined} />
+        ) : (
+          <MediaView key={version} media={media} name={row.path} />
+        ))}
+      {mode === 'both' && <BeforeAndAfter key={version} target={target} />}
+      {preview && mode === 'hex' && <Bytes key={version} target={target} size={row.size} />}
     </>
   );
+}
+
+function BeforeAndAfter({ target }: { target: EntryTarget }): JSX.Element {
+  const look = (isStored: boolean): Promise<Preview> =>
+    client.call('preview', { ...target, isStored, textBytes: COMPARED_BYTES });
+  const { value, problem } = useAnswer(queue, () => Promise.all([look(true), look(false)]), []);
+  if (problem) return <p class="banner error">{inWords(problem, target.path)}</p>;
+  return value ? <SideBySide before={value[0]} after={value[1]} titles={['Before', 'After']} /> : <Loading />;
 }
 
 function detailsOf(preview?: Preview): string[] {
@@ -112,52 +132,12 @@ function Warnings({ warnings }: { warnings: string[] }): JSX.Element {
   );
 }
 
-function Actions({ row, preview }: { row: Row; preview?: Preview }): JSX.Element {
-  const { change } = row;
-  const script = scriptFor(row);
-  const isThere = change?.kind !== 'remove';
-  const converted = preview?.convertsTo?.slice(1).toUpperCase();
-  const isUnknown = preview && !preview.media && !preview.format && row.size > 0;
-  return (
-    <div class="preview-actions">
-      {isThere && (preview?.format || script) && (
-        <Button
-          label={script ? `Open with ${script.name}` : 'Open'}
-          icon={PackageOpen}
-          tone={preview?.media ? undefined : 'primary'}
-          shortcut="Enter"
-          onClick={() => enter(row, script)}
-        />
-      )}
-      {isThere && levels.value.length > 1 && (
-        <Button label="Download" icon={Download} onClick={() => extract([row], false, 'file')} />
-      )}
-      {isThere && converted && (
-        <Button label={`As ${converted}`} icon={Download} onClick={() => extract([row], true, 'file')} />
-      )}
-      {isEditable.value && (
-        <Button label="Replace…" icon={Replace} onClick={() => pick('file', ([file]) => replace(row, file))} />
-      )}
-      {change && <Button label="Take back" icon={Undo2} onClick={() => revert([change])} />}
-      {isThere && isUnknown && (
-        <Button label="Study" icon={SquareCode} onClick={() => openWorkbench({ levels: levels.value, item: row })} />
-      )}
-    </div>
-  );
-}
-
-function MediaView({ media, row }: { media: Media; row: Row }): JSX.Element {
-  if (media.kind === 'text') return <TextView bytes={media.bytes} size={row.size} />;
-  if (media.kind === 'image') return <ImageView blob={media.blob} name={row.path} />;
-  return media.kind === 'audio' ? <AudioView blob={media.blob} /> : <ModelView blob={media.blob} />;
-}
-
-function Bytes({ row: { path, content, size }, place }: { row: Row; place: Place }): JSX.Element {
+function Bytes({ target, size }: { target: EntryTarget; size: number }): JSX.Element {
   const [cursor, setCursor] = useState(-1);
   if (size === 0) return <Placeholder icon={File} title="This entry is empty" />;
   return (
     <>
-      <HexView place={place} item={{ path, content }} size={size} cursor={cursor} onCursor={setCursor} />
+      <HexView target={target} size={size} cursor={cursor} onCursor={setCursor} />
       <div class="view-bar">
         <span class="fill">{cursor < 0 ? count(size, 'byte') : `Offset 0x${hex(cursor)} (${cursor})`}</span>
         <GoTo size={size} onGo={setCursor} />

@@ -1,32 +1,97 @@
 // biome-ignore-all lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
 import { signal } from '@preact/signals';
+import type { EntryTarget, ShownMedia } from 'grafs';
+import { Check, Pencil } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { TEXT_ENCODINGS } from '../../encodings.js';
 import { byteSize } from '../../format.js';
+import { client } from '../../state/client.js';
+import { failedTo, runJob } from '../../state/jobs.js';
+import { typed, workspace } from '../../state/session.js';
+import { applyTyped, setTyped, typedKey } from '../../state/typing.js';
+import { Button } from '../common/Button.js';
 
-/** A game's texts share one encoding, so the last choice is the next one's default. */
-const lastChoice = signal('utf-8');
+type Text = Extract<ShownMedia, { kind: 'text' }>;
 
-const MARKS: Record<string, string> = { '255,254': 'utf-16le', '254,255': 'utf-16be', '239,187': 'utf-8' };
+/** A game's texts share one encoding, so the last choice is the next one's default, while the same files are open. */
+const lastChoice = signal<{ encoding: string; of: unknown } | undefined>();
 
-export function TextView({ bytes, size }: { bytes: Uint8Array; size: number }): JSX.Element {
-  const [encoding, setEncoding] = useState(MARKS[bytes.subarray(0, 2).join()] ?? lastChoice.peek());
-  const text = useMemo(() => new TextDecoder(encoding).decode(bytes), [bytes, encoding]);
+function encodingOf(media: Text): string {
+  const { settings } = workspace.value ?? {};
+  const chosen = lastChoice.value?.of === settings ? lastChoice.value?.encoding : undefined;
+  const given = TEXT_ENCODINGS.find(([name]) => name === settings?.encoding)?.[0];
+  return media.encoding ?? chosen ?? given ?? 'utf-8';
+}
+
+export function textOf(media: Text, encoding: string = encodingOf(media)): string {
+  const text = new TextDecoder(encoding).decode(media.bytes);
+  let end = text.length;
+  while (text[end - 1] === '\0') end--;
+  return text.slice(0, end);
+}
+
+/** With a `target`, the text can be edited. What is typed becomes a change when the field is left. */
+export function TextView({ media, target }: { media: Text; target?: EntryTarget }): JSX.Element {
+  const [encoding, setEncoding] = useState(() => encodingOf(media));
+  const text = useMemo(() => textOf(media, encoding), [media, encoding]);
+  const unapplied = target && typed.value.get(typedKey(target));
+  const [loaded, setLoaded] = useState(unapplied);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const isEditing = target !== undefined && loaded !== undefined;
+  const read = (): Promise<string> => client.call('readText', { ...(target as EntryTarget), encoding });
+  useLayoutEffect(() => {
+    if (unapplied !== undefined) return;
+    field.current?.focus();
+    field.current?.setSelectionRange(0, 0);
+  }, [isEditing]);
+  // An undo changes the text from outside.
+  useEffect(() => {
+    if (isEditing) read().then(setLoaded, () => setLoaded(undefined));
+  }, [media]);
+
+  const finish = async (): Promise<void> => {
+    if (target && (await applyTyped(target, encoding))) setLoaded(undefined);
+  };
+  const discard = (): void => {
+    if (target) setTyped(target, undefined);
+    setLoaded(undefined);
+  };
+  const changeEncoding = (next: string): void => {
+    if (!next.startsWith('utf-16')) lastChoice.value = { encoding: next, of: workspace.value?.settings };
+    setEncoding(next);
+  };
   return (
     <>
-      <pre class="text" tabIndex={0} role="document" aria-label="Text">
-        {text}
-      </pre>
+      {isEditing ? (
+        <textarea
+          ref={field}
+          class="text"
+          aria-label="Text"
+          spellcheck={false}
+          value={unapplied ?? loaded}
+          onInput={({ currentTarget }) => {
+            setLoaded(currentTarget.value);
+            setTyped(target, currentTarget.value);
+          }}
+          onBlur={({ relatedTarget }) =>
+            (relatedTarget as Element | null)?.closest('.editing') || applyTyped(target, encoding)
+          }
+        />
+      ) : (
+        <pre class="text" tabIndex={0} role="document" aria-label="Text">
+          {text}
+        </pre>
+      )}
       <div class="view-bar">
-        <span class="fill">{bytes.length < size && `The first ${byteSize(bytes.length)}`}</span>
+        <span class="fill">
+          {!isEditing && media.bytes.length < media.size && `The first ${byteSize(media.bytes.length)}`}
+        </span>
         <select
           aria-label="Encoding"
           value={encoding}
-          onChange={({ currentTarget }) => {
-            lastChoice.value = currentTarget.value;
-            setEncoding(currentTarget.value);
-          }}
+          disabled={isEditing}
+          onChange={({ currentTarget }) => changeEncoding(currentTarget.value)}
         >
           {TEXT_ENCODINGS.map(([name, label]) => (
             <option key={name} value={name}>
@@ -34,6 +99,19 @@ export function TextView({ bytes, size }: { bytes: Uint8Array; size: number }): 
             </option>
           ))}
         </select>
+        {target && !isEditing && (
+          <Button
+            label="Edit"
+            icon={Pencil}
+            onClick={async () => setLoaded(await runJob('Reading the text', read, failedTo('edit the text')))}
+          />
+        )}
+        {isEditing && (
+          <div class="editing buttons">
+            <Button label="Done" icon={Check} tone="primary" onClick={finish} />
+            {unapplied !== undefined && <Button label="Discard" onClick={discard} />}
+          </div>
+        )}
       </div>
     </>
   );

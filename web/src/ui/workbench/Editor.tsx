@@ -1,6 +1,6 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyField, historyKeymap } from '@codemirror/commands';
 import { lintGutter, setDiagnostics } from '@codemirror/lint';
-import { StateEffect, StateField } from '@codemirror/state';
+import { EditorState, StateEffect, StateField } from '@codemirror/state';
 import {
   Decoration,
   type DecorationSet,
@@ -60,6 +60,8 @@ function showRemarks(view: EditorView, remarks: Remark[]): void {
 }
 
 interface Props {
+  /** Names the script. Its undo history is kept while the editor is closed. */
+  identity: string;
   text: string;
   /** The line that the caret is on, from 1. */
   line: number;
@@ -68,33 +70,42 @@ interface Props {
   onLine(line: number): void;
 }
 
+const histories = new Map<string, unknown>();
+
 export function Editor(props: Props): JSX.Element {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const latest = useRef(props);
   latest.current = props;
-  const { text, line, remarks } = props;
+  const { identity, text, line, remarks } = props;
 
   useLayoutEffect(() => {
+    const extensions = [
+      // Tab is left alone, so that it always leads out of the editor.
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      [history(), lintGutter(), lineNumbers(), highlightActiveLine(), EditorView.lineWrapping, bms, remarksField],
+      EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
+      EditorView.updateListener.of(({ state, docChanged, selectionSet, transactions }) => {
+        if (!transactions.some((transaction) => transaction.isUserEvent('given'))) {
+          if (docChanged) latest.current.onText(state.doc.toString());
+          if (docChanged || selectionSet) latest.current.onLine(state.doc.lineAt(state.selection.main.head).number);
+        }
+      }),
+    ];
+    const kept = histories.get(identity);
     const editor = new EditorView({
       parent: parent.current as HTMLElement,
-      doc: latest.current.text,
-      extensions: [
-        // Tab is left alone, so that it always leads out of the editor.
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        [history(), lintGutter(), lineNumbers(), highlightActiveLine(), EditorView.lineWrapping, bms, remarksField],
-        EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
-        EditorView.updateListener.of(({ state, docChanged, selectionSet, transactions }) => {
-          if (!transactions.some((transaction) => transaction.isUserEvent('given'))) {
-            if (docChanged) latest.current.onText(state.doc.toString());
-            if (docChanged || selectionSet) latest.current.onLine(state.doc.lineAt(state.selection.main.head).number);
-          }
-        }),
-      ],
+      state: kept
+        ? EditorState.fromJSON(kept, { extensions }, { historyField })
+        : EditorState.create({ doc: latest.current.text, extensions }),
     });
     view.current = editor;
-    return () => editor.destroy();
-  }, []);
+    if (document.activeElement === document.body) editor.focus();
+    return () => {
+      histories.set(identity, editor.state.toJSON({ historyField }));
+      editor.destroy();
+    };
+  }, [identity]);
 
   useLayoutEffect(() => {
     const editor = view.current as EditorView;

@@ -1,24 +1,38 @@
-import { baseName } from 'grafs';
+// biome-ignore-all lint/a11y/noNoninteractiveTabindex: a region that scrolls must be reachable by keyboard
+import { baseName, type EntryTarget, placeKey, type Trace, type TracedEntry, type TracedRead } from 'grafs';
 import { Download, FileUp, MousePointerClick, Play } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { byteSize, count, grouped, hex } from '../../format.js';
-import type { Trace, TracedEntry, TracedRead } from '../../protocol.js';
-import { download, inWords } from '../../state/jobs.js';
-import { enter, openScriptFile } from '../../state/open.js';
+import { changesAt } from '../../state/changes.js';
+import {
+  downloadDraft,
+  draft,
+  draftIdentity,
+  draftScript,
+  drafts,
+  openDraft,
+  typeDraft,
+  unstored,
+} from '../../state/drafts.js';
+import { inWords } from '../../state/jobs.js';
+import { ENTER_KEY, enter } from '../../state/navigate.js';
+import { openScripts } from '../../state/open.js';
 import { pick } from '../../state/pick.js';
-import { draft, draftScript, type Subject, subject, typeDraft } from '../../state/workbench.js';
+import { levels } from '../../state/session.js';
+import { subject } from '../../state/workbench.js';
 import { Button } from '../common/Button.js';
 import { GoTo, HexView } from '../common/HexView.js';
 import { Placeholder } from '../common/Placeholder.js';
-import { contentKey } from '../common/use-answer.js';
+import { ResultList } from '../common/ResultList.js';
+import { Splitter } from '../common/Splitter.js';
 import { colouring, labelOf, paint, readAt } from './colours.js';
 import { Editor, type Remark } from './Editor.js';
-import { ResultList } from './ResultList.js';
 import { useTrace } from './use-trace.js';
 
 export function Workbench(): JSX.Element {
-  if (subject.value) return <Bench key={contentKey(subject.value.item)} subject={subject.value} />;
+  if (subject.value)
+    return <Bench key={placeKey([...subject.value.place, subject.value.path])} subject={subject.value} />;
   return (
     <Placeholder icon={MousePointerClick} title="Choose a file to study">
       <p>Select one under Browse, then come back. You write a script here, and see which bytes it reads.</p>
@@ -26,9 +40,39 @@ export function Workbench(): JSX.Element {
   );
 }
 
-function sizeOf({ levels, item }: Subject): number {
-  const { paths, sizes } = levels[levels.length - 1].listing;
-  return item.content?.size ?? sizes[paths.split('\n').indexOf(item.path)];
+function sizeOf({ place, path }: EntryTarget): number {
+  const listing = levels.value[place.length]?.listing;
+  const unsaved = changesAt(place).find((change) => change.path === path)?.content;
+  return unsaved?.size ?? listing?.sizes[listing.paths.split('\n').indexOf(path)] ?? 0;
+}
+
+/** How the run ended, and whether that is a fault. */
+function outcomeOf({ problems, entries, prints, isCut }: Trace): [words: string, isFailing: boolean] {
+  const damaged = entries.filter(({ damage }) => damage).length;
+  if (problems.length > 0) return [`Problem on line ${problems[0].line}`, true];
+  if (damaged > 0) return [`${count(damaged, 'entry lies', 'entries lie')} outside the file`, true];
+  if (isCut) return [`Only the first ${grouped(entries.length)} entries are shown`, false];
+  if (entries.length === 0 && prints.length > 0) return ['Stopped with a message, and no entries', true];
+  return ['Ran to the end', false];
+}
+
+function DraftName(): JSX.Element {
+  const now = draft.value;
+  const others = drafts.value.filter(({ key }) => key !== now.key);
+  if (others.length === 0) return <h2 title={now.name}>{now.name}</h2>;
+  return (
+    <select
+      aria-label="Draft"
+      value={now.key}
+      onChange={({ currentTarget }) => openDraft(others[currentTarget.selectedIndex - 1] ?? now)}
+    >
+      {[now, ...others].map(({ key, name, time }) => (
+        <option key={key} value={key}>
+          {time && key !== now.key ? `${name}, ${new Date(time).toLocaleString()}` : name}
+        </option>
+      ))}
+    </select>
+  );
 }
 
 /** After each line, the first value that it read, or what is wrong with it. */
@@ -49,8 +93,8 @@ function remarksOf({ reads, problems }: Trace, colourOf: (read: TracedRead) => s
   ];
 }
 
-function Bench({ subject }: { subject: Subject }): JSX.Element {
-  const { levels, item } = subject;
+function Bench({ subject }: { subject: EntryTarget }): JSX.Element {
+  const { place, path } = subject;
   const { trace, problem, isRunning } = useTrace(subject);
   const size = useMemo(() => sizeOf(subject), [subject]);
   const [line, setLine] = useState(1);
@@ -81,94 +125,128 @@ function Bench({ subject }: { subject: Subject }): JSX.Element {
     setChosen({ entry });
     if (entry.ranges.length > 0) setCursor(Math.min(entry.ranges[0][0], size - 1));
   };
-  const saveScript = (): void => download({ name: draft.value.name, blob: new Blob([draft.value.text]) });
-  const [firstProblem] = trace.problems;
+  const [outcome, isFailing] = outcomeOf(trace);
+  const needsKey = trace.problems.some(({ message }) => message.includes('asks the user for a value'));
 
   return (
     <div class="workbench">
-      <section class="script" aria-label="Script editor">
-        <div class="pane-head">
-          <h2>{draft.value.name}</h2>
-          <span class={`fill ${firstProblem && !isRunning ? 'failing' : ''}`} role="status">
-            {isRunning
-              ? 'Running…'
-              : firstProblem
-                ? `Problem on line ${firstProblem.line}`
-                : problem
-                  ? ''
-                  : 'Ran to the end'}
-          </span>
-          <Button
-            label="Load a script"
-            icon={FileUp}
-            text="icon"
-            tone="quiet"
-            onClick={() => pick('file', ([file]) => openScriptFile(file))}
+      <div class="split">
+        <section class="script" aria-label="Script editor">
+          <div class="pane-head">
+            <DraftName />
+            <span class={`fill ${isFailing && !isRunning ? 'failing' : ''}`} role="status" title={outcome}>
+              {isRunning ? 'Running…' : problem ? '' : outcome}
+            </span>
+            <Button
+              label="Load a script"
+              icon={FileUp}
+              text="icon"
+              tone="quiet"
+              onClick={() => pick('files', openScripts)}
+            />
+            <Button
+              label="Download the script"
+              icon={Download}
+              text="icon"
+              tone="quiet"
+              shortcut="Ctrl+S"
+              onClick={downloadDraft}
+            />
+            <Button
+              label="Browse with it"
+              icon={Play}
+              text="wide"
+              tone="primary"
+              disabled={trace.entries.length === 0}
+              onClick={() => enter([...place, path], draftScript())}
+            />
+          </div>
+          {problem && <p class="banner error">{inWords(problem)}</p>}
+          {unstored.value.has(draft.value.key) && (
+            <p class="banner">The browser’s storage is full or blocked, so this script is not kept. Download it.</p>
+          )}
+          {needsKey && (
+            <p class="banner">
+              The script asks for a key. <Button label={ENTER_KEY.label} onClick={ENTER_KEY.run} />
+            </p>
+          )}
+          <Editor
+            identity={draftIdentity.value}
+            text={draft.value.text}
+            line={line}
+            remarks={remarks}
+            onText={typeDraft}
+            onLine={chooseLine}
           />
-          <Button label="Download the script" icon={Download} text="icon" tone="quiet" onClick={saveScript} />
-          <Button
-            label="Browse with it"
-            icon={Play}
-            tone="primary"
-            disabled={trace.entries.length === 0}
-            onClick={() => enter(item, draftScript(), levels)}
+          {trace.prints.length > 0 && (
+            <pre class="prints" role="log" aria-label="Printed" tabIndex={0}>
+              {trace.prints.join('\n')}
+            </pre>
+          )}
+        </section>
+        <Splitter name="bytes" label="Size of the file’s bytes" sizes="next" />
+        <section class="bytes" aria-label="File">
+          <div class="pane-head">
+            <h2 title={path}>{baseName(path)}</h2>
+            <span class="fill">
+              {byteSize(size)}
+              {cursor >= 0 && ` · at 0x${hex(cursor)}`}
+              {trace.isTruncated && ` · only the first ${count(trace.reads.length, 'read')} are coloured`}
+            </span>
+            <GoTo size={size} onGo={chooseByte} />
+          </div>
+          <HexView
+            target={subject}
+            size={size}
+            cursor={cursor}
+            onCursor={chooseByte}
+            paint={(start, end) => paint(trace, colourOf, line, start, end)}
           />
-        </div>
-        {problem && <p class="banner error">{inWords(problem)}</p>}
-        <Editor text={draft.value.text} line={line} remarks={remarks} onText={typeDraft} onLine={chooseLine} />
-      </section>
-      <section class="bytes" aria-label="File">
-        <div class="pane-head">
-          <h2>{baseName(item.path)}</h2>
-          <span class="fill">
-            {byteSize(size)}
-            {cursor >= 0 && ` · at 0x${hex(cursor)}`}
-            {trace.isTruncated && ` · only the first ${count(trace.reads.length, 'read')} are coloured`}
-          </span>
-          <GoTo size={size} onGo={chooseByte} />
-        </div>
-        <HexView
-          place={levels[levels.length - 1].place}
-          item={item}
-          size={size}
-          cursor={cursor}
-          onCursor={chooseByte}
-          paint={(start, end) => paint(trace, colourOf, line, start, end)}
-        />
-      </section>
-      <ResultList
-        title="Entries"
-        summary={grouped(trace.entries.length)}
-        empty="Each Log or Clog adds an entry here."
-        items={trace.entries}
-        current={chosen.entry ? trace.entries.indexOf(chosen.entry) : -1}
-        onChoose={chooseEntry}
-      >
-        {(entry) => (
-          <>
-            <span class="name">{entry.name}</span>
-            <span class="number">{byteSize(entry.size)}</span>
-            <span class="number mono">0x{hex(entry.offset)}</span>
-          </>
-        )}
-      </ResultList>
-      <ResultList
-        title="Values"
-        summary={`line ${line}, ${count(lineReads.length, 'read')}`}
-        empty="Select a line that reads, or a coloured byte."
-        items={lineReads}
-        current={chosen.read ? lineReads.indexOf(chosen.read) : -1}
-        onChoose={chooseRead}
-      >
-        {(read) => (
-          <>
-            <span class={`chip ${colourOf(read)}`}>{labelOf(read)}</span>
-            <span class="name mono">{read.value}</span>
-            <span class="number">{[read.elsewhere, count(read.length, 'byte')].filter(Boolean).join(', ')}</span>
-            <span class="number mono">0x{hex(read.offset)}</span>
-          </>
-        )}
-      </ResultList>
+        </section>
+      </div>
+      <Splitter name="results" label="Height of the results" sizes="next" />
+      <div class="lists">
+        <ResultList
+          title="Entries"
+          summary={grouped(trace.entries.length)}
+          empty="Each Log or Clog adds an entry here."
+          items={trace.entries}
+          current={chosen.entry ? trace.entries.indexOf(chosen.entry) : -1}
+          onChoose={chooseEntry}
+        >
+          {(entry) => (
+            <>
+              <span class="name" title={entry.name}>
+                {entry.name}
+              </span>
+              {entry.damage && (
+                <span class="badge remove" title={entry.damage}>
+                  Outside the file
+                </span>
+              )}
+              <span class="number">{byteSize(entry.size)}</span>
+              <span class="number mono">0x{hex(entry.offset)}</span>
+            </>
+          )}
+        </ResultList>
+        <ResultList
+          title="Values"
+          summary={`line ${line}, ${count(lineReads.length, 'read')}`}
+          empty="Select a line that reads, or a coloured byte."
+          items={lineReads}
+          current={chosen.read ? lineReads.indexOf(chosen.read) : -1}
+          onChoose={chooseRead}
+        >
+          {(read) => (
+            <>
+              <span class={`chip ${colourOf(read)}`}>{labelOf(read)}</span>
+              <span class="name mono">{read.value}</span>
+              <span class="number">{[read.elsewhere, count(read.length, 'byte')].filter(Boolean).join(', ')}</span>
+              <span class="number mono">0x{hex(read.offset)}</span>
+            </>
+          )}
+        </ResultList>
+      </div>
     </div>
   );
 }

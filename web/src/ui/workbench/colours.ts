@@ -1,4 +1,4 @@
-import type { Trace, TracedRead } from '../../protocol.js';
+import type { Trace, TracedRead } from 'grafs';
 
 const COLOURS = 8;
 

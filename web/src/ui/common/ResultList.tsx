@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the list holds the focus, and names its item with aria-activedescendant
 import type { ComponentChildren, JSX } from 'preact';
 import { useId } from 'preact/hooks';
-import { indexAfterKey, useVirtual } from '../common/use-virtual.js';
+import { indexAfterKey, useVirtual } from './use-virtual.js';
 
 const ROW_HEIGHT = 26;
 
@@ -14,6 +14,8 @@ interface Props<Item> {
   items: readonly Item[];
   current: number;
   onChoose(item: NoInfer<Item>): void;
+  /** On Enter or a double click. */
+  onOpen?(item: NoInfer<Item>): void;
   children(item: Item): ComponentChildren;
 }
 
@@ -30,11 +32,12 @@ export function ResultList<Item>(props: Props<Item>): JSX.Element {
   );
 }
 
-function Items<Item>({ title, items, current, onChoose, children }: Props<Item>): JSX.Element {
+function Items<Item>({ title, items, current, onChoose, onOpen, children }: Props<Item>): JSX.Element {
   const id = useId();
   const virtual = useVirtual({ count: items.length, rowHeight: ROW_HEIGHT, reveal: current });
   const onKeyDown = (event: KeyboardEvent): void => {
     const next = indexAfterKey(event.key, current, items.length, virtual.rowsPerPage);
+    if (event.key === 'Enter' && current >= 0) onOpen?.(items[current]);
     if (next === undefined) return;
     event.preventDefault();
     onChoose(items[next]);
@@ -53,6 +56,7 @@ function Items<Item>({ title, items, current, onChoose, children }: Props<Item>)
       tabIndex={0}
       onKeyDown={onKeyDown}
       onClick={onClick}
+      onDblClick={() => current >= 0 && onOpen?.(items[current])}
     >
       <div style={virtual.spacer}>
         <div style={virtual.window}>

@@ -1,0 +1,57 @@
+import type { JobOptions } from '../archive/index.js';
+import { formats } from '../catalogue/index.js';
+import { GrafsError } from '../io/index.js';
+import { BLOB_SCRATCH } from '../library/blobs.js';
+import { createArchive } from '../library/edit.js';
+import { filesToPack } from '../road/create.js';
+import { folderOfFiles } from '../road/edits/folder.js';
+import { FolderRecord } from '../road/record/folder-record.js';
+import { type Project, sourcesOf } from './project.js';
+import { bundle, type Saved } from './saving.js';
+import type { DroppedFile } from './state.js';
+
+export interface CreatableFormat {
+  id: string;
+  title: string;
+  extension: string;
+  variants: readonly string[];
+}
+
+export async function creatableFormats(): Promise<CreatableFormat[]> {
+  return (await formats.loadAll())
+    .flatMap(({ id, title, extensions, create }) =>
+      create ? { id, title, extension: extensions[0] ?? '', variants: create.variants ?? [] } : [],
+    )
+    .sort((a, b) => a.title.localeCompare(b.title));
+}
+
+export interface Creation {
+  files: DroppedFile[];
+  name: string;
+  format: string;
+  /** By default that of the archive that the files were extracted from, or else the format's own. */
+  variant?: string;
+}
+
+/** A new, verified archive, as `grafs create` makes it. */
+export async function create(_: Project, { files, name, format, variant }: Creation, job: JobOptions): Promise<Saved> {
+  const folder = folderOfFiles('', sourcesOf(files));
+  const record = new FolderRecord(folder);
+  const extraction = record.extractions.find((each) => each.options.format === format) ?? record.extractions[0];
+  const recorded = extraction?.options.format === format ? extraction.options : undefined;
+  const history = extraction && record.historyOf(extraction);
+  const { additions, notes } = await filesToPack(folder, history, { keepsNames: recorded !== undefined });
+  if (additions.length === 0) throw new GrafsError('refused', 'there are no files to pack');
+  const variants = (await creatableFormats()).find(({ id }) => id === format)?.variants ?? [];
+  const made = await createArchive(additions, {
+    ...job,
+    name,
+    format,
+    variant: variant ?? variants.find((each) => each === recorded?.variant),
+    mountPoint: recorded?.mountPoint,
+    encoding: extraction?.options.encoding,
+    scratch: BLOB_SCRATCH,
+  });
+  const written = new Map([[made.archive.name || name, made.archive], ...made.siblings]);
+  return { download: await bundle(written, '', job), paths: [...written.keys()], notes: [...notes, ...made.notes] };
+}
