@@ -46,7 +46,7 @@ export default defineConfig({
     emptyOutDir: true,
     target: ['chrome123', 'firefox120', 'safari17.5'],
     reportCompressedSize: false,
-    // three.js is one large chunk, loaded with the first model.
-    chunkSizeWarningLimit: 800,
+    // three.js and the installer page's template are large chunks, each loaded when it is first needed.
+    chunkSizeWarningLimit: 2500,
   },
 });

@@ -1,6 +1,7 @@
 import { type Archive, type JobOptions, Meter, totalSize } from '../archive/index.js';
 import { type FileSystem, joinPath, parentPath } from '../files/index.js';
 import { baseName, type Folder, folderOf, GrafsError, type Source } from '../io/index.js';
+import { readContext, recognise } from '../library/open.js';
 import { BACKUP_SUFFIX, NumberedCopies } from './backup-names.js';
 import type { BackupSet, OriginalFile } from './ledger.js';
 import type { Versions } from './version.js';
@@ -82,7 +83,6 @@ async function partsOf(files: FileSystem, path: string): Promise<string[]> {
 async function open(folder: Folder, name: string): Promise<{ archive?: Archive; error?: GrafsError }> {
   const source = folder.open(name);
   if (!source) return {};
-  const { readContext, recognise } = await import('../library/open.js');
   return recognise(source, await readContext(name, { folder }));
 }
 

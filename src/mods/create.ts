@@ -4,8 +4,6 @@ import { baseName, GrafsError, keepAll, MemorySource, type Scratch, type Source,
 import { createArchive } from '../library/edit.js';
 import { recognise } from '../library/open.js';
 import { MERGE_LIMIT_BYTES } from '../merge/index.js';
-import { makeKeyPatch } from '../merge/key-patch.js';
-import { makeLinePatch } from '../merge/line-patch.js';
 import { encodeDelta } from '../merge/vcdiff/encode.js';
 import type { TreeEntry } from '../road/diff.js';
 import { pathKey, type Tree } from '../road/tree.js';
@@ -126,6 +124,8 @@ class Packer {
     operation.data = this.add(data, before || operation.source ? '.vcdiff' : '.bin');
     if (older && before && !operation.source && Math.max(before.source.size, after.source.size) <= MERGE_LIMIT_BYTES) {
       const [old, edited] = [before.source.read(), after.source.read()];
+      const { makeKeyPatch } = await import('../merge/key-patch.js');
+      const { makeLinePatch } = await import('../merge/line-patch.js');
       const patch =
         (await makeKeyPatch(old, edited, factsOf(older.tree, older.entry.path))) ?? (await makeLinePatch(old, edited));
       if (patch) operation.merge = this.add(jsonFile(patch), '.json');

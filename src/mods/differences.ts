@@ -1,6 +1,5 @@
 import { type EditOptions, type Entry, sameChunks } from '../archive/index.js';
 import { GrafsError, type Source } from '../io/index.js';
-import { CATALOG_NAME, updateCatalogs } from '../road/addressables/index.js';
 import { diffTrees, type TreeDifference, type TreeEntry } from '../road/diff.js';
 import { openGame } from '../road/game.js';
 import type { NestedChange } from '../road/stage.js';
@@ -89,6 +88,7 @@ export async function findDifferences(
 
 /** Installing keeps Unity's catalogues of checksums right by itself. In a mod they would clash with every other mod's. */
 export async function withoutCatalogs(all: Difference[], original: Tree, edited: Tree): Promise<Difference[]> {
+  const { CATALOG_NAME, updateCatalogs } = await import('../road/addressables/index.js');
   const catalogs = new Set(all.map(({ path }) => path[0]).filter((file) => CATALOG_NAME.test(file)));
   if (catalogs.size === 0) return all;
   const put = new Map<string, Source>();

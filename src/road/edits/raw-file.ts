@@ -1,5 +1,6 @@
 import { type Archive, type Entry, holds } from '../../archive/index.js';
 import { GrafsError, MemorySource, type Source } from '../../io/index.js';
+import { mergeLines } from '../../merge/index.js';
 import { type Fingerprint, fingerprintOf, sameFingerprint } from '../fingerprint.js';
 import { isGame } from '../game.js';
 import { type History, packedAs } from '../record/history.js';
@@ -94,7 +95,6 @@ async function mergeWithPatch(
 ): Promise<Source | undefined> {
   const original = Math.max(file.size, entry.size) <= MERGED_BYTES ? await history.saved.find(base) : undefined;
   if (!original) return undefined;
-  const { mergeLines } = await import('../../merge/index.js');
   const merged = await mergeLines(original, file.read(), await archive.read(entry));
   return merged && new MemorySource(merged, file.name);
 }
