@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exampleArchives } from './example-archives.js';
+import { exampleGame } from './example-game.js';
 
 // What `npm start` runs: extract, edit and repack, on archives of our own making.
 const CLI = fileURLToPath(new URL('../dist/cli/grafs.cjs', import.meta.url));
@@ -18,7 +19,10 @@ function grafs(...args: string[]): void {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-for (const [name, bytes] of Object.entries(await exampleArchives())) writeFileSync(join(folder, name), bytes);
+for (const [name, bytes] of Object.entries({ ...(await exampleArchives()), ...(await exampleGame()) })) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
+  writeFileSync(join(folder, name), bytes);
+}
 grafs('list', 'game.arf');
 grafs('extract', 'game.arf', '-o', 'game');
 console.log('\nTranslating game/text/menu.txt…');

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { exampleArchives } from '../../examples/example-archives.js';
+import { exampleGame } from '../../examples/example-game.js';
 import { COMMANDS } from '../../src/cli/commands.js';
 import { sandbox } from '../support/cli.js';
 
@@ -17,20 +18,22 @@ const blocksOf = (page) =>
   [...textOf(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, body]) => ({ language, body }));
 const having = (language) => pages.filter((page) => blocksOf(page).some((block) => block.language === language));
 
-const examples = await exampleArchives();
+const examples = { ...(await exampleArchives()), ...(await exampleGame()) };
 for (const name of readdirSync(join(root, 'scripts'))) examples[`scripts/${name}`] = textOf(join('scripts', name));
 
 describe('examples', () => {
   // A page's `console` blocks run in order, beside the example archives. What a command prints starts as shown.
+  // A `po` block is saved as the file that its first line names.
   test.each(having('console'))('the commands of %s', (page) => {
     const box = sandbox(examples);
     const session = blocksOf(page).flatMap(({ language, body }) =>
-      language === 'console' ? body.split(/^\$ /m).slice(1) : [],
+      language === 'console' ? body.split(/^\$ /m).slice(1) : language === 'po' ? [body] : [],
     );
     for (const step of session) {
       const [command, ...shown] = step.split('\n');
       const [program, ...args] = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
       if (program === 'echo') box.write({ [args.at(-1)]: `${args.slice(0, -2).join(' ')}\n` });
+      else if (program === '#') box.write({ [args[0]]: step });
       else {
         const { status, out, err } = box.grafs(...args);
         expect({ command, status, err }).toMatchObject({ status: args[0] === 'diff' ? 1 : 0, err: '' });
