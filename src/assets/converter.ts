@@ -85,6 +85,8 @@ export interface Converter<Kind extends AssetKind = AssetKind> {
   games?: readonly string[];
   /** The asset's usual extensions, such as `.dds`. */
   extensions: readonly string[];
+  /** What it usually converts to, such as `.mid`, where that is not the usual file of its kind. */
+  output?: string;
   /** Decides from the first HEAD_BYTES and, only where content cannot tell, the facts. It never throws. */
   detect(head: Uint8Array, facts: AssetFacts): boolean;
   /** No parts means that there is nothing to convert, and the file stays as it is. */

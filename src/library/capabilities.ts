@@ -67,13 +67,13 @@ export async function capabilities(): Promise<Capabilities> {
       create: format.create !== undefined,
       variants: format.create?.variants ?? [],
     })),
-    converters: (await converters.loadAll()).map(({ id, title, kind, games = [], extensions, encode }) => ({
+    converters: (await converters.loadAll()).map(({ id, title, kind, games = [], extensions, output, encode }) => ({
       id,
       title,
       extensions,
       kind,
       games,
-      output: outputExtensions(kind)[0] ?? 'plain file',
+      output: output ?? outputExtensions(kind)[0] ?? 'plain file',
       back: encode !== undefined,
     })),
     codecs: codecs.registrations.map(describe),

@@ -12,6 +12,9 @@ import { NestedFolders } from './nested-folders.js';
 import { considerAdding, considerReplacing, measureEntry } from './raw-file.js';
 import { addConflict, type Candidate, type Scope } from './scope.js';
 
+/** Poedit compiles each PO that it saves into one of these beside it. The PO is the edit, and this is not. */
+const COMPILED_PO = /\.mo$/;
+
 /** The files in a nested archive's folder. */
 interface NestedGroup {
   entry: string;
@@ -47,12 +50,18 @@ export class ContainerEdits {
     const folders = new NestedFolders(tree, prefix, scope.history?.extraction.nested ?? []);
     const nested = new Map<string, NestedGroup>();
     const converted = new Map<Entry, ConvertedFile[]>();
+    const compiled: Candidate[] = [];
     for (const candidate of candidates) {
       const found = await folders.around((candidate.line?.entry ?? candidate.path).slice(prefix.length));
-      if (!found) await this.consider(candidate, converted);
+      if (!found && !candidate.line && COMPILED_PO.test(candidate.path)) compiled.push(candidate);
+      else if (!found) await this.consider(candidate, converted);
       else if (!nested.get(found.folder)?.candidates.push(candidate)) {
         nested.set(found.folder, { entry: found.entry, candidates: [candidate] });
       }
+    }
+    const convertedPaths = new Set([...converted.values()].flat().map(({ path }) => path));
+    for (const candidate of compiled) {
+      if (!convertedPaths.has(candidate.path.replace(COMPILED_PO, '.po'))) await this.consider(candidate, converted);
     }
     for (const [entry, files] of converted) await considerConverted(scope, tree, entry, files);
     for (const [folder, group] of nested) await this.collectNested(`${prefix}${folder}/`, group);

@@ -1,6 +1,6 @@
 import { sameBytes } from '#platform/bytes';
 import type { Entry } from '../../archive/index.js';
-import type { EditedFile } from '../../assets/index.js';
+import { type EditedFile, outputExtensions } from '../../assets/index.js';
 import { GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { converterOf, exportEntry, type Imported, importEntry } from '../entry-assets.js';
 import { type Fingerprint, fingerprintOf, sameFingerprint } from '../fingerprint.js';
@@ -59,7 +59,9 @@ export async function considerConverted(
     return;
   }
   const isChanged = !sameBytes(imported.bytes, current);
-  for (const warning of imported.warnings) edits.notes.push(`${entry.path}: ${warning}`);
+  // What is said of a translation gives a line of the translator's file.
+  const subject = outputExtensions('text').includes(splitExtension(origin)[1].toLowerCase()) ? origin : entry.path;
+  for (const warning of imported.warnings) edits.notes.push(`${subject}: ${warning}`);
   if (!isChanged && imported.reached.length === 0) return;
   const kept = archive.context.scratch.keep(imported.bytes);
   if (isChanged) edits.put({ path: target, content: kept, origin, sizeBefore: entry.size });

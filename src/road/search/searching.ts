@@ -37,10 +37,12 @@ export async function searching(task: Task, query: Query, context: BatchContext)
         },
       );
       for (const file of files) {
-        const lines = searchWhole(file.bytes)?.map((line) => ({
-          ...line,
-          file: baseName(convertedPath(entry.path, file)),
-        }));
+        const forms =
+          converter.kind === 'text'
+            ? (await import('../../assets/text/exchange/po.js')).searchableForms(file.bytes)
+            : [file.bytes];
+        const name = baseName(convertedPath(entry.path, file));
+        const lines = merged(forms.map(searchWhole))?.map((line) => ({ ...line, file: name }));
         if (lines) remark.lines = [...(remark.lines ?? []), ...lines];
       }
     }
@@ -59,6 +61,13 @@ export async function searching(task: Task, query: Query, context: BatchContext)
     }
     return { size, remark: remark.lines || remark.mayHoldAssets ? remark : undefined };
   };
+}
+
+/** The matches in several forms of the same lines, each line in the first form that matched. */
+function merged(results: (Line[] | undefined)[]): Line[] | undefined {
+  if (!results.some(Boolean)) return undefined;
+  const lines = results.flatMap((each) => each ?? []).sort((a, b) => a.number - b.number);
+  return lines.filter(({ number }, index) => number !== lines[index - 1]?.number);
 }
 
 /** Exact text is sought as bytes, which is several times faster than decoding. */

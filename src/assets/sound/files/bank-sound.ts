@@ -16,7 +16,7 @@ import { WaveFormat } from '../wav.js';
 /** An entry of an FSB5 or XWB bank, which has no header. The bank describes it in the entry's hint. */
 export const bankSound: Converter<'sound'> = defineConverter({
   id: 'bank-sound',
-  title: 'the codec of a sound bank',
+  title: 'FSB5 or XWB sound',
   kind: 'sound',
   games: ['Unity', 'FMOD', 'XNA and XACT'],
   extensions: [],

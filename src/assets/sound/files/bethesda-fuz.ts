@@ -11,6 +11,7 @@ export const bethesdaFuz: Converter<'sound'> = defineConverter({
   kind: 'sound',
   games: ['Skyrim', 'Fallout 4'],
   extensions: ['.fuz'],
+  output: '.xwma',
   detect: (head) => latin1Text(head.subarray(0, 4)) === 'FUZE',
 
   decode(bytes) {

@@ -20,6 +20,7 @@ export const doomMus: Converter<'sound'> = defineConverter({
   kind: 'sound',
   games: ['Doom', 'Heretic', 'Hexen', 'Strife'],
   extensions: ['.mus'],
+  output: '.mid',
   detect: (head) => latin1Text(head.subarray(0, 4)) === 'MUS\x1a',
 
   decode(bytes) {

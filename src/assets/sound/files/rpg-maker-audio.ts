@@ -26,6 +26,7 @@ export const rpgMakerAudio: Converter<'sound'> = defineConverter({
   kind: 'sound',
   games: ['RPG Maker MV and MZ'],
   extensions: ['.rpgmvo', '.rpgmvm', '.ogg_', '.m4a_'],
+  output: '.ogg',
   detect: (head, { path }) => isMasked(head) && /\.(rpgmv[om]|ogg_|m4a_)$/i.test(path),
 
   async decode(bytes, context) {

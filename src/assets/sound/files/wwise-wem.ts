@@ -16,6 +16,7 @@ export const wwiseWem: Converter<'sound'> = defineConverter({
   kind: 'sound',
   games: ['games with Audiokinetic Wwise'],
   extensions: ['.wem'],
+  output: '.ogg',
 
   detect(head, { path }) {
     if (/\.wem$/i.test(path)) return /^RIF[FX]....WAVE/s.test(latin1Text(head.subarray(0, 12)));

@@ -55,6 +55,21 @@ function escaped(character: string): string {
   return `\\${LETTERS.get(character) ?? character.charCodeAt(0).toString(8).padStart(3, '0')}`;
 }
 
+/**
+ * What there is to search in a file from `writePo`: its lines, and the same lines as the game has them, without
+ * keywords, quotes and escapes. The header's lines are left empty, since they are not the game's text.
+ */
+export function searchableForms(file: Uint8Array): Uint8Array[] {
+  const written = new TextDecoder().decode(file).replace(/^(?:.+\n)+/, (header) => header.replace(/.+/g, ''));
+  const plain = written.replace(/(?<=^|\n)(?:msg\S+ )?"([^\n]*)"(?=\n)/g, (_, text: string) =>
+    text.replace(/\\([0-7]{3}|.)/g, (__, code: string) => {
+      if (code === 'n') return '';
+      return code.length > 1 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code);
+    }),
+  );
+  return [written, plain].map((text) => new TextEncoder().encode(text));
+}
+
 /** The charset that a header entry names, unless that is a placeholder or a part of UTF-8. */
 export function declaredCharset(header: string): string {
   const name = /Content-Type:[^\n]*?charset=([\w-]+)/i.exec(header)?.[1] ?? '';

@@ -15,6 +15,7 @@ export const rpgMakerScripts: Converter<'file'> = defineConverter({
   kind: 'file',
   games: ['RPG Maker XP, VX and VX Ace'],
   extensions: ['.rxdata', '.rvdata', '.rvdata2'],
+  output: '.rb',
   detect: (head, { path }) => isMarshal(head) && /\.(rxdata|rvdata2?)$/i.test(path) && startsWithSection(head),
 
   decode(bytes) {
