@@ -15,7 +15,7 @@ import { SCRIPT_TEXTS } from './texts.js';
 export interface ScriptVariant {
   signature: string;
   limits?: Limits;
-  /** Turns a new name, which has `/` between folders, into the game's own manner. */
+  /** Gives a new name the game's letter case. Its separators follow those of the other names. */
   spell?(name: string): string;
   empty: Uint8Array;
   /** An archive of one entry. A script adds an entry by copying a record, which an empty archive lacks. */
@@ -49,9 +49,7 @@ export function defineScriptFormat({ variants, ...facts }: ScriptFormatDefinitio
         limits,
         async write(edit) {
           if (edit.items.length === 0) return { archive: toSource(empty, source.name) };
-          const items = edit.items.map((item) =>
-            hasNewName(item) ? { ...item, name: item.storedName ?? spell(item.name) } : item,
-          );
+          const items = edit.items.map((item) => (hasNewName(item) ? { ...item, name: spell(item.name) } : item));
           const start = directory.entries.length > 0 ? directory : await run(toSource(example, source.name), context);
           return (
             (await start.write?.({ ...edit, items, removed: start === directory ? edit.removed : start.entries })) ?? {}

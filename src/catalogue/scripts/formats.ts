@@ -1,4 +1,4 @@
-import { type Format, signatureBid } from '../../archive/index.js';
+import { ALL_OPERATIONS, type Format, signatureBid } from '../../archive/index.js';
 import { latin1Bytes, latin1Text } from '../../io/index.js';
 import { defineScriptFormat } from './define.js';
 
@@ -10,7 +10,7 @@ export const darkforcesGob: Format = defineScriptFormat({
   games: ['Dark Forces', 'Jedi Knight', 'Mysteries of the Sith'],
   extensions: ['.gob', '.goo'],
   versions: "Dark Forces' and Jedi Knight's",
-  operations: ['replace'],
+  operations: ALL_OPERATIONS,
   limits: { archiveBytes: 2 ** 31 - 1 },
   // A text could start with the first signature, but its next four bytes would be an offset past its end.
   detect: (source) =>
@@ -26,9 +26,8 @@ export const darkforcesGob: Format = defineScriptFormat({
     'jedi-knight': {
       signature: JEDI_KNIGHT,
       limits: { nameBytes: 127 },
-      spell: (name) => name.replaceAll('/', '\\'),
       empty: latin1Bytes(`${JEDI_KNIGHT}\x0c\0\0\0\0\0\0\0`),
-      example: latin1Bytes(`${JEDI_KNIGHT}\x0c\0\0\0\x01\0\0\0\x98\0\0\0\x01\0\0\0${'a'.padEnd(128, '\0')}x`),
+      example: latin1Bytes(`${JEDI_KNIGHT}\x0c\0\0\0\x01\0\0\0\x98\0\0\0\x01\0\0\0${'a\\b'.padEnd(128, '\0')}x`),
     },
   },
 });
@@ -40,7 +39,7 @@ export const infinitySav: Format = defineScriptFormat({
   title: 'Infinity SAV',
   games: ["Baldur's Gate I and II", 'Icewind Dale I and II', 'Planescape: Torment'],
   extensions: ['.sav'],
-  operations: ['replace'],
+  operations: ALL_OPERATIONS,
   limits: { flatNames: true, nameBytes: 255 },
   // BioWare's ERF has the same signature, and small numbers where this has the first name.
   detect: (source) => (/^.{12}..\0\0/s.test(latin1Text(source.head(16))) ? undefined : signatureBid(source, SAVE)),

@@ -41,12 +41,7 @@ export default [
     return {
       name: format,
       seeds: () => files.map(([[, bytes]]) => bytes),
-      run: (input) =>
-        exercise(
-          input,
-          { format, folder, names: [0, 1, 2].map(versions[0].name) },
-          versions[input.length % versions.length].name,
-        ),
+      run: (input) => exercise(input, { format, folder, names: [0, 1, 2].map(versions[0].name) }, versions[0].name),
     };
   }),
   {
