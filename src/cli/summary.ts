@@ -13,7 +13,8 @@ export function printUpdate(archive: string, result: UpdateResult, isDryRun: boo
   outputEach(renamed, ({ from, to }) => `renamed  ${printable(from)} -> ${printable(to)}\n`);
   const counts = kinds.filter((kind) => result[kind].length > 0).map((kind) => `${result[kind].length} ${kind}`);
   if (renamed.length > 0) counts.push(`${renamed.length} renamed`);
-  const outcome = counts.join(', ') || 'nothing changed';
+  const isCopy = result.written !== undefined && result.written !== archive;
+  const outcome = counts.join(', ') || (isCopy ? `written as an exact copy of ${archive}` : 'nothing changed');
   print(isDryRun ? `${archive}: dry run, nothing written: ${outcome}` : `${result.written ?? archive}: ${outcome}`);
   printBackups(result.backups);
 }

@@ -47,7 +47,7 @@ test('replaces, adds and removes, says so, and leaves clutter out', () => {
 test('with nothing changed it writes nothing, or with -o the same bytes', () => {
   const box = extracted();
   box.update();
-  box.update('-o', 'copy.arf');
+  expect(box.update('-o', 'copy.arf').out).toBe('copy.arf: written as an exact copy of x.arf\n');
   expect(box.list().filter((path) => !path.startsWith('dir/'))).toEqual(['copy.arf', 'x.arf']);
   expect(box.read('copy.arf')).toEqual(arf(ORIGINAL));
 });
