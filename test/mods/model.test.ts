@@ -1,7 +1,8 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { arf, contentsOf, killedAt, moveToAnotherDisk, vpk } from '../safety/support.js';
+import { bytesOf, field, le32 } from '../support/bytes.js';
 import { binary, lines, modding } from './support.js';
 
 // A game is a set of slots that mods and patches fill: lines of two text files, and binary entries.
@@ -44,7 +45,7 @@ afterEach(() => void vi.restoreAllMocks());
 async function play({ build, main, script }, touched, actions, seen) {
   const filesOf = (values) => ({ ...build(entriesOf(values)), ...looseOf(values) });
   const box = modding(filesOf({}));
-  box.write({ 's.bms': readFileSync('scripts/snowy-arf.bms', 'latin1').replace('AR\\0\\0', 'XY\\0\\0') });
+  box.write({ 's.bms': script ?? '' });
   const options = script ? { script: box.path('s.bms') } : {};
   const valuesOf = (name, own) => Object.fromEntries(own.map((slot) => [slot, name]));
   for (const [index, name] of MODS.entries()) await box.make(name, filesOf(valuesOf(name, touched[index])), options);
@@ -104,14 +105,32 @@ async function play({ build, main, script }, touched, actions, seen) {
   );
 }
 
-const disguised = (bytes) => Buffer.concat([Buffer.from('XY'), bytes.subarray(2)]);
+// It skips no field, since seeking a checksum behind each would take most of this test's time.
+const SCRIPT = `idstring "XY"
+get FILES long
+for i = 0 < FILES
+  getdstring NAME 16
+  get OFFSET long
+  get SIZE long
+  log NAME OFFSET SIZE
+next i`;
+
+function scripted(entries) {
+  const files = Object.entries(entries);
+  let end = 6 + 24 * files.length;
+  const rows = files.map(([name, { length }]) => {
+    end += length;
+    return [field(name, 16), le32(end - length), le32(length)];
+  });
+  return bytesOf('XY', le32(files.length), rows, Object.values(entries));
+}
 
 test.each([
   ['one archive', { build: (entries) => ({ 'data/x.arf': arf(entries) }), main: 'data/x.arf' }],
   ['an archive in parts', { build: vpk, main: 'test_dir.vpk' }],
   [
     'an archive that only a script reads',
-    { build: (entries) => ({ 'x.dat': disguised(arf(entries)) }), main: 'x.dat', script: true },
+    { build: (entries) => ({ 'x.dat': scripted(entries) }), main: 'x.dat', script: SCRIPT },
   ],
 ])('random mods, patches, moves and kills on a game of %s', async (_, game) => {
   const seen = new Set();
@@ -120,7 +139,7 @@ test.each([
     fc.array(action, { minLength: 12, maxLength: 20 }),
     (touched, actions) => play(game, touched, actions, seen),
   );
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? (game.script ? 3 : 7)), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 7), endOnFailure: true });
   expect([...seen].sort()).toEqual([
     'install',
     'killed install',
