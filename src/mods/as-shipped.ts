@@ -7,6 +7,13 @@ import { hashed } from './content.js';
 import { gameWith } from './differences.js';
 import { Store } from './store.js';
 
+/** A folder that may have a store of the game's mods. */
+export interface StoreFolder {
+  files: FileSystem;
+  /** Turns one of the store's paths into the game's. */
+  inGame(path: string): string;
+}
+
 /**
  * A modder tries edits in the game before sharing them. This is the game as players have it, without what grafs has
  * put in by updates or mods, or undefined if there is nothing of that. With `archive`, the game is just that archive.
@@ -15,6 +22,7 @@ export async function asShipped(
   game: Tree,
   files: FileSystem,
   archive: string | undefined,
+  stores: readonly StoreFolder[],
   closers: (() => void)[],
   job: JobOptions,
 ): Promise<Tree | undefined> {
@@ -29,20 +37,23 @@ export async function asShipped(
     originals.set(path, file);
   }
 
-  const store = await Store.open(files);
-  closers.push(() => store.close());
-  const versions = new Versions(files, job);
-  for (const record of store.state.archives) {
-    if (!record.files.some(({ path }) => game.archive.find(path))) continue;
-    const areAsLeft = await Promise.all(record.files.map(({ path, written }) => versions.is(path, written)));
-    for (const { path, basis, kept } of areAsLeft.every(Boolean) ? record.files : []) {
-      if (kept || basis === null) originals.set(path, kept ? store.file(kept) : null);
+  for (const { files: home, inGame } of stores) {
+    const store = await Store.open(home);
+    closers.push(() => store.close());
+    const versions = new Versions(home, job);
+    for (const record of store.state.archives) {
+      if (!record.files.some(({ path }) => game.archive.find(inGame(path)))) continue;
+      const areAsLeft = await Promise.all(record.files.map(({ path, written }) => versions.is(path, written)));
+      for (const { path, basis, kept } of areAsLeft.every(Boolean) ? record.files : []) {
+        const isOutside = inGame(path).startsWith('../');
+        if (!isOutside && (kept || basis === null)) originals.set(inGame(path), kept ? store.file(kept) : null);
+      }
     }
-  }
-  for (const { path, original, written } of archive === undefined ? store.state.entries : []) {
-    const present = game.archive.find(path[0]);
-    if (path.length > 1 || written !== (present && (await hashed(present.source, job)).sha256)) continue;
-    originals.set(present?.name ?? path[0], original === undefined ? null : store.content(original));
+    for (const { path, original, written } of archive === undefined ? store.state.entries : []) {
+      const present = game.archive.find(inGame(path[0]));
+      if (path.length > 1 || written !== (present && (await hashed(present.source, job)).sha256)) continue;
+      originals.set(present?.name ?? inGame(path[0]), original === undefined ? null : store.content(original));
+    }
   }
   return originals.size > 0
     ? gameWith(game, originals, archive === undefined ? [] : [await game.child(archive)])

@@ -263,22 +263,27 @@ describe.each([
   ['game', 'x/data/main.arf_files'],
   ['game/data/main.arf', 'x'],
 ])('edits of %s that were tried in the game', (target, inside) => {
-  test.each(['update', 'mod'])('by %s are all in the mod, which fits the game as shipped', async (how) => {
-    const box = modding();
-    const grafs = (...args) => expect(box.grafs(...args)).toMatchObject({ status: 0, err: '' });
-    grafs('extract', target, '-o', 'x');
-    box.write({ [`${inside}/art/a.bin`]: 'first', [`${inside}/art/b.bin`]: 'first', [`${inside}/new.bin`]: 'new' });
-    if (how === 'update') grafs('update', target, 'x');
-    else {
+  test.each(['update', 'mod', 'mod under the other name'])(
+    'by %s are all in the mod, which fits the game as shipped',
+    async (how) => {
+      const box = modding();
+      const grafs = (...args) => expect(box.grafs(...args)).toMatchObject({ status: 0, err: '' });
+      grafs('extract', target, '-o', 'x');
+      box.write({ [`${inside}/art/a.bin`]: 'first', [`${inside}/art/b.bin`]: 'first', [`${inside}/new.bin`]: 'new' });
+      if (how === 'update') grafs('update', target, 'x');
+      else {
+        grafs('mod', 'create', target, 'x', '-o', 'm.grafsmod');
+        const other = target === 'game' ? 'game/data/main.arf' : 'game';
+        if (how !== 'mod' && target === 'game') grafs('mod', 'create', other, inside, '-o', 'm.grafsmod');
+        grafs('mod', 'install', 'm.grafsmod', how === 'mod' ? target : other);
+      }
+      box.write({ [`${inside}/art/b.bin`]: 'second' });
       grafs('mod', 'create', target, 'x', '-o', 'm.grafsmod');
-      grafs('mod', 'install', 'm.grafsmod', target);
-    }
-    box.write({ [`${inside}/art/b.bin`]: 'second' });
-    grafs('mod', 'create', target, 'x', '-o', 'm.grafsmod');
-    grafs('mod', 'install', 'm.grafsmod', 'original');
-    const expected = { ...ENTRIES, 'art/a.bin': 'first', 'art/b.bin': 'second', 'new.bin': 'new' };
-    expect(await contentsOf(box.path('original/data/main.arf'))).toEqual(expected);
-  });
+      grafs('mod', 'install', 'm.grafsmod', 'original');
+      const expected = { ...ENTRIES, 'art/a.bin': 'first', 'art/b.bin': 'second', 'new.bin': 'new' };
+      expect(await contentsOf(box.path('original/data/main.arf'))).toEqual(expected);
+    },
+  );
 });
 
 test.each(['x.img', 'x.dir'])('an archive in parts may be named as %s', async (name) => {
@@ -289,4 +294,44 @@ test.each(['x.img', 'x.dir'])('an archive in parts may be named as %s', async (n
   expect((await contentsOf(box.path('game/x.img')))['a.txt']).toBe(GROWN);
   await uninstallModFrom('m', box.path('game', name));
   expect(box.snapshot()).toEqual(box.snapshot('original'));
+});
+
+test.each([
+  ['game', 'game/data/main.arf'],
+  ['game/data/main.arf', 'game'],
+])('mods installed into %s are the same ones in %s', async (first, second) => {
+  const box = modding();
+  const names = async (place) => (await listModsIn(box.path(place))).map(({ name }) => name);
+  for (const [name, changes] of Object.entries({ a: { 1: 'a' }, b: { 7: 'b' }, clash: { 1: 'c' } })) {
+    box.write({ [`${name}/cfg/game.cfg`]: lines(changes) });
+    await createModFile(box.path('original/data/main.arf'), box.path(name), { output: box.path(`${name}.grafsmod`) });
+  }
+  await installModFile(box.path('a.grafsmod'), box.path(first));
+  await installModFile(box.path('b.grafsmod'), box.path(second));
+  await expect(installModFile(box.path('clash.grafsmod'), box.path(second))).rejects.toThrow('the mod "a"');
+  expect([await names(first), await names(second)].flat()).toEqual(['a', 'b', 'a', 'b']);
+  expect((await box.mods())[0].files).toEqual(['data/main.arf']);
+  await uninstallModFrom('a', box.path(second));
+  expect(await box.entries()).toEqual({ ...ENTRIES, ...cfg({ 7: 'b' }) });
+  await uninstallModFrom('b', box.path(first));
+  expect(box.snapshot()).toEqual(box.snapshot('original'));
+});
+
+test('--remove puts a removal into the mod of an extracted folder', async () => {
+  const box = modding();
+  box.grafs('extract', 'game', '-o', 'x');
+  const { out } = box.grafs(
+    'mod',
+    'create',
+    'game',
+    'x',
+    '-o',
+    'm.grafsmod',
+    '--remove',
+    'data/main.arf_files/art/b.bin',
+  );
+  expect(out).toContain('removes  data/main.arf_files/art/b.bin');
+  await box.install('m');
+  expect(Object.keys(await box.entries())).toEqual(['cfg/game.cfg', 'art/a.bin', 'art/c.bin']);
+  expect(box.grafs('mod', 'create', 'original', 'game', '-o', 'n.grafsmod', '--remove', '*.bin').status).toBe(2);
 });

@@ -29,6 +29,7 @@ export const command = defineCommand({
     output: { short: 'o', value: 'FILE', help: 'create: where the mod goes' },
     name: { value: 'NAME', help: "create: the mod's name (default: its file's)" },
     description: { value: 'TEXT', help: 'create: what players read about it' },
+    remove: { value: 'GLOB', repeatable: true, help: 'create: with an extracted folder, entries to remove' },
     installer: { value: 'FILE.html', help: 'create: also write a page that installs it' },
     overlay: { help: "create: write the engine's own overlay to -o, a file or a folder" },
     'allow-programs': { help: 'install: agree to a mod that adds or changes a program or library' },
@@ -69,6 +70,7 @@ export const command = defineCommand({
         installer,
         name,
         description,
+        remove: values.remove,
       });
       outputEach(made.manifest?.operations ?? [], ({ path, before, after }) => {
         const kind = before && after ? 'changes' : after ? 'adds' : 'removes';

@@ -24,6 +24,8 @@ export interface CreateModFileOptions extends FileOptions, EditOptions {
   description?: string;
   /** Globs. Only the differences that match one go in. */
   only?: readonly string[];
+  /** Globs of entries that the mod removes. A file that is missing from an extracted folder is no removal. */
+  remove?: readonly string[];
 }
 
 export interface CreateModFileResult {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Archive, EditOptions } from '../../archive/index.js';
 import { GrafsError, type Source } from '../../io/index.js';
 import type { OpenOptions } from '../../library/open.js';
@@ -21,6 +21,7 @@ import { type FileOptions, loadOptions, openLoaded } from '../open.js';
 import { reporting } from '../system-errors.js';
 import { withRecorded } from '../update/recorded.js';
 import { isInside, walk } from '../walk.js';
+import { pathFrom, placeOfArchive, placesInGame } from './stores.js';
 
 /** What a mod is made from. One archive is a game that holds nothing else but its parts. */
 export interface Games {
@@ -33,7 +34,7 @@ export interface Games {
 
 const BUILDS_ON_CHANGES = 'The mod builds on edits or mods that are in this game, and players will need those first.';
 
-type Options = FileOptions & EditOptions & { only?: readonly string[] };
+type Options = FileOptions & EditOptions & { only?: readonly string[]; remove?: readonly string[] };
 
 /** `outputs` are the real paths about to be written, which are no part of either game. What `closers` gets must be called afterwards. */
 export async function openGames(
@@ -52,6 +53,11 @@ export async function openGames(
   }
   const isExtracted =
     isFolder(editedPath) && (!isGame || (await reporting(editedPath, () => looksExtracted(editedPath))));
+  if (options.remove?.length && !isExtracted) {
+    throw new GrafsError('usage', '--remove goes with an extracted folder', {
+      hint: 'Remove it from the edited copy.',
+    });
+  }
   const folder = isExtracted ? new DiskEditedFolder(editedPath) : undefined;
   const record = folder && new FolderRecord(folder);
   const recorded = isGame ? undefined : record?.extractionFor(basename(originalPath))?.options;
@@ -61,7 +67,7 @@ export async function openGames(
     const others = [...outputs, realLocation(originalPath), realLocation(editedPath)].filter((other) =>
       isInside(root, other),
     );
-    const left = new Set(others.map((other) => relative(root, other).replaceAll(sep, '/')));
+    const left = new Set(others.map((other) => pathFrom(root, other)));
     const { tree, close } = await openGameTree(
       path,
       loaded,
@@ -101,8 +107,12 @@ export async function openGames(
     return { original: base, edited: await stagedGame(base, changes, options), archive, isExtracted, notes, edits };
   };
   const location = realLocation(originalPath);
-  const files = new NodeFileSystem(isGame ? location : dirname(location));
-  const shipped = await asShipped(original, files, archive, closers, options);
+  const root = isGame ? location : dirname(location);
+  const stores = (isGame ? placesInGame(location) : [await placeOfArchive(location)]).map(({ folder }) => ({
+    files: new NodeFileSystem(folder),
+    inGame: (path: string) => pathFrom(root, join(folder, path)),
+  }));
+  const shipped = await asShipped(original, new NodeFileSystem(root), archive, stores, closers, options);
   if (!shipped) return collect(original);
   try {
     return await collect(shipped);

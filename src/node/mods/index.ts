@@ -1,5 +1,5 @@
-import { basename, dirname } from 'node:path';
-import { GrafsError } from '../../io/index.js';
+import { joinPath } from '../../files/index.js';
+import { GrafsError, type Scratch } from '../../io/index.js';
 import {
   type InstalledMod,
   type InstallOptions,
@@ -16,14 +16,14 @@ import { requirePath } from '../open.js';
 import { DiskScratch } from '../scratch.js';
 import { reporting } from '../system-errors.js';
 import type { CreateModFileOptions, CreateModFileResult } from './create.js';
+import { type Place, pathFrom, placeInGame, placeOfArchive, placeOfMod, placesInGame } from './stores.js';
 
 export type { CreateModFileOptions, CreateModFileResult };
 
-/** `game` is a game's folder or one archive. */
-function inGame<Result>(
-  game: string,
-  work: (files: NodeFileSystem, options: Required<Pick<ModOptions, 'scratch'>> & ModOptions) => Promise<Result>,
-): Promise<Result> {
+type Work<Result> = (files: NodeFileSystem, options: Pick<ModOptions, 'archive'>) => Promise<Result>;
+
+/** `game` is a game's folder or one archive. `work` gets the place that stands for it. */
+function inGame<Result>(game: string, work: (place: Place, scratch: Scratch) => Promise<Result>): Promise<Result> {
   return reporting(undefined, async () => {
     requirePath(game);
     const location = await reporting(game, () => realLocation(game));
@@ -31,8 +31,7 @@ function inGame<Result>(
     if (!kind) throw new GrafsError('not-found', 'no such file or folder', { file: game });
     const scratch = new DiskScratch();
     try {
-      if (kind === 'folder') return await work(new NodeFileSystem(location), { scratch });
-      return await work(new NodeFileSystem(dirname(location)), { scratch, archive: basename(location) });
+      return await work(kind === 'folder' ? { folder: location } : await placeOfArchive(location), scratch);
     } finally {
       scratch.close();
     }
@@ -40,18 +39,18 @@ function inGame<Result>(
 }
 
 /** A Unity bundle that is named alone has its checksum in a catalogue outside its folder. */
-function changingGame(game: string, work: Parameters<typeof inGame<ModResult>>[1]): Promise<ModResult> {
-  return inGame(game, async (files, options) => {
-    if (options.archive === undefined) return work(files, options);
-    const { keepingCatalogs } = await import('../update/addressables.js');
-    const notes: string[] = [];
-    const result = await keepingCatalogs(
-      files.nameOf(options.archive),
-      () => work(files, options),
-      (note) => notes.push(note),
-    );
-    return { ...result, notes: [...result.notes, ...notes] };
-  });
+async function changing({ folder, archive }: Place, work: Work<ModResult>): Promise<ModResult> {
+  const files = new NodeFileSystem(folder);
+  // From a folder further up, the catalogue is a part of the game.
+  if (archive === undefined || archive.includes('/')) return work(files, { archive });
+  const { keepingCatalogs } = await import('../update/addressables.js');
+  const notes: string[] = [];
+  const result = await keepingCatalogs(
+    files.nameOf(archive),
+    () => work(files, { archive }),
+    (note) => notes.push(note),
+  );
+  return { ...result, notes: [...result.notes, ...notes] };
 }
 
 /** Makes a `.grafsmod`, an installer page or an overlay from an original game or archive and an edited or extracted one. */
@@ -64,11 +63,14 @@ export async function createModFile(
 }
 
 export function installModFile(path: string, game: string, options: InstallOptions = {}): Promise<ModResult> {
-  return changingGame(game, async (files, place) => {
+  return inGame(game, async (given, scratch) => {
     requirePath(path);
     const source = new FileSource(path);
     try {
-      return await installMod(files, await Mod.open(source, place), { ...options, ...place });
+      const mod = await Mod.open(source, { scratch });
+      const { archive } = mod.manifest;
+      const place = archive && !given.archive ? await placeInGame(given.folder, archive) : given;
+      return await changing(place, (files, own) => installMod(files, mod, { ...options, ...own, scratch }));
     } finally {
       source.close();
     }
@@ -76,12 +78,22 @@ export function installModFile(path: string, game: string, options: InstallOptio
 }
 
 export function uninstallModFrom(name: string, game: string, options: ModOptions = {}): Promise<ModResult> {
-  return changingGame(game, (files, place) => {
+  return inGame(game, async (given, scratch) => {
     requirePath(name, "the mod's name");
-    return uninstallMod(files, name, { ...options, ...place });
+    const place = given.archive ? given : await placeOfMod(given.folder, name);
+    return changing(place, (files, own) => uninstallMod(files, name, { ...options, ...own, scratch }));
   });
 }
 
+/** In a game's folder, the mods that were installed into one of its archives follow the others. */
 export function listModsIn(game: string, options: ModOptions = {}): Promise<InstalledMod[]> {
-  return inGame(game, (files, place) => listMods(files, { ...options, ...place }));
+  return inGame(game, async (given, scratch) => {
+    const found: InstalledMod[] = [];
+    for (const { folder, archive } of given.archive ? [given] : placesInGame(given.folder)) {
+      const fromGame = (path: string): string => joinPath(pathFrom(given.folder, folder), path);
+      for (const mod of await listMods(new NodeFileSystem(folder), { ...options, archive, scratch }))
+        found.push({ ...mod, files: mod.files.map(fromGame), wiped: mod.wiped.map(fromGame) });
+    }
+    return found;
+  });
 }
