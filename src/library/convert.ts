@@ -1,4 +1,4 @@
-import type { Archive, Entry } from '../archive/index.js';
+import { type Archive, type Entry, requireText } from '../archive/index.js';
 import {
   type AssetFacts,
   assetContext,
@@ -16,6 +16,7 @@ import {
 } from '../assets/index.js';
 import { converters, findConverter } from '../catalogue/index.js';
 import { GrafsError, type Source, splitExtension } from '../io/index.js';
+import { requireArchive } from './arguments.js';
 import { type Input, inputSource } from './open.js';
 
 /** The first of an asset's converted files. Only a few, such as cube maps, have more. */
@@ -69,6 +70,7 @@ export async function convertEntry(
   target: Entry | string,
   options: ConvertOptions = {},
 ): Promise<ConvertedAsset> {
+  requireArchive(archive);
   const entry = archive.get(target);
   const resolver = listedResolver(entry.path, pathsOf(archive), (path) => archive.read(path));
   const asset = inputSource(await archive.read(entry), archive.nameOf(entry));
@@ -117,6 +119,7 @@ export async function creatorFor(name: string): Promise<Converter> {
 
 /** A PNG, WAV or GLB as a new asset of the kind that a file name's extension asks for. */
 export async function encodeAsset(input: Input, name: string, warn?: Warn): Promise<Uint8Array> {
+  requireText(name, "the new asset's name");
   const file = editedFile(input);
   const context = assetContext({ path: name, size: file.bytes.length }, { warn });
   return importAsset(await creatorFor(name), undefined, [file], context);

@@ -10,6 +10,7 @@ import {
   unproved,
 } from '../archive/index.js';
 import { MemorySource, NO_BYTES } from '../io/index.js';
+import { requireArchive } from './arguments.js';
 
 /** Of comparing stored bytes, roughly, in microseconds. */
 const COST = { entry: 2, byte: 0.0004 };
@@ -30,6 +31,8 @@ export interface Difference {
 
 /** Compares two archives by path and content. They may be of different formats. */
 export async function diffArchives(older: Archive, newer: Archive, options: SelectOptions = {}): Promise<Difference> {
+  requireArchive(older, 'the older archive');
+  requireArchive(newer, 'the newer archive');
   older.requireComplete();
   newer.requireComplete();
   const entries = await newer.select(options.only);

@@ -15,6 +15,7 @@ import {
 } from '../archive/index.js';
 import { formatById } from '../catalogue/index.js';
 import { BlobSource, folderOf, type GivenContent, GrafsError, MemorySource, type Source } from '../io/index.js';
+import { requireArchive } from './arguments.js';
 import { type OpenOptions, readContext } from './open.js';
 
 /** A verified new archive. Its sources copy from the old one as they are read, so that must stay open and unchanged. */
@@ -44,6 +45,7 @@ export async function updateArchive(
   changes: Changes<GivenContent> | readonly Change[],
   options: EditOptions = {},
 ): Promise<Edited> {
+  requireArchive(archive);
   return verified(await planUpdate(archive, changes, options), options);
 }
 

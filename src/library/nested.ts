@@ -21,6 +21,7 @@ import {
   type Source,
   stepsInside,
 } from '../io/index.js';
+import { requireArchive } from './arguments.js';
 import { type OpenOptions, openInContext, type Recognition, recognise } from './open.js';
 
 /** `encoding` and `names` are those of the outer archive unless they are given. */
@@ -40,6 +41,7 @@ export async function openNested(
   target: Entry | string,
   options: NestedOptions = {},
 ): Promise<Archive> {
+  requireArchive(outer);
   const { content, context, choice } = await nestedInput(outer, target, options);
   return adopt(outer, await openInContext(content, context, choice));
 }

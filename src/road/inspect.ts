@@ -1,5 +1,6 @@
 import { type Archive, type Entry, ExpansionBudget, type Failure, globMatcher } from '../archive/index.js';
 import { GrafsError, UTF8 } from '../io/index.js';
+import { requireArchive } from '../library/arguments.js';
 import type { SelectOptions } from '../library/diff.js';
 import type { OpenOptions } from '../library/open.js';
 import { containerId } from './game.js';
@@ -50,6 +51,7 @@ export function inspections<Options extends object>(
 ): Inspections<Options> {
   return {
     async verifyArchive(archive, options = {} as Options) {
+      requireArchive(archive);
       const { only, signal, onProgress }: SelectOptions = options;
       const entries = await archive.select(only);
       const job = {
@@ -68,6 +70,7 @@ export function inspections<Options extends object>(
       );
     },
     async grepArchive(archive, text, options = {} as Options) {
+      if (!(archive instanceof Tree)) requireArchive(archive);
       const tree = archive instanceof Tree ? archive : new Tree(archive, options);
       return new Grep(tree, text, options, runnerFor(options)).run();
     },

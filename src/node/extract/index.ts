@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { Archive } from '../../archive/index.js';
+import { requireArchive } from '../../library/arguments.js';
 import type { OpenOptions } from '../../library/open.js';
 import { extractTree, type TreeExtractOptions } from '../../road/extract/extract.js';
 import type { Extraction } from '../../road/record/record.js';
@@ -22,6 +23,7 @@ export async function extractArchive(
   folder: string,
   options: ExtractOptions = {},
 ): Promise<ExtractResult> {
+  requireArchive(archive);
   requirePath(folder, 'the output folder');
   if (!options.convert) return extractToFolder(new Tree(archive, options), folder, options);
   const { source, context } = archive;

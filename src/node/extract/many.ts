@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { foldPath, uniquePaths } from '../../archive/index.js';
+import { foldPath, requireObject, uniquePaths } from '../../archive/index.js';
 import { GrafsError } from '../../io/index.js';
 import type { OpenOptions } from '../../library/open.js';
 import { NESTED_SUFFIX, Tree } from '../../road/tree.js';
@@ -24,6 +24,7 @@ export async function* extractFiles(
   given: readonly string[],
   options: ExtractFilesOptions = {},
 ): AsyncGenerator<Visited<ExtractResult>> {
+  requireObject(options, 'the options, such as { output },');
   const paths = expandWildcards(given);
   if (!options.only) await expectWorkOn(paths[0], options);
   const loaded = await loadOptions(options);

@@ -40,6 +40,7 @@ export interface CreateResult extends UpdateResult {
 export function createArchiveFile(path: string, folderPath: string, options: CreateFileOptions): Promise<CreateResult> {
   return reporting(undefined, async () => {
     requirePath(path);
+    requirePath(folderPath, 'the folder');
     requirePath(options?.format, 'the format');
     await loadOptions({ plugins: options.plugins });
     const format = await formatById(options.format);

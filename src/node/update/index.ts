@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isEmptyChange } from '../../archive/index.js';
+import { isEmptyChange, requireObject } from '../../archive/index.js';
 import { removedEntries, type Workspace, withWorkspace } from '../../commit/index.js';
 import { collectEdits } from '../../road/edits/collect.js';
 import { FolderRecord } from '../../road/record/folder-record.js';
@@ -28,6 +28,11 @@ export type { UpdateOptions, UpdateResult };
 export function updateArchiveFile(path: string, given: UpdateOptions = {}): Promise<UpdateResult> {
   return reporting(undefined, async () => {
     requirePath(path);
+    // A folder's path in place of the options would otherwise be an update that changes nothing.
+    requireObject(given, 'the options, such as { folder },');
+    for (const name of ['folder', 'output'] as const) {
+      if (given[name] !== undefined) requirePath(given[name], `the option "${name}"`);
+    }
     const options = {
       ...given,
       only: given.only && [given.only].flat(),

@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import type { JobOptions } from '../../archive/index.js';
 import { type Backup, listBackups, type Restored, type RestoreOptions, restore } from '../../commit/index.js';
 import { NodeFileSystem, realLocation } from '../file-system.js';
+import { requirePath } from '../open.js';
 import { reporting } from '../system-errors.js';
 
 export type { Backup, Restored, RestoreOptions };
@@ -13,6 +14,7 @@ export interface RestoreFileOptions extends RestoreOptions {
 }
 
 function locate(path: string): [files: NodeFileSystem, archive: string] {
+  requirePath(path);
   const location = realLocation(path);
   return statSync(location, { throwIfNoEntry: false })?.isDirectory()
     ? [new NodeFileSystem(location), '']
