@@ -180,7 +180,24 @@ function resolveRenames(archive: Archive, pairs: ChangesByKind['rename'], remove
     const reason = `"${entry.path}" cannot be renamed to "${path}": there is an entry "${other.path}" already`;
     throw refusal(archive, reason, 'Rename or remove that one first.');
   }
+  if (renames.size > 0) refuseFolderNames(archive, renames, removed);
   return renames;
+}
+
+/** Whoever renames a file to a folder's name most likely meant to move it there, as `mv` would. */
+function refuseFolderNames(archive: Archive, renames: Map<Entry, string>, removed: Set<Entry>): void {
+  const arriving = new Map([...renames].map(([entry, path]) => [foldPath(path), entry]));
+  for (const other of archive.entries) {
+    if (renames.has(other) || removed.has(other)) continue;
+    const path = foldPath(other.path);
+    for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+      const entry = arriving.get(path.slice(0, end));
+      if (!entry) continue;
+      const to = renames.get(entry);
+      const reason = `"${entry.path}" cannot be renamed to "${to}": that is a folder`;
+      throw refusal(archive, reason, `To move it there, write "${to}/".`);
+    }
+  }
 }
 
 /** The new path of an entry, or of each entry below a folder. A `to` that ends in `/` takes the entry into that folder. */

@@ -131,6 +131,16 @@ test.each(['quake-pak', 'ea-big', 'zip', 'rgssad', 'snowy-arf', 'xp3', 'renpy-rp
   },
 );
 
+test("an entry is not given a folder's name, unless the folder goes", async () => {
+  const archive = await openArchive(PAK);
+  await expect(updateArchive(archive, { rename: { 'c.cfg': 'Maps' } })).rejects.toMatchObject({
+    code: 'refused',
+    hint: expect.stringContaining('"Maps/"'),
+  });
+  const { renamed } = await updateArchive(archive, { rename: { 'c.cfg': 'maps', maps: 'levels' } });
+  expect(renamed).toContainEqual({ from: 'c.cfg', to: 'maps' });
+});
+
 test('wrong arguments are usage errors, or work', async () => {
   await expect(openArchive('a path' as never)).rejects.toMatchObject({
     code: 'usage',
