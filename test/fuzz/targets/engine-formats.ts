@@ -20,6 +20,8 @@ const key = Buffer.from(noise(32));
 const texture = dxt1(8, 2);
 const textures = buildBa2(filesFrom({ 'a.dds': texture, 'b.dds': dxt1(4, 1) }), { textures: true });
 
+const stores = [{ version: 3 }, { codec: 'Zlib' }, { version: 10, key }].map((each) => buildIoStore(files, each));
+
 const flatPak = await createArchive(
   files.map(({ name, content }) => [name, content]),
   { format: 'unreal-pak', variant: '15' },
@@ -82,10 +84,11 @@ export default [
   ),
   {
     name: 'unreal-iostore',
-    seeds: () =>
-      [{ version: 3 }, { codec: 'Zlib' }, { version: 10, key }].map((each) => buildIoStore(files, each)['game.utoc']),
+    seeds: () => stores.map((store) => store['game.utoc']),
     async run(input) {
-      const folder = folderOf([['game.ucas', new MemorySource(buildIoStore(files, { codec: 'Zlib' })['game.ucas'])]]);
+      // The version, which few mutations touch, tells which data file goes with this table.
+      const store = stores.find((each) => each['game.utoc'][16] === input[16]) ?? stores[0];
+      const folder = folderOf([['game.ucas', new MemorySource(store['game.ucas'])]]);
       await verifyArchive(
         await openArchive(input, { name: 'game.utoc', format: 'unreal-iostore', key: key.toString('hex'), folder }),
       );

@@ -4,6 +4,7 @@ import { painted, pixelAt } from '../../assets/images/fixtures.js';
 import * as made from '../../assets/images/game-fixtures.js';
 import * as unity from '../../assets/unity/fixtures.js';
 import { byte, bytesOf, le32, noise } from '../../support/bytes.js';
+import { tryInput } from '../mutations.js';
 
 /** The writers read the original too, so a small picture is also edited, at its size and at another. */
 async function convert(path, input, facts = {}) {
@@ -13,8 +14,11 @@ async function convert(path, input, facts = {}) {
   const { image } = file;
   if (!image || image.width * image.height > 4096) return;
   const colour = pixelAt(image, image.width - 1, image.height - 1);
-  await file.edit({ [part]: painted(image, 2, colour) });
-  await file.edit({ [part]: painted({ width: 16, height: 16, data: new Uint8Array(1024) }, 16, colour) });
+  const resized = { width: 16, height: 16, data: new Uint8Array(1024) };
+  // Some formats have no way back, and some a fixed size, so a refused edit does not make the input a bad one.
+  for (const edited of [painted(image, 2, colour), painted(resized, 16, colour)]) {
+    await tryInput({ run: () => file.edit({ [part]: edited }) });
+  }
 }
 
 const BESIDE = folderOf([
