@@ -24,6 +24,7 @@ export {
 export type { ScriptOptions, ScriptProblem, ScriptRead, ScriptTrace, TraceOptions } from './bms/index.js';
 export { type Plugin, usePlugin } from './catalogue/plugins.js';
 export * from './guess/index.js';
+export * from './identify/index.js';
 export type { Content, Encoding, ErrorCode, Folder, Scratch } from './io/index.js';
 export {
   BlobSource,

@@ -28,6 +28,8 @@ export function namesBits(names: Names, rows: readonly number[]): number {
   return total;
 }
 
+const MOST_TEXT_FIELDS = 6;
+
 type FixedNames = Extract<Names, { kind: 'fixed' }>;
 
 /** Finds the field of a fixed size that has a name in nearly all of these rows. */
@@ -46,21 +48,22 @@ export function findInlineNames(
   };
   const isTaken = (at: number): boolean => known.some((slot) => at >= slot.at && at < slot.at + slot.bytes);
   const found: FixedNames[] = [];
-  for (let at = low; at < high - 1; at++) {
+  for (let at = low; at < high - 1 && found.length < MOST_TEXT_FIELDS; at++) {
     if (share(at, mayBeInName) === 0 || isTaken(at)) continue;
     const isWide = share(at + 1, (byte) => byte === 0) === 1 && share(at + 2, isUsualInName) > 0;
-    let end = at + 1;
-    while (end < high && !isTaken(end)) end++;
+    const end = Math.min(high, ...known.map((slot) => (slot.at > at ? slot.at : high)));
+    const few = sampleOf(sample, 8);
+    region.effort.spent += 1000;
     // Digits or flags just before a name would otherwise hide where it starts.
     const starts = isWide ? [at] : [at, at + 1, at + 2, at + 3, at + 4].filter((start) => start < end - 1);
     const options = starts.map((start): FixedNames => {
       const slot = { rows, at: start, bytes: end - start };
       return { kind: 'fixed', slot, isWide, isSpacePadded: false };
     });
-    const names = best(options, (option) => namesBits(option, sample) - lengthByteBits(option, sample));
+    const names = best(options, (option) => namesBits(option, few) - lengthByteBits(option, few));
     if (!names) continue;
     found.push(names);
-    at += Math.max(Math.min(...sample.map((row) => nameAt(names, row).length)) * (isWide ? 2 : 1) - 1, 0);
+    at += Math.max(Math.min(...few.map((row) => nameAt(names, row).length)) * (isWide ? 2 : 1) - 1, 0);
     while (at < end && share(at + 1, mayBeInName) > 0) at++;
   }
   const names = best(found, (option) => namesBits(option, sample));
@@ -87,8 +90,8 @@ function reachOf(rows: Rows, known: readonly Slot[]): [number, number] {
 }
 
 /** Counts against a start whose first character is odd in several names, as a number's last byte would be. */
-function lengthByteBits(names: FixedNames, sample: number[]): number {
-  return sample.filter((row) => !/^[\w./\\$]/.test(nameAt(names, row))).length * 0.5;
+function lengthByteBits({ slot: { rows, at } }: FixedNames, sample: number[]): number {
+  return sample.filter((row) => !isUsualInName(rows.region.byte(rows.position(row, at)))).length * 0.5;
 }
 
 /** Ends the field where the next one begins, which matters for the names that fill it and so have no terminator. */

@@ -81,11 +81,13 @@ export class Region {
     return new Uint8Array(page.buffer, page.byteOffset + inPage, count);
   }
 
-  /** Whether a range is one byte repeated, judged by its first bytes and its last. */
+  /** Whether a range is one byte repeated, judged by its first bytes and a sample of the rest. */
   isFiller(start: number, end: number): boolean {
     const first = this.byte(start);
     for (let at = Math.min(end, start + 24) - 1; at > start; at--) if (this.byte(at) !== first) return false;
-    return this.byte(end - 1) === first && this.byte(Math.floor((start + end) / 2)) === first;
+    for (let part = end - start > 24 ? 15 : 0; part > 0; part--)
+      if (this.byte(start + Math.floor(((end - start) * part) / 16) + (part & 1)) !== first) return false;
+    return this.byte(end - 1) === first;
   }
 
   private digits(at: number, { bytes, radix }: NumberType): number {

@@ -1,3 +1,4 @@
+export type { Identity } from '../identify/index.js';
 export { type ConvertFileOptions, type ConvertFileResult, convertFile } from './convert.js';
 export { type DiffFilesOptions, diffFiles, type FileDifference } from './diff.js';
 export { type ExtractOptions, type ExtractResult, extractArchive } from './extract/index.js';
@@ -5,7 +6,7 @@ export { type ExtractFilesOptions, extractFiles } from './extract/many.js';
 export { NodeFileSystem } from './file-system.js';
 export { type FileHits, type GrepFilesOptions, grepFiles } from './grep.js';
 export * from './guess.js';
-export { type Identity, identifyFiles } from './inputs.js';
+export { identifyFiles } from './identify.js';
 export { grepArchive, type ScanOptions, verifyArchive } from './inspect.js';
 export * from './mods/index.js';
 export { type FileOptions, openArchiveFile } from './open.js';

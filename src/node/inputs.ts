@@ -1,12 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { Archive, Format } from '../archive/index.js';
-import { formats } from '../catalogue/index.js';
+import type { Archive } from '../archive/index.js';
 import { GrafsError } from '../io/index.js';
 import type { OpenOptions } from '../library/open.js';
 import { isKeptVersion } from '../road/game.js';
 import { DiskFolder } from './disk-folder.js';
-import { type FileOptions, loadOptions, openLoaded, recogniseFile } from './open.js';
+import { openLoaded, recogniseFile } from './open.js';
 import { fromSystem, ifPossible } from './system-errors.js';
 import { expandWildcards } from './wildcards.js';
 
@@ -33,40 +32,6 @@ export function inputFiles(given: readonly string[]): InputFile[] {
       .list()
       .map((file) => ({ path: join(path, file), relative: prefix + file, isNamed: false, root: path }));
   });
-}
-
-export interface Identity {
-  path: string;
-  /** A format's id or a script's name; null if nothing reads the file. */
-  format: string | null;
-  /** The script's path, if it is one. */
-  script?: string;
-  entries?: number;
-  /** Why a file that is of that format cannot be read, or why the file could not be opened at all. */
-  problem?: string;
-  isUnreadable?: boolean;
-}
-
-/** Says which format or script reads each file. Folders are walked. */
-export async function* identifyFiles(paths: readonly string[], options: FileOptions = {}): AsyncGenerator<Identity> {
-  const loaded = await loadOptions(options);
-  for (const { path } of inputFiles(paths)) {
-    options.signal?.throwIfAborted();
-    try {
-      const { format, archive, error } = await recogniseFile(path, loaded);
-      archive?.close();
-      if (archive) yield { path, ...describe(archive.format), entries: archive.entries.length };
-      else if (format && !loaded.format) yield { path, ...describe(format), problem: error?.reason };
-      else yield { path, format: null };
-    } catch (error) {
-      if (!(error instanceof GrafsError) || error.code === 'usage') throw error;
-      yield { path, format: null, problem: error.reason, isUnreadable: true };
-    }
-  }
-}
-
-function describe(format: Format): Pick<Identity, 'format' | 'script'> {
-  return formats.holds(format) ? { format: format.id } : { format: basename(format.title), script: format.title };
 }
 
 export type Visited<Result> = { input: InputFile } & ({ result: Result; error?: undefined } | { error: GrafsError });

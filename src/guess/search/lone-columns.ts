@@ -38,7 +38,7 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
   const { rows } = column;
   const size = subject.data.size;
   const highest = valueAt(column, to - 1);
-  if (run.filled < 3 || isStartsAndEnds(run)) return;
+  if (run.filled < 3 || isStartsAndEnds(run) || isReadLate(run)) return;
   const sector = SECTOR_BYTES.find((bytes) => highest * bytes <= size && highest * bytes > size / 2);
   const units = [...(highest > size / 32 ? [1] : []), ...(sector && run.filled >= 4 ? [sector] : [])];
   const counts = statedCounts(subject, run);
@@ -108,6 +108,20 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
     }
   }
   offerBest(drafts, options);
+}
+
+/** Aligned offsets that are read one byte past their start look like numbers of sectors. */
+function isReadLate({ column, from, to }: Run): boolean {
+  const earlier = { ...column, at: column.at + (column.type.big ? 1 : -1) };
+  const rows = [from + 1, (from + to) >> 1, to - 2];
+  return (
+    column.at % 2 !== 0 &&
+    !column.rows.coding &&
+    column.rows.period % 2 === 0 &&
+    rows.every(
+      (row) => valueAt(earlier, row) === 256 * valueAt(column, row) && valueAt(earlier, row) < column.rows.region.size,
+    )
+  );
 }
 
 /** Starts and ends side by side also rise, but every other step is only padding. */

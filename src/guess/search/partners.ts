@@ -169,13 +169,12 @@ export function draftWithNeighbours(search: PairSearch, run: Run): void {
 
 function fitOnce(search: PairSearch, run: Run, offset: Column, size: Column, isEnd: boolean, ratio: number): void {
   const { rows } = offset;
-  const middle = Math.floor((run.from + run.to) / 2);
   const describe = ({ type }: Column): string => `${type.bytes}${type.big}${type.mask}`;
   const place = rows.coding ? `${rows.head(0)}/${offset.at}` : ((offset.at % rows.period) + rows.period) % rows.period;
   const key = `${rows.period} ${place} ${size.at - offset.at} ${describe(offset)} ${describe(size)} ${isEnd} ${ratio}`;
   const reached = search.fitted.get(key);
-  const here = rows.position(middle, offset.at);
-  if (reached && here >= reached[0] && here <= reached[1]) return;
+  const inner = [run.from + 1, run.to - 2].map((row) => rows.position(row, offset.at));
+  if (reached && inner[0] >= reached[0] && inner[1] <= reached[1]) return;
   const found = fitPairs(search.subject, { offset, size, isEnd, ratio }, run);
   const [from, to] = found ? [found.draft.first, found.draft.first + found.draft.count] : [run.from, run.to];
   if (to - from > 8) search.fitted.set(key, [rows.position(from, offset.at), rows.position(to - 1, offset.at)]);

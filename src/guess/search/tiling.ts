@@ -120,7 +120,7 @@ function readPieces({ offset, size, isEnd, ratio }: Pair, { from, to, role }: Ru
   const pieces = beyond(from - 1, -1).reverse();
   for (let row = from; row < to; row++) pieces.push(read(row));
   const all = pieces.concat(beyond(to, 1));
-  offset.rows.region.effort.spent += 200 + all.length * 40;
+  offset.rows.region.effort.spent += 300 + all.length * 80;
   return all;
 }
 

@@ -116,13 +116,19 @@ function nameRows(
       options.push({ names: { kind: 'varying', rows: rows.renumbered(first) }, bonus });
   }
   const probes = sampleOf(range(1, count), 6);
+  const numbers = sampleOf(range(first, first + count), 300);
   for (const head of new Set(nameStarts(region, starts[0], starts[1], 4).map((start) => start.head))) {
-    for (let period = 4; period <= LONGEST_NAME_ROW && head + (count - 1) * period < limit; period++) {
+    for (
+      let period = 4;
+      period <= LONGEST_NAME_ROW && head + (count - 1) * period < limit && options.length < 6;
+      period++
+    ) {
       const startsName = (row: number): boolean => mayBeInName(region.byte(head + row * period));
       const follows = (row: number): boolean => mayBeInName(region.byte(head + row * period - 1));
       if (!probes.every(startsName) || probes.filter(follows).length > probes.length / 2) continue;
       const rows = Rows.evenlySpaced(region, period, head).renumbered(first);
-      const names = findInlineNames(rows, range(first, first + count), [], [0, period]);
+      if (probes.some((row) => nameBits(textAt(region, head + row * period, Math.min(period, 32))) < 1.5)) continue;
+      const names = findInlineNames(rows, numbers, [], [0, period]);
       const hasMore = [-1, count].filter((row) => nameBits(textAt(region, head + row * period, period)) > 3).length;
       if (names?.slot.at === 0) options.push({ names, bonus: 2.5 - 3 * hasMore });
     }

@@ -13,6 +13,7 @@ const SAMPLED_ENTRIES = 20;
 const LARGEST_SAMPLE = 2 ** 19;
 /** No codec here unpacks to more than this many times its input, but for long runs of one byte. */
 const LARGEST_RATIO = 1100;
+const MOST_EFFORT = 4e6;
 const SKIPS = [0, 4, 8, 12, 16];
 
 interface Sample {
@@ -44,10 +45,12 @@ export async function findPacking(layout: Layout, data: Region): Promise<Packing
     const packing = codec && (await tryMarked(layout, data, samples, sources, codec, skip));
     if (packing) return packing;
   }
+  const limit = data.effort.spent + MOST_EFFORT;
   for (const source of sources) {
     const grown = samples.filter((sample) => source.valueOf(sample) > sample.size);
     const isSane = (sample: Sample): boolean =>
       source.valueOf(sample) <= Math.min(sample.size * LARGEST_RATIO, 2 ** 25);
+    if (data.effort.spent > limit) break;
     if (new Set(grown.map(source.valueOf)).size < Math.min(samples.length, 2) || !samples.every(isSane)) continue;
     const packing = await tryBare(layout, data, samples, grown, source);
     if (packing) return packing;
@@ -102,6 +105,7 @@ async function unpackedSize(
   room: number,
 ): Promise<number | undefined> {
   const codec = await codecs.load(name);
+  data.effort.spent += 2000 + Math.min(room, 64 * size) / 16;
   try {
     const { length } = codec.decode(data.read(offset + skip, size - skip), room, { name });
     data.effort.spent += length / 4;

@@ -21,15 +21,20 @@ export function withParallelSizes(draft: Draft): Draft | undefined {
     role: 'rising',
   };
   const steps = stepsOf(run);
-  if (steps.length < 3) return undefined;
+  if (steps.length < 3 || count < 4) return undefined;
   const [{ row, distance }] = steps;
   const room = distance * offsetUnit;
   const least = Math.max(room - Math.max(draft.alignment, 32), 1);
   const reach = Math.min(64 * count + 512, MOST_SEARCHED_BYTES);
   const [start, end] = [rows.head(first), rows.tail(first + count)];
   const found: Draft[] = [];
+  const limit = region.effort.spent + 300_000 + 1000 * count;
   for (const type of [4, 2, 3].map((bytes) => numberType(bytes, offset.type.big))) {
-    for (let at = Math.max(start - reach, 0); at < end + reach && found.length < 8; at++) {
+    for (
+      let at = Math.max(start - reach, 0);
+      at < end + reach && found.length < 4 && region.effort.spent < limit;
+      at++
+    ) {
       if (at === start) at = end - rows.period;
       const value = region.number(at, type);
       if (value < least || value > room) continue;

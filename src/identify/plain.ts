@@ -1,0 +1,62 @@
+import { HEAD_BYTES } from '../assets/index.js';
+import { converters, findConverter } from '../catalogue/index.js';
+import { type FileKind, fileTypeOf, looksLikeText, PLAIN_TEXT } from '../io/file-types.js';
+import { splitExtension } from '../io/index.js';
+
+/** What a file is that no format reads as an archive. */
+export interface PlainFile {
+  /** In words, such as `PNG image`. */
+  type: string;
+  kind: FileKind | 'other';
+  /** The id of the converter that reads it. */
+  converter?: string;
+}
+
+/** As much of a file as `file-type` wants to see. */
+export const IDENTIFIED_BYTES = 4100;
+
+const KINDS_BY_MIME: [RegExp, FileKind][] = [
+  [/^image\//, 'picture'],
+  [/^audio\//, 'sound'],
+  [/^video\//, 'video'],
+  [/^font\/|font/, 'font'],
+  [/^model\/|blender|fbx/, 'model'],
+  [/^text\//, 'text'],
+  [/zip|tar|cpio|archive|compressed|rpm|deb|arj|lzh|asar|diskimage/, 'archive'],
+  [/compress|lzip/, 'compressed'],
+  [/pdf|document|postscript/, 'document'],
+];
+
+const TEXT_EXTENSIONS = /^\.(txt|json|xml|ini|cfg|csv|lua|js|html?|md|ya?ml|po|log|py|rpy|gd|glsl|hlsl|shader|h|c|cs)$/;
+
+/** Whether a file is just what its extension says, so that no archive format need be asked. */
+export function isPlainlyItself(head: Uint8Array, path: string): boolean {
+  const extension = splitExtension(path)[1].toLowerCase();
+  const type = fileTypeOf(head);
+  if (!type) return TEXT_EXTENSIONS.test(extension) && head.length > 0 && looksLikeText(head);
+  return `.${type.extension}` === extension && !['archive', 'program', 'compressed'].includes(type.kind);
+}
+
+/** Names an asset or an ordinary file from its first IDENTIFIED_BYTES. */
+export async function describePlain(head: Uint8Array, path: string, size: number): Promise<PlainFile | undefined> {
+  if (size === 0) return { type: 'empty', kind: 'other' };
+  const converter = await findConverter(head.subarray(0, HEAD_BYTES), { path, size });
+  if (converter) {
+    const kind = converters.find(converter.id)?.kind;
+    return {
+      type: converter.title,
+      kind: kind === undefined || kind === 'file' ? 'other' : kind,
+      converter: converter.id,
+    };
+  }
+  const type =
+    fileTypeOf(head) ??
+    (looksLikeText(head) && !head.subarray(2, 64).every((byte) => byte > 0x7f) ? PLAIN_TEXT : undefined);
+  if (type) return { type: type.title, kind: type.kind };
+  const { fileTypeFromBuffer } = await import('file-type');
+  // It gives up with an error where a structure goes on past the head.
+  const found = await fileTypeFromBuffer(head).catch(() => undefined);
+  if (!found) return undefined;
+  const kind = KINDS_BY_MIME.find(([pattern]) => pattern.test(found.mime))?.[1] ?? 'other';
+  return { type: `${found.ext.toUpperCase()} ${kind === 'other' ? 'file' : kind}`, kind };
+}
