@@ -12,7 +12,7 @@ const plainFiles: Medium<'file'> = {
   import: ({ bytes }, original) => (original && sameBytes(bytes, original.bytes) ? undefined : bytes),
 };
 
-export const MEDIA: { [Kind in AssetKind]: MediumDescriptor<Kind> } = {
+const MEDIA: { [Kind in AssetKind]: MediumDescriptor<Kind> } = {
   picture: { extensions: ['.png'], load: async () => (await import('./images/medium.js')).png },
   sound: {
     extensions: ['.wav', '.ogg', '.mp3', '.mid', '.xwma', '.m4a', '.opus', '.mp2'],

@@ -11,7 +11,7 @@ const tidied = new Set<string>();
 /** The start time tells our own work from that of an earlier process with the same id. */
 export const OWNER: string = `${process.pid}-${Math.round(Date.now() - process.uptime() * 1000).toString(36)}`;
 
-export function temporaryName(purpose: Purpose): string {
+function temporaryName(purpose: Purpose): string {
   return temporaryNameFor(OWNER, purpose);
 }
 
@@ -26,7 +26,7 @@ export function removeTree(path: string): void {
 }
 
 /** The unfinished work in a folder, and whether each owner still runs. */
-export function workspacesIn(folder: string): { path: string; purpose: Purpose; isLive: boolean }[] {
+function workspacesIn(folder: string): { path: string; purpose: Purpose; isLive: boolean }[] {
   return (ifPossible(() => readdirSync(folder)) ?? []).flatMap((name) => {
     const parsed = parseTemporaryName(name);
     if (!parsed) return [];

@@ -1,32 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { openArchive, updateArchive } from '../../src/index.js';
 import { sandbox } from '../support/cli.js';
+import { DARKPLACES, DOOM, FREEDOOM, GODOT, runEngine } from '../support/engines.js';
 
 // Real engines, run without a screen, load what the command line wrote.
-
-const installed = (name) => [`/usr/games/${name}`, `/usr/bin/${name}`].find(existsSync);
-const [GODOT, DOOM, DARKPLACES] = ['godot3-server', 'dsda-doom', 'darkplaces-server'].map(installed);
-const FREEDOOM = '/usr/share/games/doom/freedoom1.wad';
-
-function run(box, program, ...args) {
-  const env = {
-    ...process.env,
-    HOME: box.root,
-    XDG_DATA_HOME: box.root,
-    SDL_VIDEODRIVER: 'dummy',
-    SDL_AUDIODRIVER: 'dummy',
-  };
-  const { stdout, stderr } = spawnSync(program, args, {
-    cwd: box.root,
-    env,
-    encoding: 'latin1',
-    timeout: 40_000,
-    input: '',
-  });
-  return stdout + stderr;
-}
 
 function grafs(box, ...args) {
   const { status, err } = box.grafs(...args);
@@ -44,7 +22,7 @@ describe.skipIf(!GODOT)('Godot', () => {
       'game/a.txt': 'text',
       'mod/player.gd': script('new'),
     });
-    const play = () => run(box, GODOT, '--main-pack', 'g.pck', '-s', 'main.gd');
+    const play = () => runEngine(box, GODOT, '--main-pack', 'g.pck', '-s', 'main.gd');
     grafs(box, 'create', 'g.pck', 'game', '--format', 'godot-pck', '--variant', '3');
     expect(play()).toContain('says old False');
     grafs(box, 'update', 'g.pck', 'mod');
@@ -66,7 +44,7 @@ describe.skipIf(!DARKPLACES)('DarkPlaces', () => {
       'mod/cfg/b.cfg': 'echo says-added\n',
       'q/id1/.keep': '',
     });
-    const play = () => run(box, DARKPLACES, '-basedir', 'q', '-nohome', '-ip', '127.0.0.1').match(/says-\w+/g);
+    const play = () => runEngine(box, DARKPLACES, '-basedir', 'q', '-nohome', '-ip', '127.0.0.1').match(/says-\w+/g);
     grafs(box, 'create', `q/id1/${name}`, 'game', '--format', format);
     expect(play()).toEqual(['says-old']);
     grafs(box, 'update', `q/id1/${name}`, 'mod');
@@ -79,7 +57,7 @@ describe.skipIf(!DOOM || !existsSync(FREEDOOM))('dsda-doom', () => {
   const TICS = 70;
   /** A player who stands still in E1M2. */
   const DEMO = Uint8Array.of(109, 2, 1, 2, 0, 0, 0, 0, 0, 1, 0, 0, 0, ...new Uint8Array(4 * TICS), 0x80);
-  const play = (box, ...wads) => run(box, DOOM, '-nodraw', '-nosound', '-timedemo', 'd.lmp', '-iwad', ...wads);
+  const play = (box, ...wads) => runEngine(box, DOOM, '-nodraw', '-nosound', '-timedemo', 'd.lmp', '-iwad', ...wads);
 
   test('plays an updated IWAD, and the PWAD that is created from the difference, and sees the changed map in both', async () => {
     const original = readFileSync(FREEDOOM);

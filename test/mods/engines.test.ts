@@ -1,37 +1,17 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createArchive, openArchive } from '../../src/index.js';
 import { bytesOf, textOf } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
+import { DARKPLACES, DOOM, FREEDOOM, GODOT, runEngine } from '../support/engines.js';
 
 // Real engines, run without a screen, load installed mods and overlays.
 
-const installed = (name) => [`/usr/games/${name}`, `/usr/bin/${name}`].find(existsSync);
-const [GODOT, DOOM, DARKPLACES] = ['godot3-server', 'dsda-doom', 'darkplaces-server'].map(installed);
-const FREEDOOM = '/usr/share/games/doom/freedoom1.wad';
-
 function engineBox(files) {
   const box = sandbox(files);
-  const env = {
-    ...process.env,
-    HOME: box.root,
-    XDG_DATA_HOME: box.root,
-    SDL_VIDEODRIVER: 'dummy',
-    SDL_AUDIODRIVER: 'dummy',
-  };
   return {
     ...box,
-    play(program, ...args) {
-      const { stdout, stderr } = spawnSync(program, args, {
-        cwd: box.root,
-        env,
-        encoding: 'latin1',
-        timeout: 40_000,
-        input: '',
-      });
-      return stdout + stderr;
-    },
+    play: (...command) => runEngine(box, ...command),
     must(command) {
       const { status, err } = box.grafs(...command.split(' '));
       expect(status, err).toBe(0);

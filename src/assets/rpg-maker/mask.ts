@@ -3,7 +3,7 @@ import type { Resolver } from '../converter.js';
 import { Finder } from '../finder.js';
 
 /** RPG Maker MV and MZ put a 16-byte header before a picture or sound, and XOR its first 16 bytes with the game's key. */
-export const MASK_SIGNATURE = 'RPGMV\0\0\0';
+const MASK_SIGNATURE = 'RPGMV\0\0\0';
 export const HEADER_BYTES = 16;
 export const KEY_BYTES = 16;
 

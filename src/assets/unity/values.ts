@@ -25,7 +25,7 @@ export const isByte = ({ children, size, isAligned }: TypeNode): boolean =>
   children.length === 0 && size === 1 && !isAligned;
 
 /** An object lists the instances that its script holds by reference in a field of this type. Those have none of their own. */
-export const REGISTRY = 'ManagedReferencesRegistry';
+const REGISTRY = 'ManagedReferencesRegistry';
 
 const keysByNode = new WeakMap<TypeNode, string[]>();
 

@@ -1,25 +1,17 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { decodeImage, encodePng } from '../../../src/assets/images/index.js';
 import { buildPck } from '../../formats/engines/pck.js';
 import { bytesOf } from '../../support/bytes.js';
 import { sandbox } from '../../support/cli.js';
+import { GODOT, installed, runEngine } from '../../support/engines.js';
 import { hasShared, sharedPath } from '../../support/samples.js';
 import { draw, painted, pixelAt, scene } from './fixtures.js';
 import { stex } from './game-fixtures.js';
 
 // Programs that others wrote read what the command line retextured.
 
-const installed = (name) => [`/usr/games/${name}`, `/usr/bin/${name}`].find(existsSync);
-const [GODOT, DEUTEX] = ['godot3-server', 'deutex'].map(installed);
-const run = (box, program, ...args) =>
-  spawnSync(program, args, {
-    cwd: box.root,
-    env: { ...process.env, HOME: box.root, XDG_DATA_HOME: box.root },
-    encoding: 'utf8',
-    timeout: 30_000,
-  }).output.join('');
+const DEUTEX = installed('deutex');
 
 const SCRIPT = `extends SceneTree
 func _init():
@@ -57,7 +49,7 @@ test.skipIf(!GODOT)('Godot loads a retextured pack, and prints the new pixels', 
   const edit = await encodePng(painted(grey, 2, [0x12, 0x34, 0x56, 0x78]));
   box.write(Object.fromEntries(Object.keys(textures).map((name) => [`out/art/${name}.png`, edit])));
   expect(box.grafs('update', 'game.pck', 'out').status).toBe(0);
-  const printed = run(box, GODOT, '--main-pack', 'game.pck', '--script', 'res://main.gd');
+  const printed = runEngine(box, GODOT, '--main-pack', 'game.pck', '--script', 'res://main.gd');
   for (const name of Object.keys(textures)) expect(printed).toContain(`${name} (6, 4) 78123456 ff808080`);
 });
 
@@ -65,7 +57,19 @@ test.skipIf(!DEUTEX || !hasShared)('deutex reads an edited sprite and flat, with
   const box = sandbox({ 'doom.wad': readFileSync(sharedPath('samples/pictures/doom/freedoom1-excerpt.wad')) });
   const deutex = (folder) => {
     box.write({ [`${folder}/doom.wad`]: box.read('doom.wad') });
-    run(box, DEUTEX, '-doom', folder, '-dir', folder, '-png', '-sprites', '-flats', '-xtract', `${folder}/doom.wad`);
+    runEngine(
+      box,
+      DEUTEX,
+      '-doom',
+      folder,
+      '-dir',
+      folder,
+      '-png',
+      '-sprites',
+      '-flats',
+      '-xtract',
+      `${folder}/doom.wad`,
+    );
     return box.text(`${folder}/wadinfo.txt`).match(/TROOA1.*/)[0];
   };
   const offsets = deutex('before');

@@ -10,7 +10,7 @@ export const DISTANCES: Int32Array = Int32Array.of(3, 6, 11, 16, 23, 32, 41, 64)
 /** Set where the second base is a difference from the first. With one bit of alpha it marks an opaque block. */
 export const DIFFERENTIAL = 2;
 /** Set where the halves lie one above the other. */
-export const FLIPPED = 1;
+const FLIPPED = 1;
 /** The pixels of a block's second half, a bit each in stored order, by whether it is flipped. */
 export const SECOND_HALF: number[] = [0xff00, 0xcccc];
 export const TRANSPARENT_INDEX = 2;
@@ -55,7 +55,7 @@ function fillH(high: number): void {
 }
 
 /** One channel of a pixel in the planar mode, from its levels at the origin, four to the right and four down. */
-export function planarLevel(origin: number, right: number, down: number, x: number, y: number): number {
+function planarLevel(origin: number, right: number, down: number, x: number, y: number): number {
   return clamp((x * (right - origin) + y * (down - origin) + 4 * origin + 2) >> 2);
 }
 
