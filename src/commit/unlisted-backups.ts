@@ -55,19 +55,25 @@ export async function unlistedSets(
   return found;
 }
 
-/** grafs makes a backup after it has written the new file, so a file that is younger than its backups is another's work. */
+/**
+ * grafs turns the old file into a backup after it has written the new one. So a file that is younger than that moment is
+ * another's work, and a backup that is no older than the file is a copy, whose times prove nothing.
+ */
 async function stateByTimes(files: FileSystem, set: BackupSet, versions: Versions): Promise<State> {
   let isCurrent = true;
+  let isCopy = false;
   let lastWritten = 0;
   let lastBackedUp = 0;
   for (const { path, version, backup } of set.files) {
     isCurrent &&= await versions.is(path, version);
-    lastWritten = Math.max(lastWritten, (await files.stat(path))?.modified ?? 0);
+    const written = (await files.stat(path))?.modified;
+    lastWritten = Math.max(lastWritten, written ?? 0);
     const stat = backup ? await files.stat(backup) : undefined;
     lastBackedUp = Math.max(lastBackedUp, stat?.changed ?? stat?.modified ?? 0);
+    if (stat && written) isCopy ||= Math.max(stat.modified, stat.created ?? 0) >= written;
   }
   if (isCurrent) return 'current';
-  return lastWritten <= lastBackedUp ? 'edited' : 'unknown';
+  return !isCopy && lastWritten <= lastBackedUp ? 'edited' : 'unknown';
 }
 
 async function partsOf(files: FileSystem, path: string): Promise<string[]> {

@@ -9,6 +9,8 @@ export interface FileStat {
   modified: number;
   /** When the file last got a name or other attributes, on systems that say so. */
   changed?: number;
+  /** When the file was made, on systems that say so. A copy is made anew, whatever times it keeps. */
+  created?: number;
   /** Differs once the file has been written to. It does not survive a copy, so it is no use beyond one job. */
   stamp: string;
 }

@@ -50,12 +50,13 @@ export class NodeFileSystem implements FileSystem {
       // The root was named by the user, so a link there is followed.
       const stats = (path === '' ? statSync : lstatSync)(this.nameOf(path), { bigint: true, throwIfNoEntry: false });
       if (!stats) return undefined;
-      const { size, ino, mtimeNs, ctimeNs } = stats;
+      const { size, ino, mtimeNs, ctimeNs, birthtimeNs } = stats;
       return {
         kind: kindOf(stats),
         size: Number(size),
         modified: Number(mtimeNs) / 1e6,
         changed: Number(ctimeNs) / 1e6,
+        created: birthtimeNs > 0 ? Number(birthtimeNs) / 1e6 : undefined,
         stamp: `${size}:${ino}:${mtimeNs}:${ctimeNs}`,
       };
     } catch (error) {

@@ -1,4 +1,5 @@
-import { chmodSync, rmSync, utimesSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync, utimesSync } from 'node:fs';
+import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createArchiveFile, updateArchiveFile } from '../../src/node/index.js';
 import { listBackupFiles, restoreArchiveFile } from '../../src/node/update/restore.js';
@@ -77,6 +78,18 @@ describe.each(Object.keys(KINDS))('an archive of the kind "%s"', (kind) => {
     box.patch();
     utimesSync(box.main, new Date(), new Date(Date.now() + 5000));
     await expect(box.restore()).rejects.toThrow(/no ledger/);
+  });
+
+  test.each([false, true])('a copy without the ledger keeps its patch, with its times kept: %s', async (keepsTimes) => {
+    const box = game(kind);
+    await box.edit('a1');
+    box.patch();
+    // In the order of `cp game/*`, which takes each backup after its file.
+    for (const name of box.list('game'))
+      cpSync(box.path('game', name), box.path('copy', name), { preserveTimestamps: keepsTimes });
+    const copy = box.path('copy', basename(box.main));
+    await expect(restoreArchiveFile(copy)).rejects.toThrow(/no ledger/);
+    expect(await contentsOf(copy)).toEqual(PATCHED);
   });
 });
 
