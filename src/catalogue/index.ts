@@ -39,7 +39,7 @@ export async function formatById(id: string): Promise<Format> {
   const descriptor = formats.find(id.toLowerCase());
   if (descriptor) return formats.load(descriptor);
   throw new GrafsError('usage', `unknown format "${id}"`, {
-    hint: `The formats are ${formats.descriptors.map(({ id }) => id).join(', ')}.`,
+    hint: `If a plug-in adds it, give --plugin MODULE. The others are ${formats.descriptors.map(({ id }) => id).join(', ')}.`,
   });
 }
 

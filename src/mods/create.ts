@@ -1,5 +1,6 @@
 import { type Archive, type EditOptions, type Format, Meter } from '../archive/index.js';
 import type { ScriptFormat } from '../bms/index.js';
+import { formats } from '../catalogue/index.js';
 import { baseName, GrafsError, keepAll, MemorySource, type Scratch, type Source, UTF8 } from '../io/index.js';
 import { createArchive } from '../library/edit.js';
 import { recognise } from '../library/open.js';
@@ -170,6 +171,8 @@ async function contentOf({ tree, entry }: TreeEntry): ReturnType<typeof hashed> 
 }
 
 async function opensUnaided({ source, context, format }: Archive): Promise<boolean> {
+  // A player who lacks the plug-in is then told which format is missing.
+  if (formats.find(format.id)?.isPlugin) return false;
   if (!context.isFormatGiven) return true;
   return (await recognise(source, { ...context, isFormatGiven: undefined })).archive?.format.id === format.id;
 }

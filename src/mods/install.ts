@@ -167,6 +167,9 @@ async function requireArchives(game: ModdedGame, mod: PlacedMod): Promise<void> 
   );
   for (const path of containers.values()) {
     const found = await containerAt(game.tree, path).catch((error) => {
+      // The mod has named the format, so the fault is not in the player's call.
+      if (error instanceof GrafsError && error.code === 'usage')
+        throw new GrafsError('unsupported', error.reason, { file: mod.mod.source.name, hint: error.hint });
       throw error instanceof GrafsError && error.code === 'unknown-format'
         ? anotherGame(game, mod, `${displayPath(path)} is no archive here`)
         : error;

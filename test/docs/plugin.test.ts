@@ -28,6 +28,21 @@ test("the guide's plug-in works in a folder that has no grafs package", async ()
   expect(box.grafs('formats', ...PLUGIN).out).toMatch(/pebble-pbl.*Pebble picture.*pebble_rle/s);
 });
 
+test('a mod names the format that its player lacks, and restore takes the plug-in too', () => {
+  const box = sandbox({ ...modules, 'files/a.txt': 'old', 'edit/a.txt': 'new' });
+  succeeds(box.grafs(...commands[1]));
+  succeeds(box.grafs('update', 'game.pbl', 'edit', ...PLUGIN));
+  succeeds(box.grafs('restore', 'game.pbl', ...PLUGIN));
+  succeeds(box.grafs('mod', 'create', 'game.pbl', 'edit', '-o', 'm.grafsmod', ...PLUGIN));
+  expect(box.grafs('mod', 'install', 'm.grafsmod', 'game.pbl')).toMatchObject({
+    status: 1,
+    err: expect.stringMatching(/"pebble-pbl".*--plugin/s),
+  });
+  succeeds(box.grafs('mod', 'install', 'm.grafsmod', 'game.pbl', ...PLUGIN));
+  expect(box.grafs('show', 'game.pbl', 'a.txt', ...PLUGIN).out).toBe('new');
+  expect(box.grafs('mod', 'list', 'game.pbl').out).toContain('m: 1 change');
+});
+
 test('it is loaded on worker threads too, and never from a record', () => {
   const witness = `import { appendFileSync } from 'node:fs';
     import { isMainThread } from 'node:worker_threads';
@@ -35,7 +50,7 @@ test('it is loaded on worker threads too, and never from a record', () => {
   const picture = Buffer.concat([Buffer.from('GRY1\xff\xff', 'latin1'), Buffer.alloc(255 * 255, 5)]);
   const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`files/${index}.gry`, picture]));
   const box = sandbox({ ...modules, ...files, 'pebble.mjs': witness + modules['pebble.mjs'] });
-  succeeds(box.grafs(...commands[1]));
+  succeeds(box.grafs(...commands[1], '--threads', '1'));
   succeeds(box.grafs(...commands[2], '--threads', '2'));
   expect([box.list('art').filter((name) => name.endsWith('.png')).length, box.text('loads.txt')]).toEqual([
     300,

@@ -1,7 +1,7 @@
 import { type Backup, listBackupFiles, restoreArchiveFile } from '../../node/update/restore.js';
 import { columns, defineCommand } from '../command.js';
 import { readingJob, writingJob } from '../job.js';
-import { JSON_OPTION } from '../options.js';
+import { JSON_OPTION, PLUGIN_OPTION } from '../options.js';
 import { nearby } from '../summary.js';
 import { output, outputJsonList, print, printable, tell } from '../terminal.js';
 
@@ -21,9 +21,11 @@ export const command = defineCommand({
     backup: { value: 'N|FILE', help: 'put back this backup, by its number in the list or by its name' },
     force: { help: 'also replace a version that grafs did not write, such as a patch' },
     ...JSON_OPTION,
+    ...PLUGIN_OPTION,
   },
   examples: ['restore MedArt.cat', 'restore "C:\\Games\\Quake" --list', 'restore pak0.pak --backup 1 --force'],
-  async run([archive], { list, backup, force, json }) {
+  async run([archive], { list, backup, force, json, plugin }) {
+    if (plugin) await (await import('../../node/plugins.js')).loadPlugins(plugin);
     if (list) {
       const backups = await listBackupFiles(archive, readingJob());
       if (json) outputJsonList(backups);
