@@ -68,6 +68,18 @@ describe('PO', () => {
     });
   });
 
+  test('a source still fits once an editor has made its space a no-break one', async () => {
+    const applied = await apply(entry('k', 'Go\u00a0on', 'Suite\u00a0!'), '.po', csf([['k', 'Go on']]));
+    expect(applied).toEqual({ texts: ['Suite\u00a0!'], warnings: [] });
+  });
+
+  test('a file that has lost its entries is pointed out', async () => {
+    expect(await apply('msgid ""\nmsgstr ""\n', '.po')).toEqual({
+      texts: UNCHANGED,
+      warnings: ['it has a header and no entries, so nothing is translated'],
+    });
+  });
+
   test('a translation typed over the source is pointed out', async () => {
     expect(await apply(entry('door', 'Ouvrir', ''), '.po')).toEqual({
       texts: UNCHANGED,
@@ -119,6 +131,10 @@ describe('CSV', () => {
     ['by Excel where the comma is decimal', `sep=;\r\n${saved({ delimiter: ';' })}\r\n;;\r\n`],
     ['by Excel as Unicode text', Buffer.from(`\ufeff${saved({ delimiter: '\t' })}`, 'utf16le')],
     ['with a space after each comma', saved({ delimiter: ', ', quotes: true })],
+    [
+      'with a space after some commas',
+      'key, source, translation\ncafe, Café,"Thé; ""vert"", chaud"\ntwo,"a\nb", "c\nd"',
+    ],
     ['with accents apart from their letters', saved().normalize('NFD')],
     ['by LibreOffice', saved({ quotes: true, newline: '\n' })],
     [

@@ -7,9 +7,10 @@ import { type Row, withoutSymbols, withSymbols } from './row.js';
 const DECOMPOSED_LETTER = /\p{L}\p{Script=Inherited}+|[\u1100-\u11ff]+/gu;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
-/** Leaves out what editors change unasked: line endings, spaces at the ends, and how accents are composed. */
+/** Leaves out what editors change unasked: line endings, spaces at the ends, no-break spaces, and composed accents. */
 function comparable(text: string): string {
-  return withSymbols(text).replace(LONE_SURROGATE, '\ufffd').replace(/\r\n?/g, '\n').trim().normalize();
+  const wellFormed = withSymbols(text).replace(LONE_SURROGATE, '\ufffd');
+  return wellFormed.replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ').trim().normalize();
 }
 
 /** Undoes what the trip through a translator's file does to a text like `original`. */
@@ -43,6 +44,7 @@ export function applyRows(rows: readonly Row[], messages: readonly Message[], wa
       warn(notApplied(row, `the game's text is now "${excerpt(message.text)}"`));
     }
   }
+  if (rows.length === 0 && messages.length > 0) warn('it has a header and no entries, so nothing is translated');
   if (outdated.length > 0) warn(describeOutdated(outdated));
   return [...applied].filter(([message, edit]) => edit.text !== message.text).map(([, edit]) => edit);
 }

@@ -68,17 +68,24 @@ function findHeader(text: string): Header {
   throw new GrafsError('damaged', 'it has no header row that names the columns key, source and translation', { hint });
 }
 
+/** Whoever types the space leaves it out now and then, so the parser cannot take it for part of the delimiter. */
+function withoutSpaceAfter(separator: string, text: string): string {
+  return text.replace(new RegExp(`(?:(${separator}) ?|^)((?:"[^"]*")*)`, 'gm'), '$1$2');
+}
+
 export function readCsv(bytes: Uint8Array): Row[] {
   const text = decodeFile(bytes, 'utf-8', 'Save it as "CSV UTF-8".').replace(/\r\n?/g, '\n');
   const { delimiter, row: headerRow, width, columns } = findHeader(text);
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
+  const [separator, space] = delimiter;
+  const unspaced = space ? withoutSpaceAfter(separator, text) : text;
+  const { data, errors } = Papa.parse<string[]>(unspaced, { delimiter: separator, newline: '\n' });
   const rows: Row[] = [];
   let line = 1;
   for (const [index, cells] of data.entries()) {
     if (index === errors[0]?.row) throw syntaxError(line, 'its quotes do not pair up', 'Write a quote as "".');
     if (index > headerRow) {
       if (cells.slice(width).some((cell) => cell.trim() !== '')) {
-        throw syntaxError(line, 'it has more cells than the header', `Put a text with "${delimiter}" in quotes.`);
+        throw syntaxError(line, 'it has more cells than the header', `Put a text with "${separator}" in quotes.`);
       }
       const [key, source, translation] = columns.map((column) => unguarded(cells[column]));
       const isHeaderAgain = COLUMN_NAMES.key.test(key) && COLUMN_NAMES.translation.test(translation);
