@@ -3,7 +3,7 @@ import type { Source } from '../io/index.js';
 import type { PictureEdit } from './images/edit.js';
 import type { Picture, Warn } from './images/picture.js';
 import type { Model } from './model/model.js';
-import type { PlainFile } from './plain-file.js';
+import type { PlainFile, StreamedFile } from './plain-file.js';
 import type { Sound } from './sound/sound.js';
 import type { Text } from './text/text.js';
 
@@ -107,6 +107,8 @@ export interface Converter<Kind extends AssetKind = AssetKind> {
 /** Writes one kind of asset in a format that ordinary programs open, and reads what they save. */
 export interface Medium<Kind extends AssetKind> {
   export(asset: Kinds[Kind]['asset'], context: AssetContext): Awaitable<PlainFile>;
+  /** The same file as `export` gives, for an asset that need not be whole in memory. */
+  stream?(asset: Kinds[Kind]['asset']): StreamedFile | undefined;
   /** Gives nothing where the file says the same as `original`, so that the asset keeps its bytes. */
   import(
     file: PlainFile,

@@ -2,7 +2,7 @@ import { safePath } from '../archive/index.js';
 import { GrafsError, inFile, splitExtension } from '../io/index.js';
 import type { AssetContext, AssetKind, Converter, EditContext, Kinds } from './converter.js';
 import { loadMedium } from './media.js';
-import type { PlainFile } from './plain-file.js';
+import type { PlainFile, StreamedFile } from './plain-file.js';
 
 export interface ExportedFile extends PlainFile {
   /** Which part of the asset this is. An asset's only part is `''`. */
@@ -10,6 +10,8 @@ export interface ExportedFile extends PlainFile {
   /** Where the game's makers had the file, as a path in the container. */
   sourcePath?: string;
 }
+
+export type StreamedPart = Omit<ExportedFile, 'bytes'> & StreamedFile;
 
 export interface EditedFile extends PlainFile {
   part: string;
@@ -27,6 +29,22 @@ export async function exportAsset(
   const files: ExportedFile[] = [];
   for (const { asset, name = '', sourcePath } of await converter.decode(bytes, context)) {
     files.push({ ...(await medium.export(asset, context)), part: name, sourcePath });
+  }
+  return files;
+}
+
+/** `exportAsset` for files that go straight to disk. `bytes` must stay as it is until they have been written. */
+export async function streamAsset(
+  converter: Converter,
+  bytes: Uint8Array,
+  context: AssetContext,
+): Promise<StreamedPart[]> {
+  const medium = await loadMedium(converter.kind);
+  const inOneChunk = ({ extension, bytes: whole }: PlainFile): StreamedFile => ({ extension, chunks: [whole] });
+  const files: StreamedPart[] = [];
+  for (const { asset, name = '', sourcePath } of await converter.decode(bytes, context)) {
+    const file = medium.stream?.(asset) ?? inOneChunk(await medium.export(asset, context));
+    files.push({ ...file, part: name, sourcePath });
   }
   return files;
 }

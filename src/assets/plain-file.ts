@@ -4,3 +4,9 @@ export interface PlainFile {
   extension: string;
   bytes: Uint8Array;
 }
+
+/** A plain file that is made as it is written. Each chunk is valid until the next is taken. */
+export interface StreamedFile {
+  extension: string;
+  chunks: Iterable<Uint8Array>;
+}

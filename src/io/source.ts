@@ -81,7 +81,12 @@ export abstract class Source {
 
 /** A zeroed buffer of a size that came from a file, refused when past the limit. */
 export function allocate(length: number, what: string, file?: string): Uint8Array<ArrayBuffer> {
-  if (length >= 0 && length <= LIMITS.bufferBytes) return new Uint8Array(length);
+  requireAllocatable(length, what, file);
+  return new Uint8Array(length);
+}
+
+export function requireAllocatable(length: number, what: string, file?: string): void {
+  if (length >= 0 && length <= LIMITS.bufferBytes) return;
   const reason = `${what} needs ${length} bytes in memory at once; the limit is ${LIMITS.bufferBytes}`;
   throw new GrafsError('limit', reason, { file });
 }

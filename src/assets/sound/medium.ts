@@ -5,11 +5,12 @@ import type { Medium } from '../converter.js';
 import { riffType } from './riff.js';
 import { bytesOf, isSamples } from './samples.js';
 import type { Samples } from './sound.js';
-import { readWav, writeWav } from './wav.js';
+import { readWav, streamWav, writeWav } from './wav.js';
 
 /** Samples as 16-bit PCM WAV, with a loop in a `smpl` chunk. A stream stays the file that it is. */
 export const wavOrStream: Medium<'sound'> = {
   export: (sound) => (isSamples(sound) ? { extension: '.wav', bytes: writeWav(sound) } : sound),
+  stream: (sound) => (isSamples(sound) ? { extension: '.wav', chunks: streamWav(sound).chunks } : undefined),
 
   async import({ bytes }, original) {
     if (original && !isSamples(original) && sameBytes(bytes, original.bytes)) return undefined;

@@ -43,13 +43,8 @@ export function chunkBytes({ id, bytes }: Chunk): Uint8Array[] {
   return [latin1Bytes(id), uint32Bytes(bytes.length), bytes, new Uint8Array(bytes.length & 1)];
 }
 
-/** A RIFF file, in pieces that are still to be joined. */
-export function riffPieces(type: string, chunks: readonly Chunk[]): Uint8Array[] {
+export function writeRiff(type: string, chunks: readonly Chunk[]): Uint8Array {
   const pieces = chunks.flatMap(chunkBytes);
   const size = pieces.reduce((total, { length }) => total + length, type.length);
-  return [latin1Bytes('RIFF'), uint32Bytes(size), latin1Bytes(type), ...pieces];
-}
-
-export function writeRiff(type: string, chunks: readonly Chunk[]): Uint8Array {
-  return concatBytes(riffPieces(type, chunks));
+  return concatBytes([latin1Bytes('RIFF'), uint32Bytes(size), latin1Bytes(type), ...pieces]);
 }

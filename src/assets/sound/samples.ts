@@ -3,20 +3,9 @@ import type { Loop, Samples, Sound } from './sound.js';
 
 const MAX_CHANNELS = 32;
 const MAX_RATE = 768_000;
-/** Kept free before and after decoded samples, so that a WAV file can be made around them with no copy. */
-export const MARGIN_BYTES = 128;
-const withMargins = new WeakSet<ArrayBufferLike>();
 
 export function allocateSamples(count: number): Int16Array {
-  const { buffer } = allocate(2 * count + 2 * MARGIN_BYTES, 'the sound');
-  withMargins.add(buffer);
-  return new Int16Array(buffer, MARGIN_BYTES, count);
-}
-
-/** Whether the bytes around the samples are free to use. It says so once for each buffer. */
-export function claimMargins({ buffer, byteOffset, byteLength }: Int16Array): boolean {
-  const isWhole = byteOffset === MARGIN_BYTES && byteLength + 2 * MARGIN_BYTES === buffer.byteLength;
-  return isWhole && withMargins.delete(buffer);
+  return new Int16Array(allocate(2 * count, 'the sound').buffer);
 }
 
 export function bytesOf({ buffer, byteOffset, byteLength }: Int16Array): Uint8Array {

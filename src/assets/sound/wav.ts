@@ -1,9 +1,21 @@
-import { Cursor, concatBytes, GrafsError, hex, type RowOf, record, u16, u32, viewOf } from '../../io/index.js';
-import { decodeImaBlocks } from './codecs/ima.js';
-import { decodeMsAdpcm, type MsCoefficients } from './codecs/ms-adpcm.js';
+import {
+  Cursor,
+  concatBytes,
+  GrafsError,
+  hex,
+  NO_BYTES,
+  type RowOf,
+  record,
+  u16,
+  u32,
+  viewOf,
+} from '../../io/index.js';
+import { decodedOnDemand, piecesOf } from './blocks.js';
+import { imaDecoder } from './codecs/ima.js';
+import { type MsCoefficients, msDecoder } from './codecs/ms-adpcm.js';
 import { decodePcm, type PcmFormat } from './codecs/pcm.js';
-import { type Chunk, findChunk, readChunks, requireChunk, riffPieces } from './riff.js';
-import { bytesOf, checkFormat, claimMargins, framesOf, loopWithin, MARGIN_BYTES } from './samples.js';
+import { type Chunk, chunkBytes, findChunk, readChunks, requireChunk, writeRiff } from './riff.js';
+import { bytesOf, checkFormat, loopWithin } from './samples.js';
 import type { Loop, Samples } from './sound.js';
 
 export const WaveFormat = record({ tag: u16, channels: u16, rate: u32, byteRate: u32, blockAlign: u16, bits: u16 });
@@ -75,31 +87,60 @@ export function loopChunks({ loop, rate }: Samples, original?: Uint8Array): Chun
 export function readWav(file: Uint8Array): Samples {
   const chunks = readChunks(file);
   const format = readFormat(chunks);
-  const sound = { rate: format.rate, channels: format.channels, samples: decode(format, chunks) };
-  return { ...sound, loop: readLoop(chunks, framesOf(sound)) };
+  const { tag, rate, channels, blockAlign, bits } = format;
+  const data = requireChunk(chunks, 'data');
+  const facts = (sampleCount: number): Omit<Samples, 'samples'> => ({
+    rate,
+    channels,
+    loop: readLoop(chunks, Math.floor(sampleCount / channels)),
+  });
+  if (tag === TAG.msAdpcm || (tag === TAG.imaAdpcm && bits === 4)) {
+    const decoder =
+      tag === TAG.msAdpcm
+        ? msDecoder(data, channels, blockAlign, readCoefficients(chunks))
+        : imaDecoder(data, { channels, blockBytes: blockAlign });
+    return decodedOnDemand(facts(decoder.sampleCount), decoder);
+  }
+  const samples = readPcm(format, data);
+  return { ...facts(samples.length), samples };
 }
 
-function decode({ tag, channels, blockAlign, bits }: WaveFormat, chunks: readonly Chunk[]): Int16Array {
-  const data = requireChunk(chunks, 'data');
-  if (tag === TAG.imaAdpcm && bits === 4) return decodeImaBlocks(data, { channels, blockBytes: blockAlign });
-  if (tag === TAG.msAdpcm) return decodeMsAdpcm(data, channels, blockAlign, readCoefficients(chunks));
+function readPcm({ tag, channels, bits }: WaveFormat, data: Uint8Array): Int16Array {
   const format = PCM_FORMATS[tag]?.[Math.ceil(bits / 8)];
   if (format) return decodePcm(data, format, channels);
   const hint = 'Save it as PCM.';
   throw new GrafsError('unsupported', `its samples are of the format ${hex(tag)}, with ${bits} bits`, { hint });
 }
 
-export function writeWav(sound: Samples): Uint8Array {
-  const { rate, channels, samples } = sound;
+/** A 16-bit PCM file. Each chunk is valid until the next is taken. */
+export function streamWav(sound: Samples): { size: number; chunks: Iterable<Uint8Array> } {
+  const { rate, channels } = sound;
   const format = { tag: TAG.pcm, channels, rate, byteRate: rate * channels * 2, blockAlign: channels * 2, bits: 16 };
-  const data = bytesOf(samples);
-  const chunks = [{ id: 'fmt ', bytes: WaveFormat.encode(format) }, { id: 'data', bytes: data }, ...loopChunks(sound)];
-  const pieces = riffPieces('WAVE', chunks);
-  if (!claimMargins(samples)) return concatBytes(pieces);
-  const before = concatBytes(pieces.slice(0, pieces.indexOf(data)));
-  const after = concatBytes(pieces.slice(pieces.indexOf(data) + 1));
-  const file = new Uint8Array(samples.buffer, MARGIN_BYTES - before.length, before.length + data.length + after.length);
-  file.set(before);
-  file.set(after, before.length + data.length);
+  const { sampleCount, pieces } = piecesOf(sound);
+  const dataBytes = 2 * sampleCount;
+  const head = writeRiff('WAVE', [
+    { id: 'fmt ', bytes: WaveFormat.encode(format) },
+    { id: 'data', bytes: NO_BYTES },
+  ]);
+  const tail = concatBytes(loopChunks(sound).flatMap(chunkBytes));
+  const size = head.length + dataBytes + tail.length;
+  viewOf(head).setUint32(4, size - 8, true);
+  viewOf(head).setUint32(head.length - 4, dataBytes, true);
+  function* chunks(): Generator<Uint8Array> {
+    yield head;
+    for (const piece of pieces) yield bytesOf(piece);
+    if (tail.length > 0) yield tail;
+  }
+  return { size, chunks: chunks() };
+}
+
+export function writeWav(sound: Samples): Uint8Array {
+  const { size, chunks } = streamWav(sound);
+  const file = new Uint8Array(size);
+  let at = 0;
+  for (const chunk of chunks) {
+    file.set(chunk, at);
+    at += chunk.length;
+  }
   return file;
 }

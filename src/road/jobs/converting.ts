@@ -1,9 +1,9 @@
-import type { ExportedFile } from '../../assets/index.js';
+import { type StreamedPart, streamAsset } from '../../assets/index.js';
 import { findConverter, mayHoldAssets } from '../../catalogue/index.js';
 import { GrafsError, LIMITS } from '../../io/index.js';
 import { missingExtension } from '../converted-names.js';
-import { hashOf } from '../fingerprint.js';
-import { exportPeeked, peek } from './peek.js';
+import { Hashing, hashOf } from '../fingerprint.js';
+import { peek, peekedContext } from './peek.js';
 import { RawOutput } from './raw-output.js';
 import {
   type BatchContext,
@@ -38,7 +38,8 @@ export function converting(task: Task, context: BatchContext): Handler {
       bytes = await peeked.read();
       const warnings: string[] = [];
       const warn = (warning: string): void => void warnings.push(warning);
-      const files = await exportPeeked(converter, bytes, facts, context, { ...settings, warn }).catch((error) => {
+      const surroundings = peekedContext(bytes, facts, context, { ...settings, warn });
+      const files = await streamAsset(converter, bytes, surroundings).catch((error) => {
         if (!(error instanceof GrafsError) || error.code === 'system') throw error;
         remark.unconverted = error.reason;
         return [];
@@ -66,15 +67,20 @@ export function converting(task: Task, context: BatchContext): Handler {
   };
 }
 
-async function hold(files: readonly ExportedFile[], sink: Sink, fingerprints: boolean): Promise<HeldFile[]> {
+async function hold(files: readonly StreamedPart[], sink: Sink, fingerprints: boolean): Promise<HeldFile[]> {
   const held: HeldFile[] = [];
-  for (const { bytes, part, extension, sourcePath } of files) {
+  for (const { chunks, part, extension, sourcePath } of files) {
     const path = temporaryPath();
     const writer = sink.create(path);
-    writer.write(bytes);
+    const hashing = fingerprints ? new Hashing() : undefined;
+    let size = 0;
+    for (const chunk of chunks) {
+      writer.write(chunk);
+      hashing?.add(chunk);
+      size += chunk.length;
+    }
     await writer.close();
-    const hash = fingerprints ? hashOf(bytes) : undefined;
-    held.push({ temporaryPath: path, part, extension, sourcePath, size: bytes.length, hash });
+    held.push({ temporaryPath: path, part, extension, sourcePath, size, hash: hashing?.finish() });
   }
   return held;
 }

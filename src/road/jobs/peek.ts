@@ -1,12 +1,5 @@
 import type { Entry, OnWrongChecksum } from '../../archive/index.js';
-import {
-  type AssetFacts,
-  assetContext,
-  type Converter,
-  type ExportedFile,
-  exportAsset,
-  HEAD_BYTES,
-} from '../../assets/index.js';
+import { type AssetContext, type AssetFacts, assetContext, HEAD_BYTES } from '../../assets/index.js';
 import { concatBytes, copyOf } from '../../io/index.js';
 import type { BatchContext, ConvertSettings, Task } from './task.js';
 
@@ -64,13 +57,12 @@ export async function peek(
   };
 }
 
-export function exportPeeked(
-  converter: Converter,
+export function peekedContext(
   bytes: Uint8Array,
   facts: AssetFacts,
   { files }: BatchContext,
   options: ConvertSettings & { warn?(warning: string): void },
-): Promise<ExportedFile[]> {
+): AssetContext {
   const resolver = { path: facts.path, list: files.list, read: files.read };
-  return exportAsset(converter, bytes, assetContext({ ...facts, size: bytes.length }, { ...options, resolver }));
+  return assetContext({ ...facts, size: bytes.length }, { ...options, resolver });
 }

@@ -1,7 +1,7 @@
-import { convertedPath } from '../../assets/index.js';
+import { convertedPath, exportAsset } from '../../assets/index.js';
 import { findConverter, mayHoldAssets } from '../../catalogue/index.js';
 import { baseName, type Encoding, GrafsError, LIMITS, loadEncoding, UTF8 } from '../../io/index.js';
-import { exportPeeked, peek } from '../jobs/peek.js';
+import { peek, peekedContext } from '../jobs/peek.js';
 import type { BatchContext, Handler, Remark, Task } from '../jobs/task.js';
 import { ByteSearch } from './byte-search.js';
 import { LineSearch } from './line-search.js';
@@ -30,12 +30,11 @@ export async function searching(task: Task, query: Query, context: BatchContext)
     if ((converter?.kind === 'text' || converter?.kind === 'file') && entry.size <= LIMITS.bufferBytes) {
       bytes = await peeked.read();
       // What cannot be converted is extracted raw, so that is what there is to search.
-      const files = await exportPeeked(converter, bytes, facts, context, { encoding: query.encoding }).catch(
-        (error) => {
-          if (!(error instanceof GrafsError) || error.code === 'system') throw error;
-          return [];
-        },
-      );
+      const surroundings = peekedContext(bytes, facts, context, { encoding: query.encoding });
+      const files = await exportAsset(converter, bytes, surroundings).catch((error) => {
+        if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+        return [];
+      });
       for (const file of files) {
         const forms =
           converter.kind === 'text'

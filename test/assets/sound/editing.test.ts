@@ -147,3 +147,13 @@ test('a score becomes MIDI, with percussion on its channel there', async () => {
 test('a voice file gives the sound after its lip movements', async () => {
   expect(await decoded('a.fuz', FUZ)).toEqual({ extension: '.wav', bytes: FUZ.subarray(16) });
 });
+
+test.each(WRITABLE)('a long $name that is decoded piece by piece gives the same WAV', async ({ name, bytes, rate }) => {
+  const long = await replaced(name, bytes, wav(tone(140_001, rate), rate));
+  const [file] = await (await asset(name, long)).export();
+  const { samples } = await decoded(name, long);
+  expect(samples.length).toBeGreaterThan(140_000);
+  const written = readWav(file.bytes).samples;
+  expect(written.length).toBe(samples.length);
+  expect(written.findIndex((sample, index) => sample !== samples[index])).toBe(-1);
+});

@@ -1,5 +1,6 @@
 import { allocate } from '../../../io/index.js';
-import { allocateSamples, framesOf, saturate } from '../samples.js';
+import type { BlockDecoder } from '../blocks.js';
+import { framesOf, saturate } from '../samples.js';
 import type { Samples } from '../sound.js';
 import { packNibbles, TwoTapFilter, takeChannel } from './two-tap.js';
 
@@ -27,33 +28,35 @@ function filterFor({ rate, cutoff }: AdxSettings): TwoTapFilter {
 }
 
 /** `history` has two samples for each channel, the newer first. */
-export function decodeAdx(data: Uint8Array, settings: AdxSettings, frames: number, history: number[]): Int16Array {
+export function adxDecoder(data: Uint8Array, settings: AdxSettings, frames: number, history: number[]): BlockDecoder {
   const { channels } = settings;
-  const blocks = Math.min(Math.ceil(frames / ADX_BLOCK_FRAMES), Math.floor(data.length / ADX_BLOCK_BYTES / channels));
-  const samples = allocateSamples(Math.min(frames, blocks * ADX_BLOCK_FRAMES) * channels);
-  if (channels === 2) {
-    decodeStereo(data, blocks, filterFor(settings), history, samples);
-    return samples;
-  }
+  const storedFrames = Math.floor(data.length / ADX_BLOCK_BYTES / channels) * ADX_BLOCK_FRAMES;
+  const filter = filterFor(settings);
+  const state = new Int32Array(2 * channels);
+  return {
+    sampleCount: Math.min(frames, storedFrames) * channels,
+    blockSamples: ADX_BLOCK_FRAMES * channels,
+    decode(firstBlock, output) {
+      if (firstBlock === 0) state.fill(0).set(history);
+      const rest = data.subarray(firstBlock * channels * ADX_BLOCK_BYTES);
+      if (channels === 2) decodeStereo(rest, filter, state, output);
+      else decodeChannels(rest, filter, state, output);
+    },
+  };
+}
+
+function decodeChannels(data: Uint8Array, filter: TwoTapFilter, state: Int32Array, samples: Int16Array): void {
+  const channels = state.length / 2;
   for (let channel = 0; channel < channels; channel++) {
-    const filter = filterFor(settings);
-    filter.newer = history[2 * channel] ?? 0;
-    filter.older = history[2 * channel + 1] ?? 0;
-    for (let block = 0; block < blocks; block++) {
+    filter.newer = state[2 * channel];
+    filter.older = state[2 * channel + 1];
+    for (let block = 0, out = channel; out < samples.length; block++, out += ADX_BLOCK_FRAMES * channels) {
       const at = (block * channels + channel) * ADX_BLOCK_BYTES;
       filter.scale = scaleAt(data, at) << FRACTION_BITS;
-      filter.decode(
-        data,
-        at + 2,
-        at + ADX_BLOCK_BYTES,
-        true,
-        samples,
-        block * ADX_BLOCK_FRAMES * channels + channel,
-        channels,
-      );
+      filter.decode(data, at + 2, at + ADX_BLOCK_BYTES, true, samples, out, channels);
     }
+    state.set([filter.newer, filter.older], 2 * channel);
   }
-  return samples;
 }
 
 /** A scale with its top bit set marks the end. */
@@ -62,17 +65,9 @@ function scaleAt(data: Uint8Array, at: number): number {
 }
 
 /** Each sample waits for the one before, so a processor does two channels in little more than the time of one. */
-function decodeStereo(
-  data: Uint8Array,
-  blocks: number,
-  filter: TwoTapFilter,
-  history: number[],
-  samples: Int16Array,
-): void {
-  const state = Int32Array.of(0, 0, 0, 0);
-  state.set(history);
+function decodeStereo(data: Uint8Array, filter: TwoTapFilter, state: Int32Array, samples: Int16Array): void {
   const frames = new Int32Array(samples.buffer, samples.byteOffset, samples.length / 2);
-  for (let block = 0; block < blocks; block++) {
+  for (let block = 0; block * ADX_BLOCK_FRAMES < frames.length; block++) {
     decodeStereoBlock(data, block * 2 * ADX_BLOCK_BYTES, filter, state, frames, block * ADX_BLOCK_FRAMES);
   }
 }

@@ -1,6 +1,7 @@
 import { viewOf } from '../../../io/index.js';
+import { decodeAll } from '../blocks.js';
 import { allocateSamples, clamp16 } from '../samples.js';
-import { decodeImaBlocks } from './ima.js';
+import { imaDecoder } from './ima.js';
 import { TwoTapFilter } from './two-tap.js';
 
 /* The kinds of ADPCM that only sound banks use. Each takes the bytes of one channel, and is never written. */
@@ -17,7 +18,7 @@ export function interleaveSamples(channels: readonly Int16Array[]): Int16Array {
 export const XBOX_BLOCK_BYTES = 36;
 
 export function decodeXboxIma(data: Uint8Array, channels = 1): Int16Array {
-  return decodeImaBlocks(data, { channels, blockBytes: XBOX_BLOCK_BYTES * channels, isXbox: true });
+  return decodeAll(imaDecoder(data, { channels, blockBytes: XBOX_BLOCK_BYTES * channels, isXbox: true }));
 }
 
 /** The GameCube's: a byte that picks one of eight pairs of weights and a scale, then 14 nibbles. */

@@ -1,4 +1,5 @@
 import { allocate, GrafsError } from '../../../io/index.js';
+import type { BlockDecoder } from '../blocks.js';
 import { allocateSamples, saturate } from '../samples.js';
 
 const STEPS = [
@@ -41,11 +42,21 @@ export function imaBlockFrames(layout: ImaLayout): number {
   return frames;
 }
 
-export function decodeImaBlocks(data: Uint8Array, layout: ImaLayout): Int16Array {
+export function imaDecoder(data: Uint8Array, layout: ImaLayout): BlockDecoder {
   const { channels, blockBytes } = layout;
   const blockFrames = imaBlockFrames(layout);
   const frames = Math.floor(data.length / blockBytes) * blockFrames + framesIn(data.length % blockBytes, layout);
-  const samples = allocateSamples(frames * channels);
+  return {
+    sampleCount: frames * channels,
+    blockSamples: blockFrames * channels,
+    decode: (firstBlock, output) => decodeBlocks(data.subarray(firstBlock * blockBytes), layout, output),
+  };
+}
+
+function decodeBlocks(data: Uint8Array, layout: ImaLayout, samples: Int16Array): void {
+  const { channels, blockBytes } = layout;
+  const blockFrames = imaBlockFrames(layout);
+  const frames = samples.length / channels;
   for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
     const words = Math.ceil((Math.min(blockFrames, frames - frame) - 1) / 8);
     if (channels === 2) {
@@ -56,7 +67,6 @@ export function decodeImaBlocks(data: Uint8Array, layout: ImaLayout): Int16Array
       decodeChannel(data, at + HEADER_BYTES * channel, words, samples, frame * channels + channel, channels);
     }
   }
-  return samples;
 }
 
 /** On the Xbox this writes one sample too many, which the next block overwrites or the array's end discards. */

@@ -1,5 +1,6 @@
 import { allocate, GrafsError, viewOf } from '../../../io/index.js';
-import { allocateSamples, clamp16, saturate } from '../samples.js';
+import type { BlockDecoder } from '../blocks.js';
+import { clamp16, saturate } from '../samples.js';
 
 /*
  * A block has, for each channel in turn: the number of a predictor, then a step, the second sample and the first.
@@ -32,22 +33,43 @@ export function msBlockFrames(blockBytes: number, channels: number): number {
   return frames;
 }
 
-export function decodeMsAdpcm(
+export function msDecoder(
   data: Uint8Array,
   channels: number,
   blockBytes: number,
   coefficients: MsCoefficients = STANDARD,
-): Int16Array {
+): BlockDecoder {
   const blockFrames = msBlockFrames(blockBytes, channels);
   const frames = Math.floor(data.length / blockBytes) * blockFrames + framesIn(data.length % blockBytes, channels);
-  const samples = allocateSamples(frames * channels);
+  for (let at = 0; at + HEADER_BYTES * channels <= data.length; at += blockBytes) {
+    for (let channel = 0; channel < channels; channel++) {
+      const predictor = data[at + channel];
+      if (!coefficients[predictor]) throw new GrafsError('damaged', `a block asks for the predictor ${predictor}`);
+    }
+  }
+  return {
+    sampleCount: frames * channels,
+    blockSamples: blockFrames * channels,
+    decode: (firstBlock, output) =>
+      decodeBlocks(data.subarray(firstBlock * blockBytes), channels, blockBytes, coefficients, output),
+  };
+}
+
+function decodeBlocks(
+  data: Uint8Array,
+  channels: number,
+  blockBytes: number,
+  coefficients: MsCoefficients,
+  samples: Int16Array,
+): void {
+  const blockFrames = msBlockFrames(blockBytes, channels);
+  const frames = samples.length / channels;
   const view = viewOf(data);
   for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
     const block = data.subarray(at + HEADER_BYTES * channels, at + blockBytes);
     const output = samples.subarray(frame * channels, (frame + blockFrames) * channels);
     const states = Array.from({ length: channels }, (_, channel): State => {
       const pair = coefficients[data[at + channel]];
-      if (!pair) throw new GrafsError('damaged', `a block asks for the predictor ${data[at + channel]}`);
       const fieldsAt = at + channels + 2 * channel;
       output[channel] = view.getInt16(fieldsAt + 4 * channels, true);
       output[channels + channel] = view.getInt16(fieldsAt + 2 * channels, true);
@@ -56,7 +78,6 @@ export function decodeMsAdpcm(
     if (channels === 2) decodeStereo(block, output, states[0], states[1]);
     else for (const [channel, state] of states.entries()) decodeChannel(block, output, channel, channels, state);
   }
-  return samples;
 }
 
 interface State {

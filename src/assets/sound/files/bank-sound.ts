@@ -3,9 +3,10 @@ import { BANK_SOUND, type StoredSound } from '../../../formats/sound-banks/store
 import { concatBytes, GrafsError } from '../../../io/index.js';
 import { type Converter, defineConverter } from '../../converter.js';
 import { uint32Bytes } from '../../splice.js';
+import { decodeAll } from '../blocks.js';
 import { decodeDsp, decodeFadpcm, decodeXboxIma, FADPCM_BLOCK_BYTES, interleaveSamples } from '../codecs/bank-adpcm.js';
 import { splitChannels } from '../codecs/interleave.js';
-import { decodeMsAdpcm } from '../codecs/ms-adpcm.js';
+import { msDecoder } from '../codecs/ms-adpcm.js';
 import { decodePcm } from '../codecs/pcm.js';
 import { decodePsx, PSX_BLOCK_BYTES } from '../codecs/psx.js';
 import { writeRiff } from '../riff.js';
@@ -55,7 +56,7 @@ function decodeSamples(data: Uint8Array, { codec, channels, blockBytes = 0, weig
     case 'f32':
       return decodePcm(data, codec, channels);
     case 'ms-adpcm':
-      return decodeMsAdpcm(data, channels, blockBytes);
+      return decodeAll(msDecoder(data, channels, blockBytes));
     case 'xbox-adpcm':
       // With more channels they take turns by two bytes, in the header too.
       if (channels <= 2) return decodeXboxIma(data, channels);

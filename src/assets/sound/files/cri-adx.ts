@@ -11,7 +11,8 @@ import {
   viewOf,
 } from '../../../io/index.js';
 import { type Converter, defineConverter } from '../../converter.js';
-import { ADX_BLOCK_BYTES, ADX_BLOCK_FRAMES, decodeAdx, encodeAdx } from '../codecs/adx.js';
+import { decodedOnDemand } from '../blocks.js';
+import { ADX_BLOCK_BYTES, ADX_BLOCK_FRAMES, adxDecoder, encodeAdx } from '../codecs/adx.js';
 import { checkFormat, delayed, editedSamples, framesOf, loopWithin } from '../samples.js';
 import type { Samples } from '../sound.js';
 
@@ -71,9 +72,9 @@ export const criAdx: Converter<'sound'> = defineConverter({
     const history = Array.from({ length: loopAt > HISTORY_AT && loopAt < dataStart ? 2 * channels : 0 }, () =>
       cursor.i16(),
     );
-    const samples = decodeAdx(bytes.subarray(dataStart), header, header.frames, history);
-    const loop = loopRow?.isOn ? loopWithin(loopRow, samples.length / channels) : undefined;
-    return [{ asset: { rate, channels, samples, loop } }];
+    const decoder = adxDecoder(bytes.subarray(dataStart), header, header.frames, history);
+    const loop = loopRow?.isOn ? loopWithin(loopRow, decoder.sampleCount / channels) : undefined;
+    return [{ asset: decodedOnDemand({ rate, channels, loop }, decoder) }];
   },
 
   encode: (edits, original) => encode(editedSamples(edits), original as Uint8Array),
