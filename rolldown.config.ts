@@ -9,7 +9,8 @@ import { installerBuild } from './web/installer/build.ts';
  */
 const GROUPS = {
   core: /rolldown.runtime|src.(io.(?!file-types|blob)|archive.(content|paths|progress)|node.(file-source|system-errors))/,
-  opening: /src.((library|node).open|formats.common.blank-checksums)/,
+  opening: /src.((library|node).open|cli.options|formats.common.blank-checksums)/,
+  fileTypes: /src.io.file-types/,
   inflating: /src.codecs.(compression.deflate\.|platform.crc32)/,
   batches: /src.(road.jobs.batch|node.jobs.(sink|serialized-batch))/,
   extracting: /src.node.extract.many/,
@@ -32,6 +33,20 @@ const plainExports: Plugin = {
   },
 };
 
+const DYNAMIC_IMPORT = /Promise\.resolve\(\)\.then\(\(\)=>require\(("[^"]+")\)\)/g;
+
+/** The catalogues hold hundreds of imports, and a function for each would be parsed at every start. */
+const shortImports: Plugin = {
+  name: 'short-imports',
+  generateBundle(_, bundle) {
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.type !== 'chunk' || chunk.dynamicImports.length === 0) continue;
+      const code = chunk.code.replace(DYNAMIC_IMPORT, '$$import($1)');
+      chunk.code = `${code}\nfunction $import(path){return Promise.resolve(path).then(require)}`;
+    }
+  },
+};
+
 // `tsc` builds the library. This runs after it.
 export default defineConfig([
   // The command line and the worker are CommonJS, which Node starts in about half the time of modules.
@@ -42,6 +57,7 @@ export default defineConfig([
     plugins: [
       license({ thirdParty: { output: 'dist/cli/THIRD-PARTY-LICENSES.txt' } }),
       plainExports,
+      shortImports,
       { name: 'executable', writeBundle: () => chmodSync('dist/cli/grafs.cjs', 0o755) },
     ],
     output: {

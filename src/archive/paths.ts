@@ -7,7 +7,8 @@ const STEP_BYTES = 230;
 const PATH_BYTES = 800;
 
 /** Illegal on Windows, or able to disguise text in a terminal or a file manager. */
-const UNSAFE_CHARACTER = /[<>:"|?*\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: naming them by category would load Unicode's tables at each start
+const UNSAFE_CHARACTER = /[<>:"|?*\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]/gu;
 /** Windows devices, and the names under which grafs keeps its own state. */
 const RESERVED_STEP = /^(?:(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\.|$)|\.grafs)/i;
 /** Anything that rules out the quick path. */

@@ -6,7 +6,7 @@ const QUIET_MS = 300;
 const BAR_WIDTH = 24;
 const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 
-const interruption = new AbortController();
+let interruption: AbortController | undefined;
 let isListening = false;
 
 export class Interrupted extends Error {
@@ -35,6 +35,7 @@ export function readingJob(): JobOptions {
  */
 export function writingJob(): JobOptions {
   const { onProgress } = readingJob();
+  interruption ??= new AbortController();
   return {
     signal: interruption.signal,
     onProgress(progress) {
@@ -42,7 +43,7 @@ export function writingJob(): JobOptions {
       if (isListening) return;
       isListening = true;
       for (const [signal, code] of Object.entries(SIGNALS))
-        process.once(signal, () => interruption.abort(new Interrupted(code)));
+        process.once(signal, () => interruption?.abort(new Interrupted(code)));
     },
   };
 }

@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 
-const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: naming them by category would load Unicode's tables at each start
+const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/gu;
 
 /** Text from an archive or a script, with anything that could steer a terminal spelt out. */
 export function printable(text: string): string {

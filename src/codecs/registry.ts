@@ -11,13 +11,20 @@ export interface Registration<Algorithm> {
 
 /** Algorithms by name, each loaded on first use. */
 export class Registry<Algorithm> {
-  readonly registrations: Registration<Algorithm>[];
   private readonly kind: string;
+  private readonly list: () => Registration<Algorithm>[];
+  private listed?: Registration<Algorithm>[];
   private readonly loaded = new Map<string, Algorithm>();
 
-  constructor(kind: string, registrations: readonly Registration<Algorithm>[]) {
+  /** The list is made on first use too, since listing an archive needs none of it. */
+  constructor(kind: string, list: () => Registration<Algorithm>[]) {
     this.kind = kind;
-    this.registrations = [...registrations];
+    this.list = list;
+  }
+
+  get registrations(): Registration<Algorithm>[] {
+    this.listed ??= this.list();
+    return this.listed;
   }
 
   find(name: string): Registration<Algorithm> | undefined {

@@ -118,20 +118,31 @@ export async function recognise(source: Source, outer: ReadContext, choice: Choi
   return { format: archive.format, archive, bid: { score: SCORE.likely, reason } };
 }
 
-/** Tries the formats from the highest bid down. One that is certain is tried at once, so that no other need load. */
+/**
+ * Tries the formats from the highest bid down. So that few need load, one that is certain is tried at once, and a
+ * likely one that the file's start or name points to comes before those that are tried on any file.
+ */
 async function tryBidders(
   source: Source,
   context: ReadContext,
   { container, hint }: Choice = {},
 ): Promise<Recognition> {
-  const guesses: { format: Format; bid: Bid }[] = [];
+  const clues = { head: source.head(MAGIC_BYTES), path: context.fileName, container, hint };
+  const lastMatching = formats.matching(clues).at(-1);
+  let guesses: { format: Format; bid: Bid }[] = [];
   let failed: Recognition | undefined;
-  for (const descriptor of formats.candidates({
-    head: source.head(MAGIC_BYTES),
-    path: context.fileName,
-    container,
-    hint,
-  })) {
+  let guessFailed: Recognition | undefined;
+  const tryGuesses = async (least: number): Promise<Recognition | undefined> => {
+    const due = guesses.filter(({ bid }) => bid.score >= least).sort((a, b) => b.bid.score - a.bid.score);
+    guesses = guesses.filter((guess) => !due.includes(guess));
+    for (const { format, bid } of due) {
+      const result = await attempt(source, format, context);
+      if (result.archive) return { ...result, bid };
+      guessFailed ??= { error: result.error };
+    }
+    return undefined;
+  };
+  for (const descriptor of formats.candidates(clues)) {
     const format = await formats.load(descriptor);
     const bid = bidOf(format, source, context);
     if (bid.score >= SCORE.certain) {
@@ -139,17 +150,11 @@ async function tryBidders(
       if (result.archive) return result;
       failed ??= result;
     } else if (bid.score > 0) guesses.push({ format, bid });
+    const early = descriptor === lastMatching && !descriptor.isPlugin && (await tryGuesses(SCORE.likely));
+    if (early) return early;
   }
   // A guess from structure alone must not turn a damaged or locked archive into one of another kind.
-  const least = failed ? SCORE.likely : 0;
-  for (const { format, bid } of guesses
-    .filter(({ bid }) => bid.score >= least)
-    .sort((a, b) => b.bid.score - a.bid.score)) {
-    const result = await attempt(source, format, context);
-    if (result.archive) return { ...result, bid };
-    failed ??= { error: result.error };
-  }
-  return failed ?? {};
+  return (await tryGuesses(failed ? SCORE.likely : 0)) ?? failed ?? guessFailed ?? {};
 }
 
 /** Reads a file as the format that the user named, past junk and past a changed signature. */

@@ -17,7 +17,7 @@ function inModes(name: string, modes: readonly Mode[], load: () => Promise<Block
 
 const MODES: readonly Mode[] = ['ecb', 'cbc', 'cfb', 'cfb1', 'cfb8', 'ofb', 'ctr'];
 
-export const ciphers: Registry<Cipher> = new Registry('cipher', [
+export const ciphers: Registry<Cipher> = new Registry('cipher', () => [
   cipher('xor', async () => (await import('./repeating-key.js')).xor),
   cipher('rot', async () => (await import('./repeating-key.js')).rot),
   cipher('rc4', async () => (await import('./stateful.js')).rc4),

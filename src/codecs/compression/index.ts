@@ -66,8 +66,7 @@ function lzmaFamily(prefix: string, version: 1 | 2): Registration<Codec>[] {
   ];
 }
 
-export const codecs: Registry<Codec> = new Registry(
-  'codec',
+export const codecs: Registry<Codec> = new Registry('codec', () =>
   [
     both('zlib zlib1', from(deflate, 'zlib')),
     both('deflate inflate', from(deflate, 'deflate')),
