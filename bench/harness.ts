@@ -10,6 +10,8 @@ export interface Side {
   run: string[] | (() => number | Promise<number>);
   /** Untimed, before each run. The folder `out` is removed anyway. */
   before?(): void;
+  /** The exit status of a good run, if not 0. */
+  status?: number;
 }
 
 export interface Contest {
@@ -36,6 +38,11 @@ export function grafs(...args: string[]): Side {
   return { label: 'grafs', run: [process.execPath, CLI, ...args] };
 }
 
+/** Stands for a peer where the target is a time. */
+export function allowance(seconds: number): Side {
+  return { label: 'allowed', run: () => seconds };
+}
+
 export function shell(label: string, command: string): Side {
   return { label, run: ['sh', '-c', command] };
 }
@@ -44,12 +51,12 @@ export function hasProgram(name: string): boolean {
   return spawnSync(name, ['--help'], { stdio: 'ignore' }).error === undefined;
 }
 
-export function execute([program, ...args]: string[]): void {
+export function execute([program, ...args]: string[], expected = 0): void {
   const { status, stderr, error } = spawnSync(program, args, {
     stdio: ['ignore', 'ignore', 'pipe'],
     maxBuffer: 2 ** 28,
   });
-  if (error || status !== 0)
+  if (error || status !== expected)
     throw new Error(`${program} ${args.join(' ')} failed: ${error?.message ?? stderr.toString().slice(-500)}`);
 }
 
@@ -80,14 +87,13 @@ export async function timeOnce(side: Side): Promise<number> {
   reset(side);
   if (typeof side.run === 'function') return side.run();
   const start = performance.now();
-  execute(side.run);
+  execute(side.run, side.status);
   return (performance.now() - start) / 1000;
 }
 
-/** Peak resident memory in MB, worker threads included, from a run of its own. Undefined for other programs than ours. */
-export function peakMemory(side: Side): number | undefined {
+/** Peak resident memory in MB, worker threads included, of one run. Undefined for other programs than ours. */
+export async function peakMemory(side: Side): Promise<{ megabytes: number; seconds: number } | undefined> {
   if (typeof side.run === 'function' || side.run[1] !== CLI) return undefined;
-  reset(side);
   // The kernel's own high-water mark is per program. The portable one can be inherited from the benchmark itself.
   const probe = `process.on('exit', () => {
     const fs = require('node:fs');
@@ -95,6 +101,6 @@ export function peakMemory(side: Side): number | undefined {
     fs.writeFileSync('peak.txt', /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? String(process.resourceUsage().maxRSS));
   });`;
   writeFileSync('peak.cjs', probe);
-  execute([side.run[0], '--require', './peak.cjs', ...side.run.slice(1)]);
-  return (Number(readFileSync('peak.txt', 'utf8')) * 1024) / 1e6;
+  const seconds = await timeOnce({ ...side, run: [side.run[0], '--require', './peak.cjs', ...side.run.slice(1)] });
+  return { megabytes: (Number(readFileSync('peak.txt', 'utf8')) * 1024) / 1e6, seconds };
 }

@@ -1,44 +1,65 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { availableParallelism, machine, tmpdir, type } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Contest, type Job, peakMemory, timeOnce } from './harness.js';
 
-// npm run bench -- [--runs N] [--fastest] [WORD…] runs the jobs whose file name or title holds one of the words.
-const { values, positionals: words } = parseArgs({
-  options: { runs: { type: 'string', default: '5' }, fastest: { type: 'boolean' } },
+// npm run bench -- [--runs N] [--fastest] [--list] [GROUP | GROUP:WORD | WORD]…
+// A group is a file in `jobs`, and a word picks the jobs that have it in their title. `--runs 0` reports the checking run.
+const { values, positionals: choices } = parseArgs({
+  options: { runs: { type: 'string', default: '5' }, fastest: { type: 'boolean' }, list: { type: 'boolean' } },
   allowPositionals: true,
 });
+/** Small jobs mostly measure Node's start. These are the ones that a user waits for. */
+const HEADLINE_GROUP = 'game';
+const GROUPS = readdirSync(new URL('jobs', import.meta.url))
+  .map((file) => basename(file, '.ts'))
+  .sort((a, b) => Number(b === HEADLINE_GROUP) - Number(a === HEADLINE_GROUP));
 const RUNS = Number(values.runs);
 /** Runs shorter than this are mostly noise, and cheap to repeat. */
 const SHORT_SECONDS = 0.2;
+
+// Reading those certificates would slow every start of Node, and users have none.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
+function isChosen(group: string, { title }: Job): boolean {
+  const picks = (choice: string): boolean => {
+    const [name, ...word] = choice.split(':');
+    return GROUPS.includes(name) ? name === group && title.includes(word.join(':')) : title.includes(choice);
+  };
+  return choices.length === 0 || choices.some(picks);
+}
 
 function median(numbers: number[]): number {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 }
 
-/** The sides take turns, after one round that warms the cache and checks that they do the same work. */
-async function measure({ ours, peers, outcome }: Contest): Promise<number[]> {
+/** The sides take turns, after one round that warms the cache, checks that they do the same work and takes our memory. */
+async function measure({ ours, peers, outcome }: Contest): Promise<{ seconds: number[]; peak?: number }> {
   const sides = [ours, ...peers];
   const outcomes = new Set<string | undefined>();
-  let slowest = 0;
+  const first: number[] = [];
+  let peak: number | undefined;
   for (const side of sides) {
-    slowest = Math.max(slowest, await timeOnce(side));
+    const probed = side === ours ? await peakMemory(side) : undefined;
+    peak ??= probed?.megabytes;
+    first.push(probed?.seconds ?? (await timeOnce(side)));
     if (outcomes.add(outcome?.(side)).size > 1) throw new Error(`${side.label} gave a different result`);
   }
+  if (RUNS === 0) return { seconds: first, peak };
   const times = sides.map((): number[] => []);
-  for (let round = 0; round < (slowest < SHORT_SECONDS ? RUNS * 5 : RUNS); round++) {
+  for (let round = 0; round < (Math.max(...first) < SHORT_SECONDS ? RUNS * 5 : RUNS); round++) {
     for (const [index, side] of sides.entries()) times[index].push(await timeOnce(side));
   }
-  return times.map((seconds) => (values.fastest ? Math.min(...seconds) : median(seconds)));
+  return { seconds: times.map((each) => (values.fastest ? Math.min(...each) : median(each))), peak };
 }
 
 async function row({ title, target, prepare }: Job): Promise<{ cells: string[]; ratio?: number }> {
   const contest = await prepare();
   if (typeof contest === 'string') return { cells: [title, `not run: ${contest}`, '', '', '', ''] };
-  const [ours, ...others] = await measure(contest);
+  const { seconds, peak } = await measure(contest);
+  const [ours, ...others] = seconds;
   const ratio = others.length > 0 ? others[0] / ours : undefined;
-  const peak = peakMemory(contest.ours);
   const isOverMemory = peak !== undefined && peak > 200 + ((contest.entries ?? 0) * 300) / 1e6;
   const cells = [
     title,
@@ -53,15 +74,27 @@ async function row({ title, target, prepare }: Job): Promise<{ cells: string[]; 
   return { cells, ratio };
 }
 
+const chosen: { group: string; jobs: Job[]; headline: Job[] }[] = [];
+for (const group of GROUPS) {
+  const { default: all, headline = [] }: { default: Job[]; headline?: Job[] } = await import(`./jobs/${group}.ts`);
+  const jobs = all.filter((job) => isChosen(group, job));
+  if (jobs.length > 0) chosen.push({ group, jobs, headline });
+}
+if (chosen.length === 0) {
+  console.error(`No job matches. The groups are ${GROUPS.join(', ')}.`);
+  process.exit(2);
+}
+if (values.list) {
+  for (const { group, jobs } of chosen) for (const { title } of jobs) console.log(`${group}:${title}`);
+  process.exit();
+}
+
 console.log(
   `${type()} ${machine()}, ${availableParallelism()} cores, Node ${process.versions.node}. ${values.fastest ? 'Fewest' : 'Median'} seconds, whole process.`,
 );
 const home = process.cwd();
-for (const file of readdirSync(new URL('jobs', import.meta.url)).filter((name) => name.endsWith('.ts'))) {
-  const { default: all, headline = [] }: { default: Job[]; headline?: Job[] } = await import(`./jobs/${file}`);
-  const jobs = all.filter(({ title }) => words.length === 0 || words.some((word) => `${file} ${title}`.includes(word)));
-  if (jobs.length === 0) continue;
-  console.log(`\n| ${file.slice(0, -3)} | grafs | peers | speed-up | target | peak MB |\n|---|---|---|---|---|---|`);
+for (const { group, jobs, headline } of chosen) {
+  console.log(`\n| ${group} | grafs | peers | speed-up | target | peak MB |\n|---|---|---|---|---|---|`);
   const ratios: number[] = [];
   for (const job of jobs) {
     const folder = mkdtempSync(join(tmpdir(), 'grafs-bench-'));

@@ -58,7 +58,7 @@ const small = (index: number): Uint8Array => noise(100 + ((index * 7) % 300), in
 export default [
   {
     title: 'list a small archive',
-    target: 1 / 1.5,
+    target: 1 / 1.9,
     prepare() {
       makeFiles('files', 50, 5, small);
       create('snowy-arf');

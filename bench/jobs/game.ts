@@ -1,23 +1,30 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { codecs } from '../../src/codecs/index.js';
-import { execute, grafs, hasProgram, type Job, shell, treeDigest } from '../harness.js';
+import { type Contest, execute, grafs, hasProgram, type Job, shell, treeDigest } from '../harness.js';
 import { MB, makeFiles, noise } from '../inputs.js';
 
 const QUICKBMS = process.env.QUICKBMS && resolve(process.env.QUICKBMS);
 /** Debian's `freedoom` puts its two games here. */
 const GAME_DATA = resolve(process.env.GAME_DATA ?? '/usr/share/games/doom');
+/** Packing the archives takes longer than the races, so they may be kept in a folder from one run to the next. */
+const KEPT_INPUTS = process.env.KEPT_INPUTS && resolve(process.env.KEPT_INPUTS);
 const NO_DATA = 'set GAME_DATA to a folder of uncompressed game files';
 const ENTRIES = 12_000;
 const FILES_IN_ZIP = 3000;
+const SMALL_FILES = 100_000;
 const PER_FOLDER = 128;
 /** Sizes are log-normal, which with these gives about 620 MB. */
 const SIZES = { median: 12_000, spread: 1.73, most: 4 * MB };
 
+function gameData(): Buffer {
+  const paths = readdirSync(GAME_DATA, { recursive: true, encoding: 'utf8' }).map((name) => join(GAME_DATA, name));
+  return Buffer.concat(paths.sort().flatMap((path) => (statSync(path).isFile() ? [readFileSync(path)] : [])));
+}
+
 /** Pieces of real game files, the same in every run. */
 function gameFiles(count: number): Buffer[] {
-  const paths = readdirSync(GAME_DATA, { recursive: true, encoding: 'utf8' }).map((name) => join(GAME_DATA, name));
-  const data = Buffer.concat(paths.sort().flatMap((path) => (statSync(path).isFile() ? [readFileSync(path)] : [])));
+  const data = gameData();
   const random = noise(count * 12, 1);
   return Array.from({ length: count }, (_, index) => {
     const [radius, angle, place] = [0, 4, 8].map((at) => (random.readUInt32LE(index * 12 + at) + 0.5) / 2 ** 32);
@@ -39,7 +46,7 @@ for i = 0 < FILES
 next i
 `;
 
-async function writeArchive(name: string): Promise<void> {
+async function packArchive(name: string): Promise<Buffer> {
   const packer = await codecs.load(`${name}_compress`);
   const table = Buffer.alloc(4 + ENTRIES * 36);
   table.writeUInt32LE(ENTRIES);
@@ -53,7 +60,16 @@ async function writeArchive(name: string): Promise<void> {
     offset += bytes.length;
     return bytes;
   });
-  writeFileSync('archive', Buffer.concat([table, ...packed]));
+  return Buffer.concat([table, ...packed]);
+}
+
+async function writeArchive(name: string): Promise<void> {
+  const kept = KEPT_INPUTS && join(KEPT_INPUTS, `game-${name}`);
+  if (kept && existsSync(kept)) copyFileSync(kept, 'archive');
+  else {
+    writeFileSync('archive', await packArchive(name));
+    if (kept) copyFileSync('archive', kept);
+  }
   writeFileSync('script.bms', script(name));
 }
 
@@ -99,22 +115,34 @@ const zipExtraction: Job = {
   },
 };
 
-const zipCreation: Job = {
-  title: 'create that ZIP, verified',
-  target: 2.5,
-  prepare: () =>
-    writeFolder() ?? {
-      ours: grafs('create', 'out/a.zip', 'in', '--format', 'zip'),
-      peers: [shell('zip -r', 'mkdir out && cd in && zip -qr ../out/a.zip .')],
-      outcome() {
-        execute(['unzip', '-q', 'out/a.zip', '-d', 'out/check']);
-        return treeDigest('out/check');
-      },
-    },
+const ZIPPING: Contest = {
+  ours: grafs('create', 'out/a.zip', 'in', '--format', 'zip'),
+  peers: [shell('zip -r', 'mkdir out && cd in && zip -qr ../out/a.zip .')],
+  outcome() {
+    execute(['unzip', '-q', 'out/a.zip', '-d', 'out/check']);
+    return treeDigest('out/check');
+  },
+};
+
+const zipCreation: Job = { title: 'create that ZIP, verified', target: 2.5, prepare: () => writeFolder() ?? ZIPPING };
+
+const smallZipCreation: Job = {
+  title: 'create a ZIP of 100,000 small files',
+  target: 1,
+  prepare() {
+    if (!existsSync(GAME_DATA)) return NO_DATA;
+    if (!hasProgram('zip')) return 'it needs zip';
+    const data = gameData();
+    makeFiles('in', SMALL_FILES, 100, (index) => {
+      const start = Math.floor((index / SMALL_FILES) * data.length);
+      return data.subarray(start, start + 100 + ((index * 7) % 300));
+    });
+    return { ...ZIPPING, entries: SMALL_FILES };
+  },
 };
 
 const hasOwnZstd = 'zstdDecompressSync' in process.getBuiltinModule('node:zlib');
 const TARGETS = { zlib: 2, lz4: 1.2, lzo1x: 1.3, lzss: 1.5, zstd: hasOwnZstd ? 1.3 : 0.8 };
 
 export const headline: Job[] = Object.entries(TARGETS).map(extraction);
-export default [...headline, zipExtraction, zipCreation] satisfies Job[];
+export default [...headline, zipExtraction, zipCreation, smallZipCreation] satisfies Job[];

@@ -9,7 +9,7 @@ import { wholeLevel } from '../../src/assets/pixels/write-texture.js';
 import { dds, psnr } from '../../test/assets/images/fixtures.js';
 import { ctex, tim } from '../../test/assets/images/game-fixtures.js';
 import { serialized, texture } from '../../test/assets/unity/fixtures.js';
-import { type Contest, execute, grafs, hasProgram, type Job, type Side, shell } from '../harness.js';
+import { allowance, type Contest, execute, grafs, hasProgram, type Job, type Side, shell } from '../harness.js';
 
 const PYTHON = '/usr/bin/python3';
 const FREEDOOM = '/usr/share/games/doom/freedoom1.wad';
@@ -133,7 +133,7 @@ async function backFromPng(format: PixelFormat, number: number): Promise<Contest
   const { decode } = await format.load();
   return {
     ours,
-    peers: [{ label: '5 seconds', run: () => 5 }],
+    peers: [allowance(5)],
     outcome(side) {
       const decibels =
         side === ours
