@@ -6,6 +6,7 @@ import { problemOf } from './content.js';
 import type { Entry } from './entry.js';
 import { foldPath } from './paths.js';
 import { type JobOptions, Meter } from './progress.js';
+import { TextIndex } from './text-index.js';
 
 /**
  * One change. All changes of an update happen at once, so `path` always means the archive as it is now, and two
@@ -35,9 +36,8 @@ export interface Changes<Given extends GivenContent = Content> {
 /** Changes that have been matched with entries, without those that would change nothing. */
 export interface ResolvedChanges {
   replacements: Map<Entry, Source>;
-  additions: Map<string, Source>;
-  /** By path, for the additions that have one. */
-  storedNames: Map<string, string>;
+  /** With clean and distinct paths. */
+  additions: Put[];
   removed: Set<Entry>;
   /** New paths. */
   renames: Map<Entry, string>;
@@ -66,9 +66,9 @@ export async function resolveChanges(
   );
   const claims = new Claims(archive);
   const replacements = new Map<Entry, Source>();
-  const additions = new Map<string, Source>();
-  const storedNames = new Map<string, string>();
-  for (const { operation, path, content, storedName } of puts) {
+  const additions: Put[] = [];
+  for (const put of puts) {
+    const { operation, path, content } = put;
     const present = operation === 'replace' ? archive.get(path) : archive.find(path);
     const staying = present && !removed.has(present) && !renames.has(present) ? present : undefined;
     const arriving = renamedTo.size > 0 ? renamedTo.get(foldPath(path.replaceAll('\\', '/'))) : undefined;
@@ -84,20 +84,20 @@ export async function resolveChanges(
     const twin = present || !archive.directory.identity ? undefined : archive.findByIdentity(path);
     if (twin && !removed.has(twin) && (await holds(archive, twin, content, meter))) continue;
     const clean = cleanPath(archive, path);
-    if (additions.has(clean)) throw refusal(archive, `"${clean}" is given twice`);
-    additions.set(clean, content);
-    if (storedName !== undefined) storedNames.set(clean, storedName);
+    additions.push(clean === path ? put : { ...put, path: clean });
   }
-  const resolved = { replacements, additions, storedNames, removed, renames, notes: [] };
+  const byPath = new TextIndex(additions, ({ path }) => path);
+  const repeat = additions.find(({ path }, index) => byPath.indexOf(path) !== index);
+  if (repeat) throw refusal(archive, `"${repeat.path}" is given twice`);
+  const resolved = { replacements, additions, removed, renames, notes: [] };
   if (archive.directory.hides) unhide(archive, resolved);
   return resolved;
 }
 
 /** Takes out what would make the game pass over new content, unless the same update changes that too. */
 function unhide(archive: Archive, changes: ResolvedChanges): void {
-  const { replacements, additions, storedNames, removed, renames, notes } = changes;
-  const isNew = (path: string): boolean => !storedNames.has(path);
-  const changed = new Set([...additions.keys()].filter(isNew));
+  const { replacements, additions, removed, renames, notes } = changes;
+  const changed = new Set(additions.filter(({ storedName }) => storedName === undefined).map(({ path }) => path));
   for (const name of renames.values()) changed.add(name);
   for (const entry of replacements.keys()) if (!renames.has(entry)) changed.add(entry.name);
   const hiddenBy = (name: string): string | undefined => archive.directory.hides?.(name);
@@ -109,16 +109,16 @@ function unhide(archive: Archive, changes: ResolvedChanges): void {
     removed.add(entry);
     note(entry.name);
   }
-  for (const path of additions.keys()) {
+  changes.additions = additions.filter(({ path }) => {
     const hidden = hiddenBy(path);
     const present = hidden === undefined ? undefined : archive.find(hidden);
-    if (!changed.has(hidden ?? '') && !(present && !removed.has(present))) continue;
-    additions.delete(path);
+    if (!changed.has(hidden ?? '') && !(present && !removed.has(present))) return true;
     note(path);
-  }
+    return false;
+  });
 }
 
-interface Put {
+export interface Put {
   operation?: 'replace' | 'add';
   path: string;
   content: Source;

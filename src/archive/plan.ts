@@ -54,7 +54,7 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
   const items = itemsOf(archive, changes);
   const summary = {
     replaced: [...replacements.keys()].map((entry) => entry.path),
-    added: [...additions.keys()],
+    added: additions.map(({ path }) => path),
     removed: [...removed].map((entry) => entry.path),
     renamed: [...renames].map(([entry, to]) => ({ from: entry.path, to })),
   };
@@ -82,15 +82,15 @@ async function planResolved(archive: Archive, changes: ResolvedChanges, options:
 }
 
 function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {
-  const { replacements, additions, storedNames, removed, renames } = changes;
-  const folders = additions.size + renames.size > 0 ? storedFolderNames(archive) : undefined;
+  const { replacements, additions, removed, renames } = changes;
+  const folders = additions.length + renames.size > 0 ? storedFolderNames(archive) : undefined;
   const nameFor = (path: string): string => {
     const folder = folderOfPath(path);
     const stored = folders?.get(folder) ?? folder;
     return stored === folder ? path : stored + path.slice(folder.length);
   };
   // An array that grows leaves twice its size behind as garbage.
-  const items = new Array<Item>(archive.entries.length - removed.size + additions.size);
+  const items = new Array<Item>(archive.entries.length - removed.size + additions.length);
   let count = 0;
   for (const entry of archive.entries) {
     if (removed.has(entry)) continue;
@@ -100,8 +100,7 @@ function itemsOf(archive: Archive, changes: ResolvedChanges): Item[] {
     else if (content) items[count++] = { operation: 'replace', name: entry.name, entry, content };
     else items[count++] = { operation: 'keep', name: entry.name, entry };
   }
-  for (const [path, content] of additions) {
-    const storedName = storedNames.get(path);
+  for (const { path, content, storedName } of additions) {
     items[count++] = {
       operation: 'add',
       name: storedName?.replaceAll('\\', '/') ?? nameFor(path),

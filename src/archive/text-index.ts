@@ -23,8 +23,13 @@ export class TextIndex<Item> {
   }
 
   get(key: string): Item | undefined {
-    const found = this.slots[this.slotOf(key, hashOf(key)) + 1];
-    return found === 0 ? undefined : this.items[found - 1];
+    const index = this.indexOf(key);
+    return index < 0 ? undefined : this.items[index];
+  }
+
+  /** The item's place in the list, or -1. */
+  indexOf(key: string): number {
+    return this.slots[this.slotOf(key, hashOf(key)) + 1] - 1;
   }
 
   /** Where the key is, or else the free slot where it would go. */

@@ -11,13 +11,17 @@ export interface Span {
 
 /** Synchronous random access to bytes. A subclass supplies `fill`; every bound is checked here. */
 export abstract class Source {
-  /** What errors call it: a file's path, or an archive's name and an entry's path. */
-  readonly name: string;
   readonly size: number;
+  private readonly givenName: string;
 
   constructor(name: string, size: number) {
-    this.name = name;
+    this.givenName = name;
     this.size = size;
+  }
+
+  /** What errors call it: a file's path, or an archive's name and an entry's path. */
+  get name(): string {
+    return this.givenName;
   }
 
   protected abstract fill(target: Uint8Array, offset: number): void;

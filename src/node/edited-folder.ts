@@ -1,5 +1,5 @@
-import { lstatSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { lstatSync, mkdirSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { GrafsError } from '../io/index.js';
 import { type EditedFolder, isClutter } from '../road/edits/folder.js';
 import type { FolderRecord } from '../road/record/folder-record.js';
@@ -14,18 +14,45 @@ import { replaceFile } from './workspace.js';
 /** File times come from a coarse clock, so a file saved just after the extraction may seem this much older than it. */
 const CLOCK_TICK_MS = 20;
 
+/** What `join` puts before a plain relative path in this folder. */
+function prefixOf(folder: string): string {
+  return join(folder, '_').slice(0, -1);
+}
+
+function withOwnSeparator(path: string): string {
+  return sep === '/' ? path : path.replaceAll('/', sep);
+}
+
+/** There may be millions, so each shares its path with whoever asked for it and makes its full name on demand. */
+class FileInFolder extends PathSource {
+  private readonly prefix: string;
+
+  constructor(prefix: string, path: string, { size, mtimeMs }: Stats) {
+    super(path, size, mtimeMs);
+    this.prefix = prefix;
+  }
+
+  override get name(): string {
+    return this.prefix + withOwnSeparator(super.name);
+  }
+}
+
 /** A folder of the user's files on disk. */
 export class DiskEditedFolder implements EditedFolder {
   /** Real paths of files and folders to leave out: the archive or the game may lie in the folder. */
   readonly excluded = new Set<string>();
   readonly realPath: string;
   private readonly path: string;
+  private readonly prefix: string;
+  private readonly realPrefix: string;
 
   constructor(path: string) {
     requirePath(path, 'the folder');
     if (!isFolder(path)) throw new GrafsError('not-found', 'no such folder', { file: path });
     this.path = path;
     this.realPath = realpathSync.native(path);
+    this.prefix = prefixOf(path);
+    this.realPrefix = prefixOf(this.realPath);
   }
 
   nameOf(path: string): string {
@@ -42,7 +69,7 @@ export class DiskEditedFolder implements EditedFolder {
   }
 
   open(path: string): PathSource | undefined {
-    const location = join(this.realPath, path);
+    const location = this.realPrefix + withOwnSeparator(path);
     if (this.excluded.has(location)) return undefined;
     let stats = ifPossible(() => lstatSync(location, { throwIfNoEntry: false }));
     if (!stats && path.includes('\uFFFD')) {
@@ -54,7 +81,7 @@ export class DiskEditedFolder implements EditedFolder {
       this.requireHarmlessLink(location, path);
       stats = statSync(location);
     }
-    return stats?.isFile() ? new PathSource(this.nameOf(path), stats.size, stats.mtimeMs) : undefined;
+    return stats?.isFile() ? new FileInFolder(this.prefix, path, stats) : undefined;
   }
 
   isUnchanged({ name, modified }: PathSource, stamp: string, time: number): boolean {

@@ -38,9 +38,16 @@ export async function filesToPack(
       storedName: isKnown ? storedName : undefined,
     });
   };
-  for (const line of history?.extraction.files ?? [])
-    if (history?.lineOf(line.path) === line && files.lists(line.path)) take(line.path);
-  for (const path of files.paths()) if (history?.lineOf(path)?.path !== path) take(path);
+  const lines = history?.extraction.files ?? [];
+  const isPresent = new Uint8Array(lines.length);
+  const others: string[] = [];
+  for (const path of files.paths()) {
+    const place = history?.placeOf(path) ?? -1;
+    if (place < 0) others.push(path);
+    else isPresent[place] = 1;
+  }
+  for (const [place, { path }] of lines.entries()) if (isPresent[place]) take(path);
+  for (const path of others) take(path);
   for (const [line, file] of nested) {
     if (!line || !(await history?.isAsExtracted(line, file)))
       throw onlyForUpdate('it is an edit inside a nested archive', file);

@@ -27,8 +27,9 @@ function hasZlibHeader(data: Uint8Array): boolean {
 
 function strict(wrapper: Wrapper): Codec {
   return {
-    decode(input, size, spec) {
+    decode(input, size, spec, spare) {
       const options = inflateOptions(wrapper, 'stated', input, size);
+      options.spare = spare;
       options.dictionary = dictionaryOf(spec);
       return platform.inflate(input, options).output;
     },

@@ -13,6 +13,8 @@ export interface InflateOptions extends ZlibOptions {
   limit: number;
   /** A stream that is cut short gives what it has. */
   partial?: boolean;
+  /** May hold the output, if it has room. */
+  spare?: Uint8Array;
 }
 
 export interface DeflateOptions extends ZlibOptions {

@@ -45,7 +45,7 @@ const inflaters: Partial<Record<Wrapper, Inflater>> = {};
  * Setting up a stream costs as much as unpacking 2 kB, so one is used again and again. Anything but plain success is
  * left to the documented call. Deflating cannot do the same, as its output would depend on the entry before.
  */
-function inflateAgain(input: Uint8Array, options: InflateOptions & { spare?: Uint8Array }): Inflated | undefined {
+function inflateAgain(input: Uint8Array, options: InflateOptions): Inflated | undefined {
   const { wrapper, limit, spare } = options;
   if (wrapper === 'gzip' || input.length === 0) return undefined;
   inflaters[wrapper] ??= ENGINES[wrapper][2]().on('error', () => {});
@@ -66,7 +66,12 @@ function inflateAgain(input: Uint8Array, options: InflateOptions & { spare?: Uin
 export function deflate(input: Uint8Array, options: DeflateOptions): Uint8Array {
   const [, deflateSync] = ENGINES[options.wrapper];
   // Node's usual 16 kB buffer would cost a small entry more than packing it.
-  return deflateSync(input, { ...options, chunkSize: Math.min(input.length + SLACK_BYTES, CHUNK_BYTES) });
+  const chunkSize = Math.min(input.length + SLACK_BYTES, CHUNK_BYTES);
+  const { wrapper, dictionary, level, windowBits = 15 } = options;
+  if (wrapper !== 'raw' || dictionary) return deflateSync(input, { ...options, chunkSize });
+  // So would clearing a larger window than it fills. Raw data has no header that tells the size.
+  const needed = Math.ceil(Math.log2(input.length + SLACK_BYTES));
+  return deflateSync(input, { level, chunkSize, windowBits: Math.min(windowBits, needed) });
 }
 
 export function inflateStream(input: Iterable<Uint8Array>, options: ZlibOptions): AsyncIterable<Uint8Array> {

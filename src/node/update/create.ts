@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, extname, join } from 'node:path';
-import type { BlankOptions, EditOptions, Format } from '../../archive/index.js';
+import type { BlankOptions, EditOptions, Format, ReadContext } from '../../archive/index.js';
 import { formatById } from '../../catalogue/index.js';
 import { withWorkspace } from '../../commit/index.js';
 import { GrafsError } from '../../io/index.js';
 import { planCreation } from '../../library/edit.js';
 import { type OpenOptions, readContext } from '../../library/open.js';
-import { filesToPack } from '../../road/create.js';
+import { type Addition, filesToPack } from '../../road/create.js';
 import { FolderRecord } from '../../road/record/folder-record.js';
 import type { Extraction } from '../../road/record/record.js';
 import { DiskEditedFolder } from '../edited-folder.js';
@@ -46,24 +46,13 @@ export function createArchiveFile(path: string, folderPath: string, options: Cre
     const format = await formatById(options.format);
     const folder = new DiskEditedFolder(folderPath);
     const output = await outputLocation(path);
-    const record = new FolderRecord(folder);
-    const extraction = record.extractions.find((each) => each.options.format === format.id) ?? record.extractions[0];
-    const { names, encoding } = extraction?.options ?? {};
-    const loaded = await loadOptions({ ...withRecorded({ ...options, format: undefined }, { names, encoding }) });
-    const chosen = await chooseVariant(format, options.variant, extraction, output, loaded);
     const scratch = new DiskScratch();
-    const context = await readContext(output, { ...loaded, scratch });
-    const ownFiles = Object.keys(format.create?.blank(context.fileName, undefined, options) ?? {});
-    for (const name of [basename(output), ...ownFiles]) folder.excluded.add(join(dirname(output), name));
-    const keepsNames = extraction?.options.format === format.id;
-    const mountPoint = options.mountPoint ?? (keepsNames ? extraction.options.mountPoint : chosen?.mountPoint);
-    const { additions, notes } = await filesToPack(folder, extraction && record.historyOf(extraction), {
-      ...options,
-      keepsNames,
-    });
+    const { additions, notes, context, chosen, mountPoint } = await gather(format, folder, output, scratch, options);
     try {
       return await withWorkspace(new NodeFileSystem(dirname(output)), options, async (workspace) => {
         const plan = await planCreation(format, additions, context, { ...options, variant: chosen?.name, mountPoint });
+        // Verifying needs the memory.
+        additions.length = 0;
         const target = { folder: dirname(output), fileName: plan.original.context.fileName };
         const backups = await reporting(path, () => writeArchive(workspace, plan, target, {}, options));
         const name = plan.original.variant ?? format.create?.variants?.[0];
@@ -83,6 +72,36 @@ export function createArchiveFile(path: string, folderPath: string, options: Cre
       scratch.close();
     }
   });
+}
+
+interface Gathered {
+  additions: Addition[];
+  notes: string[];
+  context: ReadContext;
+  chosen: CreateResult['variant'];
+  mountPoint?: string;
+}
+
+/** All that the folder and its record say. The record may be large, and is not kept. */
+async function gather(
+  format: Format,
+  folder: DiskEditedFolder,
+  output: string,
+  scratch: DiskScratch,
+  options: CreateFileOptions,
+): Promise<Gathered> {
+  const record = new FolderRecord(folder);
+  const extraction = record.extractions.find((each) => each.options.format === format.id) ?? record.extractions[0];
+  const { names, encoding } = extraction?.options ?? {};
+  const loaded = await loadOptions({ ...withRecorded({ ...options, format: undefined }, { names, encoding }) });
+  const chosen = await chooseVariant(format, options.variant, extraction, output, loaded);
+  const context = await readContext(output, { ...loaded, scratch });
+  const ownFiles = Object.keys(format.create?.blank(context.fileName, undefined, options) ?? {});
+  for (const name of [basename(output), ...ownFiles]) folder.excluded.add(join(dirname(output), name));
+  const keepsNames = extraction?.options.format === format.id;
+  const mountPoint = options.mountPoint ?? (keepsNames ? extraction.options.mountPoint : chosen?.mountPoint);
+  const files = await filesToPack(folder, extraction && record.historyOf(extraction), { ...options, keepsNames });
+  return { ...files, context, chosen, mountPoint };
 }
 
 /** A game loads only its own variant, so the default is the last resort. */

@@ -44,15 +44,10 @@ export class Scan implements Files {
   }
 
   has(path: string): boolean {
-    return this.lists(path) && this.open(path) !== undefined;
-  }
-
-  /** Like `has`, without asking the disk. */
-  lists(path: string): boolean {
     const folder = folderOfPath(path);
     const names = this.indexed.get(folder) ?? new Set(this.listings.get(folder)?.split(SEPARATOR));
     this.indexed.set(folder, names);
-    return names.has(path.slice(folder === '' ? 0 : folder.length + 1));
+    return names.has(path.slice(folder === '' ? 0 : folder.length + 1)) && this.open(path) !== undefined;
   }
 
   /** Only some of the files. */

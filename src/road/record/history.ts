@@ -49,6 +49,11 @@ export class History {
     return this.packedByEntry.get(entry) ?? [];
   }
 
+  /** Where the file with this very path was in the order of extraction, or -1. */
+  placeOf(path: string): number {
+    return this.byPath.indexOf(path);
+  }
+
   cameFromAnotherArchive(path: string): boolean {
     return this.foreign.has(path) && !this.byPath.get(path) && !this.added.has(path);
   }

@@ -73,5 +73,5 @@ export interface Extraction {
 
 /** The name that a file's entry is stored under. */
 export function storedNameOf({ name, entry, path }: RecordedFile, { separator }: Extraction): string {
-  return name ?? (entry ?? path).replaceAll('/', separator ?? '/');
+  return name ?? (separator ? (entry ?? path).replaceAll('/', separator) : (entry ?? path));
 }
