@@ -72,18 +72,35 @@ export async function findDifferences(
     if (!byFile.get(file)?.push(withStablePath(difference))) byFile.set(file, [withStablePath(difference)]);
   }
   const found: Difference[][] = [];
+  const warnOfWhole = (file: string, why: string): void =>
+    options.warn(`${file} is patched as a whole, so the mod fits only this version of it: ${why}`);
   for (let [file, own] of byFile) {
+    const why = own[0].path.length === 1 && (await whyNotByEntry(own[0]));
+    if (why) warnOfWhole(file, why);
     for (let depth = own.reduce((most, { path }) => Math.max(most, path.length), 0) - 1; depth > 0; depth--) {
       const obstacle = await obstacleTo(original, edited, own, options);
       if (!obstacle) break;
-      if (depth === 1)
-        options.warn(`${file} is patched as a whole, so the mod fits only this version of it: ${obstacle}`);
+      if (depth === 1) warnOfWhole(file, obstacle);
       own = await noDeeperThan(depth, own, original, edited);
     }
     found.push(own);
   }
   const byPath = new Map(found.flat().map((difference) => [pathKey(difference.path), difference]));
   return [...byPath.values()];
+}
+
+/** For a changed file in which no entry was found to differ. Undefined for a loose file or a model. */
+async function whyNotByEntry({ older, newer }: Difference): Promise<string | undefined> {
+  if (!older || !newer) return undefined;
+  try {
+    const [before, after] = [await older.tree.recognise(older.entry), await newer.tree.recognise(newer.entry)];
+    if (before && !after) return 'the edited one can no longer be read as an archive';
+    const isSame = before && after && (await diffTrees(before, after)).length === 0;
+    return isSame ? 'all its entries are the same, and only their packing differs' : undefined;
+  } catch (error) {
+    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    return [error.reason, error.hint].filter(Boolean).join('. ');
+  }
 }
 
 /** Installing keeps Unity's catalogues of checksums right by itself. In a mod they would clash with every other mod's. */

@@ -335,3 +335,15 @@ test('--remove puts a removal into the mod of an extracted folder', async () => 
   expect(Object.keys(await box.entries())).toEqual(['cfg/game.cfg', 'art/a.bin', 'art/c.bin']);
   expect(box.grafs('mod', 'create', 'original', 'game', '-o', 'n.grafsmod', '--remove', '*.bin').status).toBe(2);
 });
+
+test.each([
+  ['cannot be opened', (bytes) => bytes.subarray(0, 40), /fits only this version of it: .*no longer be read/],
+  ['differs only outside its entries', (bytes) => bytesOf(bytes, 'tail'), /only their packing differs/],
+])('the author is told of an archive that %s', async (_, alter, note) => {
+  const box = modding();
+  const { manifest, notes } = await box.make('m', { ...gameFiles(), 'data/main.arf': alter(arf(ENTRIES)) });
+  expect([manifest.operations.map(({ path }) => path), notes]).toEqual([
+    [['data/main.arf']],
+    [expect.stringMatching(note)],
+  ]);
+});
