@@ -23,7 +23,7 @@ function rejected(): Error {
   return damaged('zstd rejects it');
 }
 
-function decode(input: Uint8Array, _size: number, spec: CodecSpec): Uint8Array {
+function decode(input: Uint8Array, _size: number, spec: CodecSpec, spare?: Uint8Array): Uint8Array {
   refuseDictionary(spec);
   const { frames, bound, count } = measureFrames(input);
   if (bound === 0 || Math.max(bound, frames.length) > WHOLE_BYTES) {
@@ -33,7 +33,7 @@ function decode(input: Uint8Array, _size: number, spec: CodecSpec): Uint8Array {
   }
   if (unpackNatively && count === 1) {
     try {
-      return unpackNatively(frames, bound);
+      return unpackNatively(frames, bound, spare);
     } catch {
       throw rejected();
     }

@@ -3,9 +3,7 @@ import zlib from 'node:zlib';
 import { CHUNK_BYTES } from '../../io/index.js';
 import { cutShort, fromLibrary, tooLong } from '../compression/failures.js';
 import type { DeflateOptions, Inflated, InflateOptions, Wrapper, ZlibOptions } from '../compression/zlib-options.js';
-
-/** zlib leaves its fast loop this close to the end of its buffer, and Node allocates again if the buffer fills. */
-const SLACK_BYTES = 272;
+import { ReusedStream, SLACK_BYTES } from './reused-stream.node.js';
 
 const ENGINES = {
   zlib: [zlib.inflateSync, zlib.deflateSync, zlib.createInflate, zlib.createDeflate],
@@ -13,9 +11,14 @@ const ENGINES = {
   raw: [zlib.inflateRawSync, zlib.deflateRawSync, zlib.createInflateRaw, zlib.createDeflateRaw],
 } as const;
 
+const REUSED: Partial<Record<Wrapper, ReusedStream>> = {
+  zlib: new ReusedStream(zlib.createInflate, zlib.constants.Z_FINISH),
+  raw: new ReusedStream(zlib.createInflateRaw, zlib.constants.Z_FINISH),
+};
+
 export function inflate(input: Uint8Array, options: InflateOptions): Inflated {
   const { wrapper, dictionary, capacity, limit, partial } = options;
-  const quick = capacity === limit && !dictionary && !partial ? inflateAgain(input, options) : undefined;
+  const quick = capacity === limit && !dictionary && !partial && REUSED[wrapper]?.unpack(input, limit, options.spare);
   if (quick) return quick;
   const [inflateSync] = ENGINES[wrapper];
   try {
@@ -31,36 +34,6 @@ export function inflate(input: Uint8Array, options: InflateOptions): Inflated {
   } catch (error) {
     throw (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? tooLong(limit) : explain(error);
   }
-}
-
-/** The parts of a stream that Node's own synchronous calls use. They are not documented, so they may be missing. */
-interface Inflater extends zlib.Inflate {
-  _handle?: { writeSync?(flush: number, ...buffers: (Uint8Array | number)[]): void };
-  _writeState?: Uint32Array;
-}
-
-const inflaters: Partial<Record<Wrapper, Inflater>> = {};
-
-/**
- * Setting up a stream costs as much as unpacking 2 kB, so one is used again and again. Anything but plain success is
- * left to the documented call. Deflating cannot do the same, as its output would depend on the entry before.
- */
-function inflateAgain(input: Uint8Array, options: InflateOptions): Inflated | undefined {
-  const { wrapper, limit, spare } = options;
-  if (wrapper === 'gzip' || input.length === 0) return undefined;
-  inflaters[wrapper] ??= ENGINES[wrapper][2]().on('error', () => {});
-  const inflater = inflaters[wrapper];
-  const { _handle: handle, _writeState: state } = inflater;
-  if (!handle?.writeSync || state?.length !== 2) return undefined;
-  const room = limit + SLACK_BYTES;
-  const output = spare && spare.length >= room ? spare : Buffer.allocUnsafe(room);
-  inflater.reset();
-  handle.writeSync(zlib.constants.Z_FINISH, input, 0, input.length, output, 0, room);
-  const [roomLeft, inputLeft] = state;
-  if (inflater.destroyed) inflaters[wrapper] = undefined;
-  else if (roomLeft >= SLACK_BYTES)
-    return { output: output.subarray(0, room - roomLeft), consumed: input.length - inputLeft };
-  return undefined;
 }
 
 export function deflate(input: Uint8Array, options: DeflateOptions): Uint8Array {

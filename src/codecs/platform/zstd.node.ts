@@ -1,11 +1,21 @@
 import zlib from 'node:zlib';
+import { ReusedStream, SLACK_BYTES } from './reused-stream.node.js';
 
-type Decompress = (input: Uint8Array, options: zlib.ZlibOptions) => Uint8Array;
+/** Node has these from version 22.15. */
+interface OwnZstd {
+  createZstdDecompress(): zlib.Inflate;
+  zstdDecompressSync(input: Uint8Array, options: zlib.ZlibOptions): Uint8Array;
+}
 
-const SLACK_BYTES = 64;
-const { zstdDecompressSync } = zlib as { zstdDecompressSync?: Decompress };
+const END_OF_INPUT = 2;
+const own = zlib as unknown as OwnZstd;
+const reused = new ReusedStream(() => own.createZstdDecompress(), END_OF_INPUT);
 
-/** Unpacks one frame of at most `bound` bytes with Node's own zstd, which it has from version 22.15. */
-export const unpackNatively: ((frame: Uint8Array, bound: number) => Uint8Array) | undefined =
-  zstdDecompressSync &&
-  ((frame, bound) => zstdDecompressSync(frame, { chunkSize: bound + SLACK_BYTES, maxOutputLength: bound + 1 }));
+function unpack(frame: Uint8Array, bound: number, spare?: Uint8Array): Uint8Array {
+  const quick = reused.unpack(frame, bound, spare);
+  if (quick?.consumed === frame.length) return quick.output;
+  return own.zstdDecompressSync(frame, { chunkSize: bound + SLACK_BYTES, maxOutputLength: bound + 1 });
+}
+
+/** Unpacks one whole frame of at most `bound` bytes with Node's own zstd, where it has that. */
+export const unpackNatively: typeof unpack | undefined = 'zstdDecompressSync' in zlib ? unpack : undefined;

@@ -1,1 +1,2 @@
-export const unpackNatively: ((frame: Uint8Array, bound: number) => Uint8Array) | undefined = undefined;
+export const unpackNatively: ((frame: Uint8Array, bound: number, spare?: Uint8Array) => Uint8Array) | undefined =
+  undefined;
