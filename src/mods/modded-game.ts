@@ -13,7 +13,7 @@ import { type Rebuilt, rebuild, type Target } from './rebuild.js';
 import { Misfit, Stack } from './stack.js';
 import { type ArchiveRecord, STORE_FOLDER, Store } from './store.js';
 
-export interface ModOptions extends EditOptions, Pick<OpenOptions, 'key' | 'scratch'> {
+export interface ModOptions extends EditOptions, Pick<OpenOptions, 'key' | 'scratch' | 'pool'> {
   /** The one archive in the folder that is meant. Without it, the folder is a whole game. */
   archive?: string;
 }

@@ -49,7 +49,7 @@ export async function loadOptions(options: FileOptions): Promise<OpenOptions> {
 }
 
 /** Its code is loaded by the first edit. */
-function threadPool(most: number | undefined): Threads {
+export function threadPool(most?: number): Threads {
   return {
     count: async () => (await import('./jobs/threads.js')).threadCount(most),
     run: async (chores) => (await import('./jobs/chores.js')).runChores(chores, most),
