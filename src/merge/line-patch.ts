@@ -13,6 +13,8 @@ const LONGEST_CONTEXT = 400;
 const SHORT_FILE = 60;
 /** A line of the original that is at least this long is passed on by its hash alone. */
 const SHORTEST_QUOTED = 16;
+/** Another version of a file keeps at least this share of its lines. */
+const SHARE_KEPT = 0.25;
 
 /** An edit of a text file that can be merged into another version of it by someone who lacks the original. */
 export interface LinePatch {
@@ -95,6 +97,11 @@ export async function applyLinePatch(patch: LinePatch, current: Uint8Array): Pro
   let budget = MERGE_LIMIT_BYTES;
   let searched = 0;
   for (const { lines, anchors, isFirst, isLast, hunks } of patch.regions) {
+    // Lines that are only added would otherwise fit at the start or the end of any file, even another game's.
+    if (isFirst && isLast && hunks.every(({ start, end }) => start === end)) {
+      const own = [...new Set(lines)].filter((line) => line !== hash(''));
+      if (own.filter((line) => counts.has(line)).length < own.length * SHARE_KEPT) return undefined;
+    }
     const found = anchors.filter((at) => counts.get(lines[at]) === 1);
     const above = found.findLast((at) => at < hunks[0].start);
     const below = found.find((at) => at >= hunks[hunks.length - 1].end);

@@ -65,3 +65,12 @@ test('edits of different lines merge without the original at hand', async () => 
     }),
   );
 });
+
+test('added lines fit another version of a short file, and no unrelated file', async () => {
+  const base = 'bind w\n\nbind s\nbind a\n';
+  expect(await merge(base, 'bind W\n\nbind s\nbind A\n', `${base}exec mod\n`)).toBe(
+    'bind W\n\nbind s\nbind A\nexec mod\n',
+  );
+  for (const edited of [`${base}exec mod\n`, `exec mod\n${base}`])
+    expect(await merge(base, '[video]\n\nwidth=640\n', edited)).toBeUndefined();
+});
