@@ -6,7 +6,7 @@ import { readWav } from '../../../src/assets/sound/wav.js';
 import { bytesOf, noise, textOf } from '../../support/bytes.js';
 import { hasProgram } from '../../support/cli.js';
 import { asset } from '../exchange-support.js';
-import { FUZ, MUS, OGG, signalToNoise, tone, WRAPPED, WRITABLE, wav } from './fixtures.js';
+import { FUZ, MP3, MP3_RESOURCE, MUS, OGG, signalToNoise, tone, WRAPPED, WRITABLE, wav } from './fixtures.js';
 import { playedSamples } from './support.js';
 
 const hasPlayers = hasProgram('ffmpeg') && hasProgram('oggdec');
@@ -131,6 +131,13 @@ test('Ogg carries packets of any size', () =>
     ),
     { numRuns: 25 },
   ));
+
+test("Godot's MP3 comes out whole, and only an MP3 replaces it", async () => {
+  expect(await decoded('a.mp3str', MP3_RESOURCE)).toEqual({ extension: '.mp3', bytes: MP3 });
+  const longer = bytesOf(MP3, noise(33));
+  expect((await decoded('a.mp3str', await replaced('a.mp3str', MP3_RESOURCE, longer, '.mp3'))).bytes).toEqual(longer);
+  await expect(replaced('a.mp3str', MP3_RESOURCE, OGG, '.mp3')).rejects.toThrow(/expects MP3/);
+});
 
 test('a score becomes MIDI, with percussion on its channel there', async () => {
   const track =

@@ -150,6 +150,9 @@ export const WRAPPED = {
   'a.rpgmvo': masked(OGG),
 };
 
+export const MP3 = bytesOf('ID3\x03', zeros(6), '\xff\xfb\x90\0', zeros(60));
+export const MP3_RESOURCE = godotResource([['AudioStreamMP3', { data: variant.bytes(MP3) }]]);
+
 export const MUS = bytesOf(
   'MUS\x1a',
   le16(15),

@@ -95,7 +95,7 @@ export function mo(pairs) {
 
 const pickled = (text) => bytesOf('X', counted(Buffer.from(text)));
 
-function rpyc(hasSlots) {
+export function scriptPickle() {
   const node = (kind, line, fields) => [
     `crenpy.ast\n${kind}\n)\x81N}(`,
     pickled('linenumber'),
@@ -107,9 +107,11 @@ function rpyc(hasSlots) {
   const say = (line, what) => node('Say', line, [pickled('who'), pickled('eileen'), pickled('what'), what]);
   const menu = node('Menu', 4, [pickled('items'), ']h\x01NN\x87a']);
   const label = node('Label', 1, [pickled('name'), pickled('start')]);
-  const stream = deflateSync(
-    bytesOf('\x80\x02}](', label, say(2, [pickled(TEXTS[0]), 'q\x01']), say(3, pickled(TEXTS[1])), menu, 'e\x86.'),
-  );
+  return bytesOf('\x80\x02}](', label, say(2, [pickled(TEXTS[0]), 'q\x01']), say(3, pickled(TEXTS[1])), menu, 'e\x86.');
+}
+
+export function rpyc(hasSlots, pickle = scriptPickle()) {
+  const stream = deflateSync(pickle);
   if (!hasSlots) return bytesOf(stream, 'the MD5 of a rpy');
   const slots = [1, 46, stream.length, 2, 46 + stream.length, stream.length, 0, 0, 0].map(le32);
   return bytesOf('RENPY RPC2', slots, stream, stream, 'the MD5 of a rpy');
@@ -118,6 +120,26 @@ function rpyc(hasSlots) {
 const rubyRun = (bytes) => bytesOf(byte(bytes.length + 5), bytes);
 const rubyText = (text) => ['"', rubyRun(Buffer.from(text))];
 const rubyItem = (name) => ['o:', rubyRun('RPG::Item'), '\x06:', rubyRun('@name'), name];
+
+const rubyInt = (value) => ['i\x02', le16(value)];
+const rubyArray = (...members) => ['[', byte(members.length + 5), members];
+const rubyCommand = (code, ...parameters) => [
+  ['o:', rubyRun('RPG::EventCommand'), '\x07'],
+  [':', rubyRun('@code'), rubyInt(code)],
+  [':', rubyRun('@parameters'), rubyArray(...parameters)],
+];
+
+/** A hash with one event's commands: a face, a line that is marked as UTF-8, a choice, and its branch. */
+export const EVENTS = bytesOf(
+  '\x04\x08{\x06',
+  rubyInt(1),
+  rubyArray(
+    rubyCommand(101, rubyText('Actor1'), rubyInt(2)),
+    rubyCommand(401, ['I', rubyText('Hello'), '\x06:', rubyRun('E'), 'T']),
+    rubyCommand(102, rubyArray(rubyText('Yes')), ['u:', rubyRun('Table'), rubyRun('data')]),
+    rubyCommand(402, rubyInt(0), rubyText('Yes')),
+  ),
+);
 
 export const SCRIPTS = bytesOf(
   '\x04\x08[\x07',

@@ -5,6 +5,7 @@ import {
   BANKS,
   FUZ,
   fsb5,
+  MP3_RESOURCE,
   MUS,
   OGG,
   opusWem,
@@ -15,21 +16,28 @@ import {
   wav,
   wem,
 } from '../../assets/sound/fixtures.js';
-import { SCRIPTS, TABLES } from '../../assets/text/fixtures.js';
+import { EVENTS, rpyc, SCRIPTS, scriptPickle, TABLES } from '../../assets/text/fixtures.js';
 import { noise } from '../../support/bytes.js';
 
-const tables = Object.entries(TABLES).flatMap(([id, files]) =>
-  Object.entries(files).map(([name, bytes]) => ({
-    name: `text-${id}-${name}`,
-    seeds: () => [bytes],
-    async run(input) {
-      const table = await asset(name, input);
-      await table.export();
-      const messages = (await table.decode())?.messages?.map((message) => ({ ...message, text: 'translated' }));
-      if (messages) await table.encode({ messages: messages.filter((_, index) => index % 2 === 0) });
-    },
-  })),
-);
+async function translate(name, input) {
+  const table = await asset(name, input);
+  await table.export();
+  const messages = (await table.decode())?.messages?.map((message) => ({ ...message, text: 'translated' }));
+  if (messages) await table.encode({ messages: messages.filter((_, index) => index % 2 === 0) });
+}
+
+const tables = [
+  ...Object.entries(TABLES).flatMap(([id, files]) =>
+    Object.entries(files).map(([name, bytes]) => ({
+      name: `text-${id}-${name}`,
+      seeds: () => [bytes],
+      run: (input) => translate(name, input),
+    })),
+  ),
+  { name: 'text-rpg-maker-events', seeds: () => [EVENTS], run: (input) => translate('Map001.rvdata2', input) },
+  // Damage to the file itself seldom gets past zlib.
+  { name: 'text-renpy-pickle', seeds: () => [scriptPickle()], run: (input) => translate('a.rpyc', rpyc(true, input)) },
+];
 
 const translations = ['po', 'csv'].flatMap((text) =>
   [
@@ -73,13 +81,17 @@ const WEMS = [
   VORBIS_WEM,
   opusWem([noise(9), noise(20)], 900, 312),
 ];
-const outOnly = Object.entries({ 'a.mus': [MUS], 'a.fuz': [FUZ], 'a.wem': WEMS, 'Scripts.rxdata': [SCRIPTS] }).map(
-  ([name, seeds]) => ({
-    name: `asset-${name}`,
-    seeds: () => seeds,
-    run: async (input) => (await asset(name, input)).export(),
-  }),
-);
+const outOnly = Object.entries({
+  'a.mus': [MUS],
+  'a.fuz': [FUZ],
+  'a.wem': WEMS,
+  'a.mp3str': [MP3_RESOURCE],
+  'Scripts.rxdata': [SCRIPTS],
+}).map(([name, seeds]) => ({
+  name: `asset-${name}`,
+  seeds: () => seeds,
+  run: async (input) => (await asset(name, input)).export(),
+}));
 
 const edits = [
   ['wav', WRITABLE[0].name, WRITABLE[0].bytes, [EDIT, wav(tone(50, 8000, 2), 8000, 2, { bits: 32 })]],

@@ -1,4 +1,4 @@
-import { allocate } from '../../../io/index.js';
+import { allocate, viewOf } from '../../../io/index.js';
 import type { BlockDecoder } from '../blocks.js';
 import { framesOf, saturate } from '../samples.js';
 import type { Samples } from '../sound.js';
@@ -47,12 +47,13 @@ export function adxDecoder(data: Uint8Array, settings: AdxSettings, frames: numb
 
 function decodeChannels(data: Uint8Array, filter: TwoTapFilter, state: Int32Array, samples: Int16Array): void {
   const channels = state.length / 2;
+  const view = viewOf(data);
   for (let channel = 0; channel < channels; channel++) {
     filter.newer = state[2 * channel];
     filter.older = state[2 * channel + 1];
     for (let block = 0, out = channel; out < samples.length; block++, out += ADX_BLOCK_FRAMES * channels) {
       const at = (block * channels + channel) * ADX_BLOCK_BYTES;
-      filter.scale = scaleAt(data, at) << FRACTION_BITS;
+      filter.scale = scaleAt(view, at) << FRACTION_BITS;
       filter.decode(data, at + 2, at + ADX_BLOCK_BYTES, true, samples, out, channels);
     }
     state.set([filter.newer, filter.older], 2 * channel);
@@ -60,38 +61,46 @@ function decodeChannels(data: Uint8Array, filter: TwoTapFilter, state: Int32Arra
 }
 
 /** A scale with its top bit set marks the end. */
-function scaleAt(data: Uint8Array, at: number): number {
-  return data[at] & 0x80 ? 0 : (data[at] << 8) + data[at + 1] + 1;
+function scaleAt(view: DataView, at: number): number {
+  return Math.max(view.getInt16(at) + 1, 0);
 }
 
 /** Each sample waits for the one before, so a processor does two channels in little more than the time of one. */
 function decodeStereo(data: Uint8Array, filter: TwoTapFilter, state: Int32Array, samples: Int16Array): void {
+  const view = viewOf(data);
   const frames = new Int32Array(samples.buffer, samples.byteOffset, samples.length / 2);
   for (let block = 0; block * ADX_BLOCK_FRAMES < frames.length; block++) {
-    decodeStereoBlock(data, block * 2 * ADX_BLOCK_BYTES, filter, state, frames, block * ADX_BLOCK_FRAMES);
+    decodeStereoBlock(view, block * 2 * ADX_BLOCK_BYTES, filter, state, frames, block * ADX_BLOCK_FRAMES);
   }
 }
 
 function decodeStereoBlock(
-  data: Uint8Array,
+  view: DataView,
   at: number,
   filter: TwoTapFilter,
   state: Int32Array,
   frames: Int32Array,
   first: number,
 ): void {
-  const { weight1, weight2 } = filter;
-  const leftScale = scaleAt(data, at);
-  const rightScale = scaleAt(data, at + ADX_BLOCK_BYTES);
+  const weight1 = filter.weight1 | 0;
+  const weight2 = filter.weight2 | 0;
+  const leftScale = scaleAt(view, at);
+  const rightScale = scaleAt(view, at + ADX_BLOCK_BYTES);
   let left = state[0];
   let leftOlder = state[1];
   let right = state[2];
   let rightOlder = state[3];
-  for (let index = 0, count = Math.min(ADX_BLOCK_FRAMES, frames.length - first); index < count; index++) {
-    const byteAt = at + 2 + (index >> 1);
-    const shift = 24 + ((index & 1) << 2);
-    const leftChange = Math.imul((data[byteAt] << shift) >> 28, leftScale);
-    const rightChange = Math.imul((data[byteAt + ADX_BLOCK_BYTES] << shift) >> 28, rightScale);
+  let leftNibbles = 0;
+  let rightNibbles = 0;
+  for (let index = 0, count = Math.min(ADX_BLOCK_FRAMES, frames.length - first) | 0; index < count; index++) {
+    if ((index & 7) === 0) {
+      leftNibbles = view.getInt32(at + 2 + (index >> 1));
+      rightNibbles = view.getInt32(at + 2 + ADX_BLOCK_BYTES + (index >> 1));
+    }
+    const leftChange = Math.imul(leftNibbles >> 28, leftScale);
+    const rightChange = Math.imul(rightNibbles >> 28, rightScale);
+    leftNibbles <<= 4;
+    rightNibbles <<= 4;
     const leftSum = (Math.imul(left, weight1) + Math.imul(leftOlder, weight2)) >> FRACTION_BITS;
     const rightSum = (Math.imul(right, weight1) + Math.imul(rightOlder, weight2)) >> FRACTION_BITS;
     leftOlder = left;

@@ -68,15 +68,15 @@ function decodeBlocks(
   for (let frame = 0, at = 0; frame < frames; frame += blockFrames, at += blockBytes) {
     const block = data.subarray(at + HEADER_BYTES * channels, at + blockBytes);
     const output = samples.subarray(frame * channels, (frame + blockFrames) * channels);
-    const states = Array.from({ length: channels }, (_, channel): State => {
+    const begin = (channel: number): State => {
       const pair = coefficients[data[at + channel]];
       const fieldsAt = at + channels + 2 * channel;
       output[channel] = view.getInt16(fieldsAt + 4 * channels, true);
       output[channels + channel] = view.getInt16(fieldsAt + 2 * channels, true);
       return { step: view.getInt16(fieldsAt, true), weight1: pair[0], weight2: pair[1] };
-    });
-    if (channels === 2) decodeStereo(block, output, states[0], states[1]);
-    else for (const [channel, state] of states.entries()) decodeChannel(block, output, channel, channels, state);
+    };
+    if (channels === 2) decodeStereo(block, output, begin(0), begin(1));
+    else for (let each = 0; each < channels; each++) decodeChannel(block, output, each, channels, begin(each));
   }
 }
 
@@ -99,11 +99,11 @@ function nextSample(
   return saturate((((sum + ((sum >> 31) & 255)) >> 8) + Math.imul((nibble << 28) >> 28, step)) | 0);
 }
 
-function nextStep(nibble: number, step: number): number {
-  const next = Math.imul(ADAPTATION[nibble], step) >> 8;
-  if (next < MIN_STEP) return MIN_STEP;
-  if (next > MAX_STEP) return MAX_STEP;
-  return next;
+function nextStep(factor: number, step: number): number {
+  const next = Math.imul(factor, step) >> 8;
+  // One unsigned comparison checks both bounds.
+  if ((next - MIN_STEP) >>> 0 <= MAX_STEP - MIN_STEP) return next;
+  return next < MIN_STEP ? MIN_STEP : MAX_STEP;
 }
 
 function decodeChannel(block: Uint8Array, output: Int16Array, channel: number, channels: number, state: State): void {
@@ -118,32 +118,36 @@ function decodeChannel(block: Uint8Array, output: Int16Array, channel: number, c
     output[skipped + index] = sample;
     older = newer;
     newer = sample;
-    step = nextStep(nibble, step);
+    step = nextStep(ADAPTATION[nibble], step);
   }
 }
 
 /** Each sample waits for the one before, so a processor does two channels in little more than the time of one. */
 function decodeStereo(block: Uint8Array, output: Int16Array, left: State, right: State): void {
-  const { weight1: leftWeight1, weight2: leftWeight2 } = left;
-  const { weight1: rightWeight1, weight2: rightWeight2 } = right;
-  let leftStep = left.step;
-  let rightStep = right.step;
+  // Known to be integers from here on, they stay in registers.
+  const leftWeight1 = left.weight1 | 0;
+  const leftWeight2 = left.weight2 | 0;
+  const rightWeight1 = right.weight1 | 0;
+  const rightWeight2 = right.weight2 | 0;
+  let leftStep = left.step | 0;
+  let rightStep = right.step | 0;
   let leftOlder = output[0];
   let rightOlder = output[1];
   let leftNewer = output[2];
   let rightNewer = output[3];
-  for (let at = 0, out = 4; out < output.length; at++, out += 2) {
+  const frames = new Int32Array(output.buffer, output.byteOffset + 8, output.length / 2 - 2);
+  const adaptation = ADAPTATION;
+  for (let at = 0, count = frames.length | 0; at < count; at++) {
     const byte = block[at];
     const leftSample = nextSample(leftNewer, leftWeight1, leftOlder, leftWeight2, byte >> 4, leftStep);
     const rightSample = nextSample(rightNewer, rightWeight1, rightOlder, rightWeight2, byte & 15, rightStep);
-    output[out] = leftSample;
-    output[out + 1] = rightSample;
+    frames[at] = (leftSample & 0xffff) | (rightSample << 16);
     leftOlder = leftNewer;
     rightOlder = rightNewer;
     leftNewer = leftSample;
     rightNewer = rightSample;
-    leftStep = nextStep(byte >> 4, leftStep);
-    rightStep = nextStep(byte & 15, rightStep);
+    leftStep = nextStep(adaptation[byte >> 4], leftStep);
+    rightStep = nextStep(adaptation[byte & 15], rightStep);
   }
 }
 
@@ -203,7 +207,7 @@ function encodeChannel(input: Int16Array, pair: readonly number[], nibbles: Uint
     newer = clamp16(predicted + code * step);
     error += (input[frame] - newer) ** 2;
     nibbles[frame - 2] = code & 15;
-    step = nextStep(code & 15, step);
+    step = nextStep(ADAPTATION[code & 15], step);
   }
   return error;
 }
