@@ -11,7 +11,7 @@ import {
   importAsset,
   naming,
 } from '../assets/index.js';
-import { findConverter } from '../catalogue/index.js';
+import { findConverter, mayHoldAssets } from '../catalogue/index.js';
 import { GrafsError, MemorySource, type Source } from '../io/index.js';
 import { AssetFiles } from './asset-files.js';
 import { containerId } from './game.js';
@@ -38,7 +38,9 @@ async function requireConverter(tree: Tree, entry: AssetEntry, bytes: Uint8Array
   const converter = await converterOf(tree, entry, bytes);
   if (converter) return converter;
   const reason = bytes.length === 0 ? 'the file is empty' : 'not a picture, text, sound or model that grafs converts';
-  throw new GrafsError('unknown-format', reason, { file: nameOf(tree, entry) });
+  const isBank = mayHoldAssets({ path: entry.path, head: bytes.subarray(0, HEAD_BYTES) });
+  const hint = isBank ? 'A file of several assets converts into a folder, with -o DIR.' : undefined;
+  throw new GrafsError('unknown-format', reason, { file: nameOf(tree, entry), hint });
 }
 
 export interface Exported {

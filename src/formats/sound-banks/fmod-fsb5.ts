@@ -21,6 +21,7 @@ import {
   words,
 } from './fsb5-table.js';
 import { mpegFrames, vorbisPackets } from './packets.js';
+import { requireBareSounds } from './replacements.js';
 import { BANK_SOUND, blockOf, detailsOf, fittedLoop, rawName, type StoredSound } from './stored-sound.js';
 
 interface SoundEntry extends RawEntry {
@@ -87,6 +88,7 @@ function sizeOf(sound: StoredSound): number | undefined {
 }
 
 function write(source: Source, table: Table, edit: Edit<SoundEntry>): Rewrite<SoundEntry> {
+  requireBareSounds(edit);
   const { header, rowsStart } = table;
   const rows: Uint8Array[] = [];
   const data: Source[] = [];

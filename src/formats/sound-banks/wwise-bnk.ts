@@ -10,6 +10,7 @@ import {
   signatureBid,
 } from '../../archive/index.js';
 import { Cursor, copyOf, GrafsError, latin1Text, type Source, viewOf } from '../../io/index.js';
+import { requireSameCodecs } from './replacements.js';
 
 /*
  * Sections, each a tag and a size. DIDX has an id, an offset into DATA and a size for each sound, and HIRC has the
@@ -77,6 +78,7 @@ function read(source: Source): Directory<MediaEntry> {
 }
 
 async function write(source: Source, bank: Bank, edit: Edit<MediaEntry>): Promise<Rewrite<MediaEntry>> {
+  requireSameCodecs(source, edit);
   const { littleEndian, sections } = bank;
   const data = sections.get('DATA') as Section;
   const layout = new Layout(source, data.start);

@@ -9,6 +9,7 @@ import {
   signatureBid,
 } from '../../archive/index.js';
 import { Cursor, copyOf, GrafsError, type Source, viewOf } from '../../io/index.js';
+import { requireSameCodecs } from './replacements.js';
 
 /*
  * A header with the sizes of a list of languages and of the tables of banks, streamed sounds and, in later versions,
@@ -90,6 +91,7 @@ async function write(
   littleEndian: boolean,
   edit: Edit<FileEntry>,
 ): Promise<Rewrite<FileEntry>> {
+  requireSameCodecs(source, edit);
   const header = copyOf(source.read(0, tablesEnd));
   const layout = new Layout(source);
   layout.replace(0, tablesEnd, header);

@@ -10,6 +10,7 @@ import {
   signatureBid,
 } from '../../archive/index.js';
 import { Cursor, copyOf, GrafsError, type Source, untilNul, viewOf } from '../../io/index.js';
+import { requireBareSounds } from './replacements.js';
 import { BANK_SOUND, blockOf, detailsOf, fittedLoop, rawName, type StoredSound } from './stored-sound.js';
 
 /*
@@ -178,6 +179,7 @@ function read(source: Source, { encoding }: ReadContext): Directory<SoundEntry> 
 }
 
 async function write(source: Source, bank: Bank, edit: Edit<SoundEntry>): Promise<Rewrite<SoundEntry>> {
+  requireBareSounds(edit);
   const { littleEndian, rows, data, alignment } = bank;
   const header = copyOf(source.read(0, DATA_SIZE_AT + 4));
   const table = copyOf(source.read(rows.offset, bank.count * bank.rowBytes));

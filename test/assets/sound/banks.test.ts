@@ -9,7 +9,7 @@ import { describeSampleContract } from '../../formats/contract.js';
 import { bytesOf, le16, le32, noise, textOf } from '../../support/bytes.js';
 import { hasProgram } from '../../support/cli.js';
 import { asset } from '../exchange-support.js';
-import { BANKS, fsb5, opusWem, tone, wem } from './fixtures.js';
+import { BANKS, fsb5, OGG, opusWem, tone, wav, wem } from './fixtures.js';
 import { playedSamples } from './support.js';
 
 for (const [id, files] of Object.entries(BANKS)) {
@@ -53,6 +53,21 @@ test('the object that plays a replaced WEM gets its size', async () => {
   expect(textOf((await replaced(BANKS['wwise-bnk']['a.bnk'], '7.wem', sound)).subarray(-8))).toBe(
     textOf(bytesOf(le32(7), le32(sound.length))),
   );
+});
+
+const WAV = wav(tone(100, 22050), 22050);
+
+test.each([
+  ['fmod-fsb5', 'a.fsb', 'step.pcm', WAV, /"step.pcm" is a whole sound file/],
+  ['xact-xwb', 'a.xwb', '0.pcm', OGG, /"0.pcm" is a whole sound file/],
+  ['wwise-bnk', 'a.bnk', '7.wem', OGG, /"7.wem" is not a WEM/],
+  ['wwise-pck', 'a.pck', '6.wem', wem(2, 36, 4, noise(72)), /"6.wem" is in the codec 0x2, and the game expects 0xFFFE/],
+])('%s refuses a sound that the game could not play, unless forced', async (id, name, path, content, message) => {
+  const bank = await openArchive(BANKS[id][name]);
+  const changes = [{ operation: 'replace', path, content }];
+  await expect(updateArchive(bank, changes)).rejects.toThrow(message);
+  const forced = await openArchive((await updateArchive(bank, changes, { force: true })).archive);
+  expect(textOf(await forced.read(forced.find(path)))).toContain(textOf(content));
 });
 
 test('a package has a folder for each language', async () => {
@@ -104,7 +119,7 @@ describe('FSB5 Vorbis', () => {
       expect((await played(await replaced(bank, 'a.raw', long.data))).subarray(0, 30000)).toEqual(
         playedSamples('a.ogg', long.ogg),
       );
-      await expect(replaced(bank, 'a.raw', long.ogg.subarray(0, 999))).rejects.toThrow(/is not raw vorbis/);
+      await expect(replaced(bank, 'a.raw', long.ogg.subarray(4, 999))).rejects.toThrow(/is not raw vorbis/);
     },
   );
 

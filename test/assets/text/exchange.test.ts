@@ -112,7 +112,10 @@ describe('PO', () => {
       'msgid "file"\nmsgid_plural "files"\nmsgstr[0] "fichier"\nmsgstr[1] "fichiers"\n\nmsgctxt "menu"\nmsgid "Open"\nmsgstr "Ouvrir"\n',
     );
     const changed = `${po.replace('"fichiers"', '"dossiers"')}\nmsgid "Quit"\nmsgstr "Arrêt"\n`;
-    expect((await apply(changed, '.po', table, 'a.mo')).texts).toEqual(['Arrêt', 'fichier', 'dossiers', 'Ouvrir']);
+    expect(await apply(changed, '.po', table, 'a.mo')).toEqual({
+      texts: ['Arrêt', 'fichier', 'dossiers', 'Ouvrir'],
+      warnings: ['line 17, key "Quit" was added: the game had no such key'],
+    });
     expect(await (await asset('a.mo', table)).import(po.replace('Language: fr', 'X-Generator: Poedit'), '.po')).toBe(
       table,
     );

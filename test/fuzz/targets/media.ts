@@ -115,7 +115,8 @@ const banks = Object.entries(BANKS).map(([id, files]) => ({
       await (await asset(entry.path, await archive.read(entry), { hint: entry.hint })).export();
     }
     const [first] = archive.entries;
-    if (first) await updateArchive(archive, [{ operation: 'replace', path: first.path, content: noise(200) }]);
+    const content = id.startsWith('wwise') ? wem(0xfffe, 2, 16, noise(150)) : noise(200);
+    if (first) await updateArchive(archive, [{ operation: 'replace', path: first.path, content }]);
   },
 }));
 

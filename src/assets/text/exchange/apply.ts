@@ -61,6 +61,6 @@ function describeOutdated([{ key, line }, ...others]: Row[]): string {
 
 const EXCERPT_LENGTH = 120;
 
-function excerpt(text: string): string {
+export function excerpt(text: string): string {
   return JSON.stringify(text.length > EXCERPT_LENGTH ? `${text.slice(0, EXCERPT_LENGTH)}…` : text).slice(1, -1);
 }

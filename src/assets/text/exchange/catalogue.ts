@@ -1,7 +1,7 @@
 import type { Warn } from '../../converter.js';
 import { refusal } from '../table.js';
 import { gettextKey, type Message, type Text } from '../text.js';
-import { notApplied } from './apply.js';
+import { excerpt, notApplied } from './apply.js';
 import type { ParsedPoEntry, PoEntry } from './po.js';
 
 /* A gettext catalogue is its own PO: `msgid` is the program's text, and `msgstr` is already filled in. */
@@ -62,5 +62,9 @@ export function applyToCatalogue(entries: readonly ParsedPoEntry[], catalogue: T
     }
   }
   const messages = [...applied.values()].filter(({ key, text }) => present.get(key) !== text);
+  // After a patch these may be entries that the game has dropped, which do no harm.
+  for (const { key, line } of messages.filter((message) => !present.has(message.key))) {
+    warn(`line ${line}, key "${excerpt(key)}" was added: the game had no such key`);
+  }
   return messages.length > 0 || gettextHeader !== catalogue.gettextHeader ? { messages, gettextHeader } : undefined;
 }
