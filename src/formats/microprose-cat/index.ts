@@ -8,7 +8,7 @@ import {
   type RawEntry,
   type Rewrite,
 } from '../../archive/index.js';
-import { GrafsError, type Source, u32, viewOf } from '../../io/index.js';
+import { GrafsError, type Source, splitExtension, u32, viewOf } from '../../io/index.js';
 import { looksLikeCat } from './detect.js';
 import { hashName, spelledHash } from './hash.js';
 import { HEAD_BYTES, NameRecovery } from './names.js';
@@ -16,6 +16,10 @@ import { COUNT_BYTES, Row, readRows, SECTOR, tableEnd } from './table.js';
 
 interface CatEntry extends RawEntry {
   hash: number;
+}
+
+function isEditorsPicture(name: string): boolean {
+  return /\.(png|bmp|dds|tga|jpe?g)$/i.test(name);
 }
 
 export const microproseCat = defineFormat<CatEntry>({
@@ -51,6 +55,14 @@ export const microproseCat = defineFormat<CatEntry>({
       entries,
       details: ({ hash }) => ({ hash }),
       identity: hashOf,
+      objection({ operation, name }) {
+        const isForeign =
+          operation === 'add' && isEditorsPicture(name) && entries.some((each) => each.name.endsWith('.wvl'));
+        if (!isForeign) return undefined;
+        const card = `${splitExtension(name)[0]}.wvl`;
+        const hint = `Make ${card} of it with grafs convert, or add a copy of another card as ${card} and replace that.`;
+        return { reason: `the game would never read "${name}", as its cards are WVL pictures`, hint };
+      },
       match(path) {
         byHash ??= new Map(entries.map((entry) => [entry.hash, entry]));
         const entry = byHash.get(hashOf(path));
