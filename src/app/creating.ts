@@ -10,18 +10,19 @@ import { type Project, sourcesOf } from './project.js';
 import { bundle, type Saved } from './saving.js';
 import type { DroppedFile } from './state.js';
 
-export interface CreatableFormat {
+export interface KnownFormat {
   id: string;
   title: string;
   extension: string;
-  variants: readonly string[];
+  /** Undefined if it cannot be created. */
+  variants?: readonly string[];
 }
 
-export async function creatableFormats(): Promise<CreatableFormat[]> {
+export async function knownFormats(): Promise<KnownFormat[]> {
   return (await formats.loadAll())
-    .flatMap(({ id, title, extensions, create }) =>
-      create ? { id, title, extension: extensions[0] ?? '', variants: create.variants ?? [] } : [],
-    )
+    .map(({ id, title, extensions, create }) => {
+      return { id, title, extension: extensions[0] ?? '', variants: create ? (create.variants ?? []) : undefined };
+    })
     .sort((a, b) => a.title.localeCompare(b.title));
 }
 
@@ -42,7 +43,7 @@ export async function create(_: Project, { files, name, format, variant }: Creat
   const history = extraction && record.historyOf(extraction);
   const { additions, notes } = await filesToPack(folder, history, { keepsNames: recorded !== undefined });
   if (additions.length === 0) throw new GrafsError('refused', 'there are no files to pack');
-  const variants = (await creatableFormats()).find(({ id }) => id === format)?.variants ?? [];
+  const variants = (await knownFormats()).find(({ id }) => id === format)?.variants ?? [];
   const made = await createArchive(additions, {
     ...job,
     name,

@@ -1,7 +1,7 @@
 import { list, missingParts, sort, survey } from './listing.js';
 import { bytes, preview } from './preview.js';
 
-export type { CreatableFormat, Creation } from './creating.js';
+export type { Creation, KnownFormat } from './creating.js';
 export type { ExtractRequest, ExtractResult } from './extracting.js';
 export type { Compared, Found, Match } from './finding.js';
 export type { GameState, SavedIntoGame } from './game.js';
@@ -29,7 +29,7 @@ function lazily<Name extends string, Module extends Record<Name, Job>>(
 export function projectJobs() {
   return {
     ...{ bytes, list, missingParts, preview, sort, survey },
-    ...lazily(() => import('./creating.js'), 'creatableFormats', 'create'),
+    ...lazily(() => import('./creating.js'), 'create', 'knownFormats'),
     ...lazily(() => import('./extracting.js'), 'extract'),
     ...lazily(() => import('./finding.js'), 'compare', 'search'),
     ...lazily(

@@ -1,7 +1,7 @@
 import type { Archive } from '../archive/index.js';
 import type { Source } from '../io/index.js';
 import { toBlob } from '../library/edit.js';
-import { type Media, previewEntry } from '../road/preview.js';
+import { type EntryPreview, type Media, previewEntry } from '../road/preview.js';
 import type { Project } from './project.js';
 import type { EntryTarget } from './state.js';
 import { sniffText } from './text-file.js';
@@ -18,6 +18,7 @@ export interface Preview {
   format?: string;
   /** The extension of the file that it converts to. */
   convertsTo?: string;
+  parts?: EntryPreview['parts'];
   details: Record<string, string | number | boolean>;
   warnings: string[];
 }
@@ -26,11 +27,11 @@ export async function preview(
   project: Project,
   request: EntryTarget & { only?: Media['kind']; textBytes?: number },
 ): Promise<Preview> {
-  const { place, path, only, textBytes = TEXT_BYTES } = request;
+  const { place, path, only, part, textBytes = TEXT_BYTES } = request;
   const tree = await project.open(place);
   const { archive } = tree;
   const content = project.unsaved(request);
-  const { media, format, ...rest } = await previewEntry(tree, path, { content, only });
+  const { media, format, ...rest } = await previewEntry(tree, path, { content, only, part });
   // What the archive says of an entry, such as its checksum, is not true of new content.
   const result: Preview = {
     ...rest,

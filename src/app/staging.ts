@@ -17,6 +17,8 @@ export interface Drop {
   files: DroppedFile[];
   /** The entry that the one file was dropped on. */
   onto?: string;
+  /** The part of it that is on show. */
+  part?: string;
   /** Otherwise, the folder that new files go to, with a trailing slash. */
   into?: string;
   force?: boolean;

@@ -15,6 +15,7 @@ export interface ReadingSettings {
   names?: string;
   /** The width of scripts' variables. */
   bits?: 64;
+  ignoreChecksums?: boolean;
 }
 
 /** What the user opened. It is read as one archive whose entries are the files. */
@@ -65,6 +66,8 @@ export interface EntryTarget {
   place: NestedPath;
   path: string;
   isStored?: boolean;
+  /** Which of the files that it converts to. By default the first. */
+  part?: string;
 }
 
 export interface Download {

@@ -18,20 +18,23 @@ interface TextTarget extends EntryTarget {
 }
 
 /** Its mark and padding stay in the text, so that writing it back gives the same bytes. */
-async function readWhole(project: Project, target: TextTarget): Promise<{ whole: string; wrappedAs?: string }> {
-  const { place, path, encoding } = target;
+async function readWhole(
+  project: Project,
+  target: TextTarget,
+): Promise<{ whole: string; wrappedAs?: string; part: string }> {
+  const { place, path, encoding, part } = target;
   const stored = await project.content(target);
   if (stored.size > EDITED_BYTES) {
     throw new GrafsError('limit', `texts of up to ${EDITED_BYTES} bytes can be edited here`, { file: path });
   }
-  const { media, convertsTo } = await previewEntry(await project.open(place), path, { content: stored });
+  const { media, convertsTo, parts } = await previewEntry(await project.open(place), path, { content: stored, part });
   const bytes = (convertsTo && media ? media.content : stored).read();
   const whole = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   if (!equalBytes(await encoded(whole, encoding).catch(() => new Uint8Array(0)), bytes)) {
     const hint = 'Choose its encoding first, or saving would change other characters.';
     throw new GrafsError('refused', `it is not text in ${encoding}`, { file: path, hint });
   }
-  return { whole, wrappedAs: media && convertsTo };
+  return { whole, wrappedAs: media && convertsTo, part: parts?.shown ?? '' };
 }
 
 async function encoded(text: string, name: string): Promise<Uint8Array> {
@@ -58,13 +61,13 @@ export async function readText(project: Project, target: TextTarget): Promise<st
 
 export async function writeText(project: Project, target: TextTarget & { text: string }): Promise<Staged> {
   const { place, path, encoding, text } = target;
-  const { whole, wrappedAs } = await readWhole(project, target);
+  const { whole, wrappedAs, part } = await readWhole(project, target);
   let bytes = await encoded(await inMannerOf(whole, text), encoding);
   if (wrappedAs) {
     const tree = await project.open(place);
     const original = (await project.content(target)).read();
     const entry = { path, size: original.length, hint: tree.archive.find(path)?.hint };
-    ({ bytes } = await importEntry(tree, entry, original, [{ name: path, part: '', extension: wrappedAs, bytes }]));
+    ({ bytes } = await importEntry(tree, entry, original, [{ name: path, part, extension: wrappedAs, bytes }]));
   }
   return stageContent(project, target, new MemorySource(bytes, path));
 }

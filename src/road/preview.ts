@@ -25,6 +25,8 @@ export interface EntryPreview {
   format?: Format;
   /** The extension of the file that it converts to. */
   convertsTo?: string;
+  /** Where it converts to several files, such as a cube map's faces: their parts' names, and the one that `media` is. */
+  parts?: { names: string[]; shown: string };
   warnings: string[];
 }
 
@@ -39,7 +41,7 @@ export async function formatOfEntry(tree: Tree, path: string, content?: Source):
 export async function previewEntry(
   tree: Tree,
   path: string,
-  { content, only }: { content?: Source; only?: Media['kind'] } = {},
+  { content, only, part }: { content?: Source; only?: Media['kind']; part?: string } = {},
 ): Promise<EntryPreview> {
   const { archive } = tree;
   const stored = archive.find(path);
@@ -55,11 +57,13 @@ export async function previewEntry(
   if (!converter) return { ...preview, media: preview.format ? undefined : mediaOf(source) };
   try {
     const { files, warnings } = await exportEntry(tree, entry, source.read());
-    const media = mediaOf(files[0] ? new MemorySource(files[0].bytes) : source);
+    const file = files.find((each) => each.part === part) ?? files[0];
+    const media = mediaOf(file ? new MemorySource(file.bytes) : source);
     return {
       ...preview,
       warnings,
-      convertsTo: files[0]?.extension,
+      convertsTo: file?.extension,
+      parts: files.length > 1 ? { names: files.map((each) => each.part), shown: file.part } : undefined,
       media: media && { ...media, title: converter.title },
     };
   } catch (error) {

@@ -8,7 +8,7 @@ import { textOf } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
 import { APP, launchChromium } from './chromium.js';
 
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = Number(process.env.GRAFS_TEST_PATIENCE_MS ?? 45_000);
 const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 
 /** Waits until `read` gives what is expected of it. */
@@ -22,6 +22,16 @@ export const unzipped = (bytes) =>
       textOf(content),
     ]),
   );
+
+/** For each tab's work in the browser's database, how many changes and unfinished texts it has. */
+export const keptWork = (page) =>
+  page.evaluate(async () => {
+    const result = (request) => new Promise((done) => request.addEventListener('success', () => done(request.result)));
+    const database = await result(indexedDB.open('keyval-store'));
+    const all = await result(database.transaction('keyval').objectStore('keyval').getAll());
+    database.close();
+    return all.map(({ ledger, typed }) => ({ changes: ledger.size, typed: typed.size }));
+  });
 
 /** Starts a server and a browser for a suite. The result opens the app in a fresh profile, beside a folder of files. */
 export function useApp() {
@@ -49,11 +59,16 @@ export function useApp() {
       if (!request.url().startsWith(url) && !/^(blob|data):/.test(request.url())) faults.push(request.url());
       if (request.method() !== 'GET') faults.push(`${request.method()} ${request.url()}`);
     });
-    const page = await context.newPage();
-    page.on('pageerror', (error) => faults.push(error.message));
-    if (before) await page.addInitScript(before);
-    await page.goto(url);
-    return driver(page, sandbox(files));
+    context.on('weberror', (error) => faults.push(error.error().message));
+    if (before) await context.addInitScript(before);
+    const box = sandbox(files);
+    const newTab = async () => {
+      const page = await context.newPage();
+      await page.goto(url);
+      await page.locator('.welcome').waitFor();
+      return driver(page, box);
+    };
+    return { ...(await newTab()), newTab };
   };
 }
 
@@ -75,7 +90,6 @@ function driver(page, box) {
 
   /** Drops files, and waits until the archive `name` is on show. */
   async function open(name, ...others) {
-    await page.locator('.welcome, .browser').waitFor();
     await drop([name, ...others]);
     await inside(name);
   }
@@ -95,6 +109,39 @@ function driver(page, box) {
   async function save() {
     await button(/^Save \d/).click();
     return downloaded(() => button('Verify and save').click());
+  }
+
+  /** Selects an entry, and removes it. */
+  async function remove(path) {
+    await entry(path).click();
+    await button('Remove').click();
+    await entry(path).getByText('Removed').waitFor();
+  }
+
+  /** Drops a file on an entry, and waits until that has its content. */
+  async function replace(path, name) {
+    await drop([name], entry(path));
+    await entry(path).getByText('Replaced').waitFor();
+  }
+
+  /** The pending changes as the review lists them. */
+  async function review() {
+    await button(/^Save \d/).click();
+    await button('Keep editing').waitFor();
+    const lines = await page
+      .locator('dialog li')
+      .evaluateAll((all) =>
+        all.map((line) => `${line.querySelector('.badge').textContent} ${line.querySelector('strong').textContent}`),
+      );
+    await button('Keep editing').click();
+    return lines.sort();
+  }
+
+  /** Reloads the page, though it warns of unsaved work. */
+  async function reload() {
+    page.once('dialog', (dialog) => dialog.accept());
+    await page.reload();
+    await page.locator('.welcome').waitFor();
   }
 
   /** Runs axe on what is on show, in both themes. */
@@ -140,6 +187,13 @@ function driver(page, box) {
     choose,
     downloaded,
     save,
+    remove,
+    replace,
+    review,
+    reload,
+    list: page.locator('.entries'),
+    pixel: (canvas = preview.locator('canvas')) =>
+      canvas.evaluate((element) => [...element.getContext('2d').getImageData(0, 0, 1, 1).data]),
     menu,
     focused,
     expectAccessible,

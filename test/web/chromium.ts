@@ -6,14 +6,13 @@ import { chromium } from 'playwright-core';
 /** The built app. `npm test` builds it first. */
 export const APP = fileURLToPath(new URL('../../dist/web', import.meta.url));
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe'];
+export const onPath = (names) =>
+  names
+    .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
+    .find(existsSync);
 
 /** The program that CHROMIUM names, or else the first on PATH. */
-export const CHROMIUM =
-  process.env.CHROMIUM ??
-  NAMES.flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name))).find(
-    existsSync,
-  );
+export const CHROMIUM = process.env.CHROMIUM ?? onPath(['chromium', 'chromium-browser', 'google-chrome', 'chrome.exe']);
 
 /** Software rendering gives WebGL on a machine with no graphics card. */
 export const LAUNCH = {

@@ -4,12 +4,19 @@ import { decodeImage } from '../../src/assets/images/index.js';
 import { bytesOf, field, le32, textOf } from '../support/bytes.js';
 import { eventually, unzipped, useApp } from './app.js';
 import { CHROMIUM } from './chromium.js';
-import { arfContents, arfOf, pcxOf, pixelsOf, pngOf, TOY_SCRIPT, toyContents, toyOf, zipOf } from './fixtures.js';
-
-const [RED, BLUE] = [
-  [200, 10, 20, 255],
-  [10, 20, 200, 255],
-];
+import {
+  arfContents,
+  arfOf,
+  BLUE,
+  pcxOf,
+  pixelsOf,
+  pngOf,
+  RED,
+  TOY_SCRIPT,
+  toyContents,
+  toyOf,
+  zipOf,
+} from './fixtures.js';
 
 describe.skipIf(!CHROMIUM)('editing, in Chromium', { timeout: 180_000 }, () => {
   const start = useApp();
@@ -82,57 +89,6 @@ describe.skipIf(!CHROMIUM)('editing, in Chromium', { timeout: 180_000 }, () => {
       expect(saved[name][0]).toBe('\x0a');
       expect([...(await decodeImage(bytesOf(saved[name]), name)).data]).toEqual([...pixelsOf(BLUE)]);
     }
-  });
-
-  it('takes back an extracted folder, and changes only what was edited in it', async () => {
-    const { page, box, open, drop, button, save } = await start({
-      'a.arf': arfOf({ 'gfx/a.pcx': await pcxOf(RED), 'text/a.txt': 'alpha', 'text/b.txt': 'beta' }),
-    });
-    expect(box.grafs('extract', 'a.arf', '--convert').status).toBe(0);
-    box.write({ 'a.arf_files/text/b.txt': 'edited' });
-    await open('a.arf');
-    await drop(['a.arf_files'], page.getByRole('grid'));
-    await button('Save 1 change…').waitFor();
-    expect(arfContents((await save()).bytes)).toEqual({ ...arfContents(box.read('a.arf')), 'text/b.txt': 'edited' });
-  });
-
-  it('reads a dropped folder by its record: any name, nested and converted files, a patch, an encoding', async () => {
-    const pcx = await pcxOf([...RED, ...BLUE]);
-    const archive = (patched) =>
-      arfOf({ '\x83\x65.txt': 'old', 'a.pcx': pcx, 'b.pcx': pcx, patched, 'in.arf': arfOf({ deep: 'deep' }) });
-    const { page, box, open, drop, button, save } = await start({ 'a.arf': archive('before') });
-    box.grafs('extract', 'a.arf', '-o', 'art', '--convert', '--recursive', '--encoding', 'shift_jis');
-    box.write({
-      'art/テ.txt': 'new',
-      'art/a.png': await pngOf(BLUE),
-      'art/in.arf_files/deep': 'deeper',
-      'art/a.png~': 'clutter',
-      'a.arf': archive('after the patch'),
-    });
-    await open('a.arf');
-    await drop(['art'], page.getByRole('grid'));
-    await button('Save 3 changes…').waitFor();
-    const { bytes } = await save();
-    expect(box.grafs('update', 'a.arf', 'art').status).toBe(0);
-    expect(bytes).toEqual(box.read('a.arf'));
-    expect(arfContents(bytes).patched).toBe('after the patch');
-  });
-
-  it('keeps the changes made in the app to entries that the dropped folder leaves as they were', async () => {
-    const { page, box, open, drop, entry, button, save } = await start({
-      'a.arf': arfOf({ 'a.txt': 'alpha', 'b.txt': 'beta', 'c.txt': 'gamma' }),
-      'other.txt': 'other',
-    });
-    box.grafs('extract', 'a.arf', '-o', 'out');
-    box.write({ 'out/c.txt': 'edited' });
-    await open('a.arf');
-    await drop(['other.txt'], entry('a.txt'));
-    await entry('a.txt').getByText('Replaced').waitFor();
-    await entry('b.txt').click();
-    await button('Remove').click();
-    await drop(['out'], page.getByRole('grid'));
-    await button('Save 3 changes…').waitFor();
-    expect(arfContents((await save()).bytes)).toEqual({ 'a.txt': 'other', 'c.txt': 'edited' });
   });
 
   it('packs an edit back through nested archives, by keyboard alone', async () => {

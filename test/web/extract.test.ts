@@ -1,23 +1,13 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { decodeImage } from '../../src/assets/images/index.js';
 import { buildZip } from '../support/builders.js';
 import { bytesOf, noise, textOf } from '../support/bytes.js';
+import { hasProgram } from '../support/cli.js';
 import { unzipped, useApp } from './app.js';
 import { CHROMIUM } from './chromium.js';
-import { arfOf, pcxOf, pixelsOf, zipOf } from './fixtures.js';
-
-const RED = [200, 10, 20, 255];
-
-/** A test cannot answer the folder picker, so it gives the browser's private folder, which works the same way. */
-const PRIVATE_FOLDER = 'window.showDirectoryPicker = () => navigator.storage.getDirectory()';
-const READ_PRIVATE_FOLDER = `(async function read(folder, prefix) {
-  const files = {};
-  for await (const [name, child] of await folder) {
-    if (child.kind === 'file') files[prefix + name] = await (await child.getFile()).text();
-    else if (name !== '.grafs') Object.assign(files, await read(child, prefix + name + '/'));
-  }
-  return files;
-})(navigator.storage.getDirectory(), '')`;
+import { arfOf, pcxOf, pixelsOf, RED, zipOf } from './fixtures.js';
+import { copyFromPicked, PICKED_FOLDER } from './picked-folder.js';
 
 describe.skipIf(!CHROMIUM)('extracting, in Chromium', { timeout: 180_000 }, () => {
   const start = useApp();
@@ -66,9 +56,9 @@ describe.skipIf(!CHROMIUM)('extracting, in Chromium', { timeout: 180_000 }, () =
   });
 
   it('fills a new folder each time, and never leaves it', async () => {
-    const { page, open, button, notice } = await start(
+    const { page, box, open, button, notice } = await start(
       { 'a.arf': arfOf({ 'x\\y.txt': 'why', '..\\up.txt': 'up' }) },
-      { before: PRIVATE_FOLDER },
+      { before: PICKED_FOLDER },
     );
     await open('a.arf');
     for (const name of ['a.arf_files', 'a.arf_files (2)']) {
@@ -76,12 +66,73 @@ describe.skipIf(!CHROMIUM)('extracting, in Chromium', { timeout: 180_000 }, () =
       await button('Extract').click();
       await notice.getByText(`Extracted 2 entries to the folder ${name}`, { exact: true }).waitFor();
     }
-    expect(await page.evaluate(READ_PRIVATE_FOLDER)).toEqual({
+    await copyFromPicked(page, box, 'out');
+    expect(box.tree('out')).toEqual({
       'a.arf_files/x/y.txt': 'why',
       'a.arf_files/__/up.txt': 'up',
       'a.arf_files (2)/x/y.txt': 'why',
       'a.arf_files (2)/__/up.txt': 'up',
     });
+  });
+
+  it('says that a folder holds only a part after a cancel, and takes no drop while the job runs', async () => {
+    const names = Array.from({ length: 60_000 }, (_, index) => [`${index}.txt`, 'x']);
+    const { page, open, drop, button, notice, inside } = await start(
+      { 'a.arf': arfOf(Object.fromEntries(names)), 'b.arf': arfOf({ 'b.txt': 'beta' }) },
+      { before: PICKED_FOLDER },
+    );
+    await open('a.arf');
+    await button('Extract…').click();
+    await button('Extract').click();
+    await page.getByRole('dialog', { name: 'Extracting 60,000 entries' }).getByRole('progressbar').waitFor();
+    await drop(['b.arf']);
+    await notice.getByText('Drop it again when this job is done.').waitFor();
+    await button('Cancel').click();
+    await notice.getByText('The folder a.arf_files holds only a part of the entries.').waitFor();
+    await inside('a.arf');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await open('b.arf');
+  });
+
+  it('reports an error, and no success, where the browser had no room for the download', async () => {
+    // A private window hands out Blobs past its limit of some gigabytes, and fails only when they are read.
+    const { page, open, button, notice } = await start({ 'a.arf': arfOf({ 'a.txt': 'alpha', 'b.txt': 'beta' }) });
+    await page.evaluate(() => {
+      Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException('', 'NotReadableError'));
+    });
+    await open('a.arf');
+    await button('Extract…').click();
+    await page.getByRole('radio', { name: /^ZIP/ }).check();
+    await button('Extract').click();
+    expect(await notice.textContent()).toMatch(/^Could not extract.*no room to hold a\.arf_files\.zip/);
+  });
+
+  it.skipIf(!hasProgram('unzip'))('extracts a selection of one to a ZIP whose names unzip reads', async () => {
+    const name = 'größe-テ.txt';
+    const { page, box, open, entry, button, downloaded } = await start({
+      'a.arf': arfOf({ [textOf(Buffer.from(name))]: 'alpha', 'b.txt': 'beta' }),
+    });
+    await open('a.arf');
+    await entry(name).click();
+    await button('Extract…').click();
+    await page.getByRole('radio', { name: /^ZIP/ }).check();
+    box.write({ 'out.zip': (await downloaded(() => button('Extract').click())).bytes });
+    execFileSync('unzip', ['out.zip', '-d', 'out'], { cwd: box.root, env: { ...process.env, LC_ALL: 'C.UTF-8' } });
+    expect(box.tree('out')).toEqual({ [name]: 'alpha' });
+  });
+
+  it('extracts an entry with a wrong checksum when the reading options say so', async () => {
+    const { page, open, button, notice, downloaded } = await start({
+      'a.zip': buildZip([{ name: 'bad.txt', content: bytesOf('broken'), crc: 1 }]),
+    });
+    await open('a.zip');
+    await button('Reading options').click();
+    await page.getByLabel('Extract entries whose checksum is wrong').check();
+    await button('Apply').click();
+    await page.keyboard.press('Control+e');
+    await page.getByRole('radio', { name: /^ZIP/ }).check();
+    expect(unzipped((await downloaded(() => button('Extract').click())).bytes)).toEqual({ 'bad.txt': 'broken' });
+    expect(await notice.textContent()).toMatch(/bad\.txt.*checksum/);
   });
 
   it('gives a ZIP where folders cannot be written, and names a damaged entry', async () => {

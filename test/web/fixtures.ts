@@ -3,6 +3,11 @@ import { encodeAsset } from '../../src/index.js';
 import { buildArf, buildZip, filesFrom, parseArfRows } from '../support/builders.js';
 import { bytesOf, field, le32, textOf } from '../support/bytes.js';
 
+export const [RED, BLUE] = [
+  [200, 10, 20, 255],
+  [10, 20, 200, 255],
+];
+
 export const arfOf = (contents) => buildArf(filesFrom(contents));
 export const zipOf = (contents) => buildZip(filesFrom(contents));
 export const arfContents = (bytes) =>
@@ -12,6 +17,15 @@ export const pixelsOf = (rgba, side = 8) =>
   Uint8Array.from({ length: side * side * 4 }, (_, at) => rgba[at % rgba.length]);
 export const pngOf = (rgba, side = 8) => encodePng({ width: side, height: side, data: pixelsOf(rgba, side) });
 export const pcxOf = async (rgba) => encodeAsset(await pngOf(rgba), 'picture.pcx');
+
+/** A GTA archive of the first version, whose directory is a file of its own. Each entry takes one sector. */
+export function imgOf(contents) {
+  const files = Object.entries(contents);
+  return {
+    dir: bytesOf(files.map(([name], index) => [le32(index), le32(1), field(name, 24)])),
+    img: bytesOf(files.map(([, content]) => field(content, 2048))),
+  };
+}
 
 /** An invented format: a signature, a count, rows of name, offset and size, then the data. */
 export function toyOf(contents) {

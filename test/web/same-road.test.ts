@@ -4,7 +4,7 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { Project, projectJobs } from '../../src/index.js';
 import { extractFiles, updateArchiveFile } from '../../src/node/index.js';
 import { sandbox } from '../support/cli.js';
-import { arfOf, pcxOf, pngOf } from './fixtures.js';
+import { arfOf, BLUE, pcxOf, pngOf, RED } from './fixtures.js';
 
 /** Node cannot read a Blob synchronously, as a browser's worker can, so these keep their bytes at hand. */
 class ReadableFile extends File {
@@ -25,10 +25,6 @@ beforeAll(() => {
   vi.stubGlobal('FileReaderSync', Reader);
 });
 
-const [RED, BLUE] = [
-  [200, 10, 20, 255],
-  [10, 20, 200, 255],
-];
 const pcx = await pcxOf([...RED, ...BLUE]);
 const blue = await pngOf(BLUE);
 const original = (patch = {}) =>

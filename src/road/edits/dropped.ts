@@ -7,7 +7,7 @@ import { NESTED_SUFFIX, pathKey, type Tree } from '../tree.js';
 import { collectEdits } from './collect.js';
 import { Edits } from './edits.js';
 import { folderOfFiles } from './folder.js';
-import { replacementFor } from './replacement.js';
+import { partMeant, replacementFor } from './replacement.js';
 import type { CollectOptions } from './scope.js';
 
 type NamedFile = readonly [path: string, content: Source];
@@ -15,6 +15,8 @@ type NamedFile = readonly [path: string, content: Source];
 export interface DropOptions extends CollectOptions {
   /** The entry that the one file is to replace, whatever its name. */
   onto?: string;
+  /** Where that entry converts to several files, the part that a file of no telling name is to replace. */
+  part?: string;
   /** Otherwise, the folder that the files go to, ending in `/`. */
   into?: string;
   /** By path, the changes to this container that have not been saved. A removal has no content. */
@@ -38,7 +40,7 @@ export async function collectDropped(
 ): Promise<Dropped> {
   const { archive } = tree;
   const { onto, into = '', unsaved } = options;
-  if (onto !== undefined) return { edits: await replacing(tree, onto, files[0][1], unsaved) };
+  if (onto !== undefined) return { edits: await replacing(tree, onto, files[0][1], options) };
   const paths = new Set(files.map(([path]) => path));
   const topOf = (path: string): string => path.slice(0, path.indexOf('/') + 1);
   const ownName = archive.context.fileName + NESTED_SUFFIX;
@@ -72,7 +74,12 @@ export async function collectDropped(
   return { edits: await collectEdits(tree, folder, { ...options, isGone: (path) => gone.has(pathKey(path)) }, record) };
 }
 
-async function replacing(tree: Tree, path: string, file: Source, unsaved: DropOptions['unsaved']): Promise<Edits> {
+async function replacing(
+  tree: Tree,
+  path: string,
+  file: Source,
+  { unsaved, part: chosen }: DropOptions,
+): Promise<Edits> {
   const { archive } = tree;
   const entry = archive.find(path);
   // A damaged entry is no picture any more, and a good file repairs it.
@@ -80,12 +87,11 @@ async function replacing(tree: Tree, path: string, file: Source, unsaved: DropOp
     if (!(error instanceof GrafsError) || error.code === 'system') throw error;
   });
   const present = stored ?? unsaved?.get(path) ?? new MemorySource(NO_BYTES);
-  const { content, reached, warnings } = await replacementFor(
-    tree,
-    { path, size: present.size, hint: entry?.hint },
-    present,
-    file,
-  );
+  const facts = { path, size: present.size, hint: entry?.hint };
+  const part = await partMeant(tree, facts, present, file.name, chosen);
+  // The other parts keep their unsaved edits.
+  const base = (part !== undefined && unsaved?.get(path)) || present;
+  const { content, reached, warnings } = await replacementFor(tree, { ...facts, size: base.size }, base, file, part);
   const edits = new Edits();
   const origin = file.name;
   if (!entry || unsaved?.has(path) || !(await holds(archive, entry, content))) {

@@ -14,10 +14,10 @@ import { count } from '../format.js';
 import type { Problem } from '../protocol.js';
 import { after, changesAt, inEffect, pending, record, travel } from './changes.js';
 import { client } from './client.js';
-import { failedTo, inTurn, type Notice, runJob, tell } from './jobs.js';
+import { failedTo, inTurn, type Notice, notice, runJob, tell } from './jobs.js';
 import { applySettings } from './open.js';
 import { folder, type Row, rows } from './rows.js';
-import { select } from './selection.js';
+import { activeRow, select, shownPart } from './selection.js';
 import { levels, place, workspace } from './session.js';
 
 /** An edit has to be packed back through every archive around it. */
@@ -38,9 +38,11 @@ type Proposal = Partial<Staged>;
 export function edit(
   what: string,
   propose: (options: JobOptions, force: boolean) => Proposal | Promise<Proposal>,
-  force = false,
+  { force = false, isQuiet = false } = {},
 ): Promise<Proposal | undefined> {
+  const files = workspace.value?.files;
   const work = async (options: JobOptions): Promise<Proposal> => {
+    if (workspace.value?.files !== files) throw { message: 'Other files were opened meanwhile' } satisfies Problem;
     const proposal = await propose(options, force);
     const { reverts = [], notes = [] } = proposal;
     const changes = (proposal.changes ?? []).map((change) => (force ? { ...change, isForced: true } : change));
@@ -49,18 +51,19 @@ export function edit(
       await client.call('check', { changes: all, fresh: changes.map(({ id }) => id) }, options);
     }
     if (changes.length + reverts.length > 0) record({ changes, reverts });
+    if (notice.value?.title === `Could not ${what}`) tell(undefined);
     if (notes.length > 0) tell({ tone: 'warning', title: 'Not everything went in as it was', details: notes });
     return proposal;
   };
   const explain = (problem: Problem): Omit<Notice, 'tone'> => {
-    const insist = { label: 'Do it all the same', run: () => void edit(what, propose, true) };
+    const insist = { label: 'Do it all the same', run: () => void edit(what, propose, { force: true }) };
     return { ...failedTo(what)(problem), actions: !force && problem.hint?.includes('--force') ? [insist] : [] };
   };
-  return runJob('Checking the change', work, explain);
+  return runJob('Checking the change', work, explain, isQuiet);
 }
 
 /** New content keeps the new name that its entry has, and takes the place of an addition that differs only in case. */
-export function onTopOfPending(staged: Staged): Staged {
+export function onTopOfPending(staged: Staged, isPart = false): Staged {
   const keyOf = ({ place, path }: PendingChange): string => placeKey([...place, path]).toLowerCase();
   const earlier = new Map(pending.value.map((change) => [keyOf(change), change]));
   const notes = [...staged.notes];
@@ -72,15 +75,18 @@ export function onTopOfPending(staged: Staged): Staged {
       );
       return { ...change, path: before.path };
     }
+    if (before?.content && !before.origin && change.origin && !isPart) {
+      notes.push(`${change.origin} took the place of what you typed into ${before.path}. Undo brings that back.`);
+    }
     return before?.path === change.path && change.content ? { ...change, to: before.to } : change;
   });
   return { ...staged, changes, notes };
 }
 
-async function stage(drop: Pick<Drop, 'files' | 'onto' | 'into'>, what: string): Promise<void> {
+async function stage(drop: Pick<Drop, 'files' | 'onto' | 'part' | 'into'>, what: string): Promise<void> {
   const here = place.value;
   const staged = await edit(what, async (options, force) =>
-    onTopOfPending(await client.call('stage', { ...drop, place: here, force }, options)),
+    onTopOfPending(await client.call('stage', { ...drop, place: here, force }, options), drop.part !== undefined),
   );
   if (!staged) return;
   const { changes = [], notes: details, needsEncoding: encoding } = staged;
@@ -97,7 +103,8 @@ async function stage(drop: Pick<Drop, 'files' | 'onto' | 'into'>, what: string):
 }
 
 export function replace({ path }: Row, file: DroppedFile): Promise<void> {
-  return stage({ files: [file], onto: path }, `replace ${baseName(path)}`);
+  const part = path === activeRow.value?.path ? shownPart.value : undefined;
+  return stage({ files: [file], onto: path, part }, `replace ${baseName(path)}`);
 }
 
 /**

@@ -1,7 +1,16 @@
 import { effect, signal } from '@preact/signals';
-import type { Compared, DroppedFile, Found, ProjectFiles } from 'grafs';
+import {
+  type Compared,
+  type DroppedFile,
+  type EntryTarget,
+  type Found,
+  type Match,
+  type ProjectFiles,
+  placeKey,
+} from 'grafs';
 import { client, type View } from './client.js';
 import { failedTo, runJob } from './jobs.js';
+import { reveal } from './navigate.js';
 import { withoutBackups } from './open.js';
 import { withoutTopFolder } from './pick.js';
 import { place, screen, workspace } from './session.js';
@@ -15,9 +24,10 @@ export interface Query {
 export const searched = signal<(Found & { query: Query }) | undefined>();
 /** The differences from another version, and how to read that. */
 export const comparison = signal<{ name: string; differences: Compared[]; view: View } | undefined>();
+let sought: { key: string; line?: number; words?: string } | undefined;
 
 effect(() => {
-  if (workspace.value) [searched.value, comparison.value] = [undefined, undefined];
+  if (workspace.value) [searched.value, comparison.value, sought] = [undefined, undefined, undefined];
 });
 
 export async function search(query: Query): Promise<void> {
@@ -27,6 +37,17 @@ export async function search(query: Query): Promise<void> {
     failedTo('search'),
   );
   if (found) searched.value = { ...found, query };
+}
+
+export function showMatch({ path, number }: Match): void {
+  const query = searched.value?.query;
+  sought = { key: placeKey(path), line: number, words: query?.regex ? undefined : query?.text };
+  reveal(path);
+}
+
+/** What the search found in an entry, if the user has come to it from there. */
+export function soughtIn({ place, path }: EntryTarget): typeof sought {
+  return sought?.key === placeKey([...place, path]) ? sought : undefined;
 }
 
 export async function compareWith(dropped: DroppedFile[]): Promise<void> {

@@ -3,7 +3,7 @@ import type { DroppedFile, GameState, JobOptions, ModResult } from 'grafs';
 import { count } from '../format.js';
 import { client } from './client.js';
 import { type Explain, failedTo, inWords, type Notice, runJob, tell } from './jobs.js';
-import { pickWritableFolder } from './pick.js';
+import { canWriteFolders, pickWritableFolder } from './pick.js';
 import { gameFolder, openDialog, question, workspace } from './session.js';
 
 /** The mods and backups of the game's folder. */
@@ -66,6 +66,17 @@ export function install(mod: DroppedFile, allowPrograms = false): Promise<void> 
       return failedTo(`install ${mod.path}`)(problem);
     },
   );
+}
+
+/** A browser opens its folder picker only after a click, so a dropped mod waits for one. */
+export function offerToInstall(mod: DroppedFile): void {
+  const title = `${mod.path} is a mod`;
+  const run = async (): Promise<unknown> => (await openGameDialog()) && install(mod);
+  if (canWriteFolders()) tell({ tone: 'done', title, actions: [{ label: 'Install it into a game…', run }] });
+  else {
+    const text = 'This browser cannot write to a game’s folder. Use Chrome, Edge, or the mod’s installer page.';
+    tell({ tone: 'warning', title, text });
+  }
 }
 
 export function uninstall(name: string): Promise<void> {

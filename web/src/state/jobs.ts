@@ -5,6 +5,8 @@ import type { Problem } from '../protocol.js';
 export interface Job {
   title: string;
   progress?: Progress;
+  /** It runs while the user goes on typing, so it takes neither the focus nor the last message away. */
+  isQuiet?: boolean;
   cancel(): void;
 }
 
@@ -45,12 +47,13 @@ export function runJob<Result>(
   title: string,
   work: (options: JobOptions) => Promise<Result>,
   explain: Explain,
+  isQuiet = false,
 ): Promise<Result | undefined> {
   return inTurn(async () => {
     const controller = new AbortController();
-    const started: Job = { title, cancel: () => controller.abort() };
+    const started: Job = { title, isQuiet, cancel: () => controller.abort() };
     job.value = started;
-    tell(undefined);
+    if (!isQuiet) tell(undefined);
     try {
       return await work({
         signal: controller.signal,
@@ -78,6 +81,7 @@ export function inWords({ message, hint = '' }: Problem, file?: string): string 
 export function withoutFlags(text: string): string {
   return text
     .replace(' (--key)', '')
+    .replace(/Oodle needs the package .*\)/, 'Oodle can be unpacked only on the command line')
     .replace(/--names\b/, 'a list of names')
     .replace(/--encoding\b/, 'the encoding');
 }

@@ -11,7 +11,7 @@ import { del, set, values } from 'idb-keyval';
 import { count } from '../format.js';
 import { hasUnsaved, type Ledger, ledger, pending, resetChanges } from './changes.js';
 import { type Notice, tell } from './jobs.js';
-import { readers, workspace } from './session.js';
+import { readers, typed, workspace } from './session.js';
 
 /** Unsaved changes in the browser's database. The user's files are not in it, so they must be opened again. */
 export interface Kept {
@@ -26,6 +26,7 @@ export interface Kept {
   /** The size and time of each file that has changes. A new file has none. */
   versions: Map<string, string | undefined>;
   ledger: Ledger;
+  typed: ReadonlyMap<string, string>;
   readers: ReadonlyMap<string, Reader>;
   settings: ReadingSettings;
 }
@@ -80,6 +81,7 @@ export function leaveKept(): void {
 
 function snapshot({ name, files, isFolder, settings }: ProjectFiles, id: string): Kept {
   const tops = new Set(pending.value.map(({ place, path }) => place[0] ?? path));
+  for (const key of typed.value.keys()) tops.add(key.split('\n')[0]);
   const versions: Kept['versions'] = new Map(Array.from(tops, (path) => [path, undefined]));
   for (const file of files) if (tops.has(file.path)) versions.set(file.path, versionOf(file));
   return {
@@ -88,16 +90,17 @@ function snapshot({ name, files, isFolder, settings }: ProjectFiles, id: string)
     name: isFolder ? name : [...tops][0],
     isFolder,
     isExample: !(files[0].file instanceof File),
-    count: pending.value.length,
+    count: pending.value.length + typed.value.size,
     versions,
     ledger: ledger.value,
+    typed: typed.value,
     readers: readers.value,
     settings: { ...settings, key: undefined },
   };
 }
 
 effect(() => {
-  if (!hasUnsaved.value || !workspace.value) return leaveKept();
+  if ((!hasUnsaved.value && typed.value.size === 0) || !workspace.value) return leaveKept();
   own ??= claim(freshId());
   const state = snapshot(workspace.value, own.id);
   tryStorage(() => set(state.id, state)).then((outcome) => {
@@ -115,14 +118,15 @@ function adopt(found: Kept): void {
     workspace.value = { ...now, settings: { ...found.settings, key: now.settings.key } };
     readers.value = found.readers;
     resetChanges(found.ledger);
+    typed.value = found.typed;
   });
 }
 
 /** Brings back the changes that were made to these very files. Those made to another version of them are offered. */
-export async function offerKept({
-  files,
-  name,
-}: ProjectFiles): Promise<{ place?: NestedPath; notice: Notice } | undefined> {
+export async function offerKept(
+  { files, name }: ProjectFiles,
+  afterDiscarding: (action: () => void) => void,
+): Promise<{ place?: NestedPath; notice: Notice } | undefined> {
   await refreshKept();
   const versions = new Map(files.map((file) => [file.path, versionOf(file)]));
   const related = kept.value.filter((each) =>
@@ -132,13 +136,11 @@ export async function offerKept({
   if (same) {
     adopt(same);
     const title = `Brought back ${count(same.count, 'unsaved change')}`;
-    return { place: pending.value[0].place, notice: { tone: 'done', title } };
+    return { place: pending.value[0]?.place, notice: { tone: 'done', title } };
   }
   const [other] = related;
   if (!other) return undefined;
-  const run = (): void => {
-    if (pending.value.length === 0) adopt(other);
-  };
+  const run = (): void => afterDiscarding(() => adopt(other));
   const title = `${count(other.count, 'unsaved change')} to another version of ${other.name}`;
   const text = 'It has changed since. Each entry that you replaced would lose what has changed in it.';
   return { notice: { tone: 'warning', title, text, actions: [{ label: 'Apply them to this one', run }] } };

@@ -12,19 +12,21 @@ import { count } from '../format.js';
 import { hasUnsaved, pending, resetChanges } from './changes.js';
 import { client } from './client.js';
 import { draftFrom } from './drafts.js';
-import { failedTo, notice, runJob, tell } from './jobs.js';
+import { offerToInstall } from './game.js';
+import { failedTo, inTurn, notice, runJob, tell } from './jobs.js';
 import { leaveKept, offerKept } from './kept.js';
 import { isAsset } from './kinds.js';
 import { enter, isSound, show, unopened } from './navigate.js';
 import { withoutTopFolder } from './pick.js';
-import { stored } from './rows.js';
+import { stored, typeOf } from './rows.js';
 import { givenScript, isScript, loadScripts, mainScript } from './scripts.js';
 import { activeRow, select } from './selection.js';
 import { gameFolder, level, place, question, readers, recognised, screen, typed, workspace } from './session.js';
 import { subject } from './workbench.js';
 
-/** Runs `action` at once, or after the user has agreed to lose their unsaved changes. */
-export function afterDiscarding(action: () => void): void {
+/** Runs `action`, unless the user would rather keep their unsaved changes. Those that are still being made count too. */
+export async function afterDiscarding(action: () => void): Promise<void> {
+  await inTurn(() => {});
   const unsaved = (hasUnsaved.value ? pending.value.length : 0) + typed.value.size;
   if (unsaved === 0) action();
   else {
@@ -80,9 +82,8 @@ export async function reload(files: ProjectFiles, edits: 'keep' | 'discard'): Pr
     return;
   // A numbered part is no archive itself. The index that has just joined it is.
   const index = failed?.missingParts.find((name) => recognised.value.get(name)?.isMinor === false);
-  const target = index ? [index] : (failed?.place ?? here);
-  if (target.length > 0) await enter(target, failed?.reader);
-  if (!failed) select(active);
+  if (here.length === 0 || (await enter(here))) select(active);
+  if (failed) await enter(index ? [index] : failed.place, failed.reader);
   if (shown === 'workbench') screen.value = shown;
 }
 
@@ -127,6 +128,7 @@ export function areScripts(files: DroppedFile[]): boolean {
 export function openFiles(dropped: DroppedFile[]): void {
   if (dropped.length === 0 || joinMissingParts(dropped)) return;
   if (areScripts(dropped)) openScripts(dropped);
+  else if (dropped.length === 1 && typeOf(dropped[0].path) === 'grafsmod') offerToInstall(dropped[0]);
   else afterDiscarding(() => openWorkspace(dropped));
 }
 
@@ -149,7 +151,7 @@ export async function openWorkspace(dropped: DroppedFile[]): Promise<void> {
   };
   if (!(await runJob(`Opening ${files.length === 1 ? files[0].path : next.name}`, work, failedTo('open the files'))))
     return;
-  const resume = await offerKept(next);
+  const resume = await offerKept(next, afterDiscarding);
   if (!resume?.place) await enterTheObvious(next, folder ? undefined : script);
   else if (resume.place.length > 0) await enter(resume.place);
   if (resume) tell(resume.notice);

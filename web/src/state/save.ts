@@ -1,11 +1,12 @@
 import type { Creation, JobOptions, ProjectFiles, Saved } from 'grafs';
 import { count } from '../format.js';
-import { markSaved } from './changes.js';
+import { markSaved, pending } from './changes.js';
 import { client } from './client.js';
-import { download, failedTo, runJob, tell } from './jobs.js';
+import { download, failedTo, inTurn, runJob, tell } from './jobs.js';
+import { unopened } from './navigate.js';
 import { reload } from './open.js';
 import { writableGameFolder } from './pick.js';
-import { gameFolder, workspace } from './session.js';
+import { gameFolder, openDialog, typed, workspace } from './session.js';
 
 async function deliver({ download: file, paths, notes }: Saved, text: string): Promise<void> {
   if (!file) return tell({ tone: 'done', title: 'Nothing to save', text: 'The new content is the same as the old.' });
@@ -17,6 +18,12 @@ async function deliver({ download: file, paths, notes }: Saved, text: string): P
     text: isSeveral ? 'It holds these files. Copy all of them into the game’s folder together.' : text,
     details: [...(isSeveral ? paths : []), ...notes],
   });
+}
+
+/** What is being typed becomes a change when its field is left, and belongs in the review. */
+export function review(): void {
+  if (document.activeElement?.matches('textarea')) document.querySelector<HTMLElement>('.entries .scroller')?.focus();
+  inTurn(() => openDialog(pending.value.length + typed.value.size > 0 ? 'review' : undefined));
 }
 
 export function save(): void {
@@ -48,6 +55,7 @@ export async function saveIntoGame(): Promise<void> {
   );
   if (!saved) return;
   markSaved();
+  unopened.value = undefined;
   const { written, deleted, backups, notes } = saved;
   const stale = new Set([...deleted, ...written.map(({ path }) => path)]);
   const now = workspace.value as ProjectFiles;

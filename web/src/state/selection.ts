@@ -4,6 +4,8 @@ import { type Row, rows, visible } from './rows.js';
 /** The path that the keyboard is on, and that the preview shows. */
 const activePath = signal<string | undefined>();
 export const selectedPaths = signal<ReadonlySet<string>>(new Set());
+/** Where the active entry converts to several files, the one that the preview shows. */
+export const shownPart = signal<string | undefined>();
 let anchorPath: string | undefined;
 
 export const activeRow = computed(() => {

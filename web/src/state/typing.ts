@@ -3,8 +3,10 @@ import { client } from './client.js';
 import { edit, onTopOfPending } from './edit.js';
 import { typed } from './session.js';
 
-export function typedKey({ place, path }: EntryTarget): string {
-  return placeKey([...place, path]);
+const QUIETLY = { isQuiet: true };
+
+export function typedKey({ place, path, part }: EntryTarget): string {
+  return placeKey(part ? [...place, path, part] : [...place, path]);
 }
 
 export function setTyped(target: EntryTarget, text: string | undefined): void {
@@ -18,16 +20,20 @@ export function setTyped(target: EntryTarget, text: string | undefined): void {
 export async function applyTyped(target: EntryTarget, encoding: string): Promise<boolean> {
   const text = typed.value.get(typedKey(target));
   if (text === undefined) return true;
-  const applied = await edit(`change ${baseName(target.path)}`, async (options) =>
-    onTopOfPending(await client.call('writeText', { ...target, encoding, text }, options)),
+  const applied = await edit(
+    `change ${baseName(target.path)}`,
+    async (options) => onTopOfPending(await client.call('writeText', { ...target, encoding, text }, options)),
+    QUIETLY,
   );
   if (applied && typed.value.get(typedKey(target)) === text) setTyped(target, undefined);
   return applied !== undefined;
 }
 
 export async function translate(target: EntryTarget, { part, key }: StringRow, text: string): Promise<boolean> {
-  const applied = await edit(`change ${key}`, async (options) =>
-    onTopOfPending(await client.call('writeString', { ...target, part, key, text }, options)),
+  const applied = await edit(
+    `change ${key}`,
+    async (options) => onTopOfPending(await client.call('writeString', { ...target, part, key, text }, options)),
+    QUIETLY,
   );
   return applied !== undefined;
 }

@@ -1,6 +1,5 @@
 import { batch, signal } from '@preact/signals';
 import { baseName, type EntryTarget, freshId, splitExtension } from 'grafs';
-import { count } from '../format.js';
 import { client } from './client.js';
 import { draftFrom } from './drafts.js';
 import { failedTo, runJob, tell } from './jobs.js';
@@ -40,6 +39,6 @@ export async function workOut(target: EntryTarget): Promise<void> {
   }
   draftFrom({ id: freshId(), name: `${splitExtension(name)[0]}.bms`, bytes: new TextEncoder().encode(layout.script) });
   openWorkbench(target);
-  const title = `${layout.confidence === 'sure' ? 'Found' : 'Probably found'} ${count(layout.entries, 'entry', 'entries')}`;
+  const title = layout.confidence === 'sure' ? 'Found its layout' : 'Found a likely layout';
   tell({ tone: 'done', title, text: layout.summary });
 }

@@ -1,16 +1,11 @@
-import { hasUnsaved, pending } from '../state/changes.js';
+import { hasUnsaved } from '../state/changes.js';
 import { downloadDraft, unstored } from '../state/drafts.js';
 import { redo, undo } from '../state/edit.js';
-import { inTurn, notice, tell } from '../state/jobs.js';
+import { job, notice, tell } from '../state/jobs.js';
 import { openFiles } from '../state/open.js';
 import { pick } from '../state/pick.js';
+import { review } from '../state/save.js';
 import { level, openDialog, screen, typed } from '../state/session.js';
-
-/** What is being typed becomes a change when its field is left, and belongs in the review. */
-function review(): void {
-  if (document.activeElement?.matches('textarea')) document.querySelector<HTMLElement>('.entries .scroller')?.focus();
-  inTurn(() => openDialog(pending.value.length > 0 ? 'review' : undefined));
-}
 
 function searchInside(): void {
   screen.value = 'search';
@@ -46,7 +41,7 @@ export function listenToWindow(): () => void {
     action();
   };
   const onLeave = (event: Event): void => {
-    if (hasUnsaved.value || typed.value.size + unstored.value.size > 0) event.preventDefault();
+    if (hasUnsaved.value || job.value || typed.value.size + unstored.value.size > 0) event.preventDefault();
   };
   addEventListener('keydown', onKeyDown, controller);
   addEventListener('beforeunload', onLeave, controller);

@@ -33,7 +33,7 @@ export function Browser(): JSX.Element {
             <Splitter name="sidebar" label="Width of the folders" sizes="previous" />
           </>
         )}
-        <div class="content split">
+        <div class={`content split ${place.length === 0 && rows.value.length === 1 ? 'lone' : ''}`}>
           <section ref={list} class="entries" aria-label="Entries" data-adds>
             <Banners listing={listing} />
             {visible.value.length > 0 ? <Entries key={placeKey(place)} /> : <Nothing />}

@@ -17,8 +17,9 @@ import { canRedo, canUndo, hasUnsaved, pending } from '../../state/changes.js';
 import { add, can, isEditable, redo, remove, undo } from '../../state/edit.js';
 import { pick } from '../../state/pick.js';
 import { filter, folder, layout, visible } from '../../state/rows.js';
+import { review } from '../../state/save.js';
 import { activeIndex, select, selected } from '../../state/selection.js';
-import { openDialog } from '../../state/session.js';
+import { openDialog, typed } from '../../state/session.js';
 import { Button, Segments } from '../common/Button.js';
 import { hasSidebar } from './Sidebar.js';
 
@@ -132,8 +133,8 @@ export function Toolbar({ isSidebarOpen, onSidebar }: Props): JSX.Element {
           icon={Save}
           tone={hasUnsaved.value ? 'primary' : undefined}
           shortcut="Ctrl+S"
-          disabled={changes === 0}
-          onClick={() => openDialog('review')}
+          disabled={changes + typed.value.size === 0}
+          onClick={review}
         />
       )}
     </div>

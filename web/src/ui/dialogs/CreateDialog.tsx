@@ -13,7 +13,8 @@ import { FormDialog } from './FormDialog.js';
 const queue = new Queue(1);
 
 export function CreateDialog({ onClose }: { onClose(): void }): JSX.Element {
-  const { value: formats = [] } = useAnswer(queue, () => client.call('creatableFormats', undefined), []);
+  const { value: known = [] } = useAnswer(queue, () => client.call('knownFormats', undefined), []);
+  const formats = known.filter(({ variants }) => variants);
   const [files, setFiles] = useState<DroppedFile[]>([]);
   const [id, setId] = useState('zip');
   const [name, setName] = useState('archive.zip');

@@ -34,7 +34,7 @@ export function Dialogs(): JSX.Element {
     <>
       {Named && <Named onClose={() => openDialog(undefined)} />}
       {question.value && <QuestionDialog {...question.value} />}
-      {job.value && <JobDialog key={job.value.title} />}
+      {job.value && !job.value.isQuiet && <JobDialog key={job.value.title} />}
     </>
   );
 }

@@ -1,13 +1,17 @@
-import { placeKey, type ReadingSettings } from 'grafs';
+import { baseName, type NestedPath, placeKey, type ReadingSettings } from 'grafs';
 import type { JSX } from 'preact';
 import { NAME_ENCODINGS } from '../../encodings.js';
 import { count } from '../../format.js';
-import { enter } from '../../state/navigate.js';
+import { client } from '../../state/client.js';
+import { enter, unopened } from '../../state/navigate.js';
 import { afterDiscarding, applySettings, changesPaths } from '../../state/open.js';
 import { scripts, unloadScripts } from '../../state/scripts.js';
 import { place, readers, workspace } from '../../state/session.js';
 import { Button } from '../common/Button.js';
+import { Queue, useAnswer } from '../common/use-answer.js';
 import { FormDialog } from './FormDialog.js';
+
+const queue = new Queue(1);
 
 function KeyField(): JSX.Element {
   return (
@@ -32,8 +36,32 @@ export function KeyDialog({ onClose }: { onClose(): void }): JSX.Element {
   );
 }
 
+function readerIdAt(archive: NestedPath): string {
+  const reader = readers.value.get(placeKey(archive));
+  return typeof reader === 'string' ? reader : '';
+}
+
+function FormatField({ archive }: { archive: NestedPath }): JSX.Element {
+  const { value: formats = [] } = useAnswer(queue, () => client.call('knownFormats', undefined), []);
+  return (
+    <label class="field">
+      <strong>Format of {baseName(archive[archive.length - 1])}</strong>
+      <select name="format" disabled={formats.length === 0}>
+        <option value="">As its content shows</option>
+        {formats.map(({ id, title }) => (
+          <option key={id} value={id} selected={id === readerIdAt(archive)}>
+            {title}
+          </option>
+        ))}
+      </select>
+      <small>Choose one if the file’s signature is wrong or missing.</small>
+    </label>
+  );
+}
+
 export function SettingsDialog({ onClose }: { onClose(): void }): JSX.Element {
   const now = workspace.value?.settings ?? {};
+  const archive = unopened.value?.place ?? place.value;
   const submit = async (form: FormData): Promise<void> => {
     const list = form.get('names') as File;
     const settings: ReadingSettings = {
@@ -41,9 +69,15 @@ export function SettingsDialog({ onClose }: { onClose(): void }): JSX.Element {
       key: keyIn(form),
       names: list.size > 0 ? await list.text() : now.names,
       bits: form.has('wide') ? 64 : undefined,
+      ignoreChecksums: form.has('lenient'),
     };
-    if (changesPaths(settings)) afterDiscarding(() => applySettings(settings));
-    else applySettings(settings);
+    const format = (form.get('format') as string | null) ?? readerIdAt(archive);
+    const apply = async (): Promise<void> => {
+      await applySettings(settings);
+      if (format !== readerIdAt(archive)) await enter(archive, format || null);
+    };
+    if (changesPaths(settings)) afterDiscarding(apply);
+    else apply();
   };
   const readNatively = (): void => {
     onClose();
@@ -67,6 +101,11 @@ export function SettingsDialog({ onClose }: { onClose(): void }): JSX.Element {
         <strong>List of names</strong>
         <input name="names" type="file" />
         <small>One name a line, for archives that store only hashes.{now.names && ' A list is in use.'}</small>
+      </label>
+      {archive.length > 0 && <FormatField archive={archive} />}
+      <label class="check">
+        <input name="lenient" type="checkbox" defaultChecked={now.ignoreChecksums} /> Extract entries whose checksum is
+        wrong
       </label>
       <div class="field">
         <strong>Scripts</strong>

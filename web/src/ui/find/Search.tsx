@@ -1,12 +1,11 @@
-import type { Match } from 'grafs';
+import { baseName, type Match } from 'grafs';
 import { Search as SearchIcon } from 'lucide-preact';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count, grouped } from '../../format.js';
 import { pending } from '../../state/changes.js';
-import { type Query, search, searched } from '../../state/find.js';
+import { type Query, search, searched, showMatch } from '../../state/find.js';
 import { withoutFlags } from '../../state/jobs.js';
-import { reveal } from '../../state/navigate.js';
 import { workspace } from '../../state/session.js';
 import { Button } from '../common/Button.js';
 import { ResultList } from '../common/ResultList.js';
@@ -96,14 +95,16 @@ export function Search(): JSX.Element {
         items={found?.matches ?? []}
         current={current && found ? found.matches.indexOf(current) : -1}
         onChoose={setCurrent}
-        onOpen={({ path }) => reveal(path)}
+        onOpen={showMatch}
       >
         {({ path, number, text = '' }) => {
           const where = `${path.slice(path.length > 1 ? skipped : 0).join(' › ')}${number ? `:${number}` : ''}`;
+          const name = baseName(where.split(' › ').at(-1) as string);
           return (
             <>
-              <span class="name where" title={where}>
-                {where}
+              <span class="where" title={where}>
+                <span class="name">{where.slice(0, -name.length)}</span>
+                <span class="name">{name}</span>
               </span>
               <span class="name mono" title={text}>
                 {found && <Marked line={text} query={found.query} />}

@@ -69,7 +69,7 @@ export function Actions({ row, preview }: { row: Row; preview?: Preview }): JSX.
       {isThere && converted && (
         <Button label={`As ${converted}`} icon={Download} onClick={() => extract([row], true, 'file')} />
       )}
-      {can('replace') && (place.value.length > 0 || preview?.media) && (
+      {can('replace') && (place.value.length > 0 || preview?.media || converted) && (
         <Button label="Replace…" icon={Replace} onClick={() => pick('file', ([file]) => replace(row, file))} />
       )}
       {change && <Button label="Take back" icon={Undo2} onClick={() => revert([change])} />}

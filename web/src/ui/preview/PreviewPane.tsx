@@ -1,14 +1,15 @@
 import { baseName, type EntryTarget, type Preview } from 'grafs';
 import { File, Lock, MousePointerClick } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { byteSize, count, hex } from '../../format.js';
 import { client } from '../../state/client.js';
 import { can } from '../../state/edit.js';
+import { soughtIn } from '../../state/find.js';
 import { inWords, withoutFlags } from '../../state/jobs.js';
 import { ENTER_KEY } from '../../state/navigate.js';
 import type { Row } from '../../state/rows.js';
-import { activeRow } from '../../state/selection.js';
+import { activeRow, shownPart } from '../../state/selection.js';
 import { level, place } from '../../state/session.js';
 import { Button, Segments } from '../common/Button.js';
 import { ChangeBadge } from '../common/ChangeBadge.js';
@@ -25,6 +26,7 @@ const StringGrid = lazy<{ target: EntryTarget; version: string }>(
   async () => (await import('./StringGrid.js')).StringGrid,
 );
 const TITLES = { picture: 'Picture', model: 'Model', sound: 'Sound', text: 'Text' };
+const UNPLAYED = ['.mid', '.xwma'];
 const queue = new Queue(1);
 
 type Mode = 'media' | 'both' | 'hex';
@@ -46,16 +48,22 @@ export function PreviewPane(): JSX.Element {
 }
 
 function EntryPreview({ row, wanted, onMode }: { row: Row; wanted: Mode; onMode(mode: Mode): void }): JSX.Element {
-  const target = { place: place.value, path: row.path };
+  const [part, setPart] = useState<string>();
   const version = contentKey(row);
-  const { value: preview, problem } = useAnswer(queue, () => client.call('preview', target), [
-    version,
-    level.value?.listing,
-  ]);
+  const { value: preview, problem } = useAnswer(
+    queue,
+    () => client.call('preview', { place: place.value, path: row.path, part }),
+    [version, part, level.value?.listing],
+  );
   const media = preview?.media;
   const isReplaced = row.change?.kind === 'replace';
   const mode = !media ? 'hex' : wanted === 'both' && !isReplaced ? 'media' : wanted;
   const isTable = preview?.convertsTo === '.po';
+  const parts = isTable ? undefined : preview?.parts;
+  const target = { place: place.value, path: row.path, part: parts?.shown };
+  useLayoutEffect(() => {
+    shownPart.value = parts?.shown;
+  }, [parts?.shown]);
   const facts = [media?.title ?? preview?.format, byteSize(row.size), ...detailsOf(preview)]
     .filter(Boolean)
     .join(' · ');
@@ -82,6 +90,21 @@ function EntryPreview({ row, wanted, onMode }: { row: Row; wanted: Mode; onMode(
         )}
       </div>
       <Actions row={row} preview={preview} />
+      {parts && mode !== 'hex' && (
+        <select
+          class="parts"
+          aria-label="Part"
+          value={part ?? parts.shown}
+          onChange={({ currentTarget }) => setPart(currentTarget.value)}
+        >
+          {parts.names.map((name, index) => (
+            <option key={name} value={name}>{`${index + 1} of ${parts.names.length}${name && `: ${name}`}`}</option>
+          ))}
+        </select>
+      )}
+      {preview && !media && UNPLAYED.includes(preview.convertsTo ?? '') && (
+        <p class="banner">A browser cannot play this kind of sound. Convert it, and open it in a player.</p>
+      )}
       {problem && row.problem?.kind === 'locked' && (
         <Placeholder icon={Lock} title={`Locked: ${withoutFlags(row.problem.reason)}`}>
           <Button label={ENTER_KEY.label} onClick={ENTER_KEY.run} />
@@ -95,11 +118,16 @@ function EntryPreview({ row, wanted, onMode }: { row: Row; wanted: Mode; onMode(
         (isTable ? (
           <StringGrid target={target} version={version} />
         ) : media.kind === 'text' ? (
-          <TextView media={media} target={can('replace') && row.change?.kind !== 'remove' ? target : undefined} />
+          <TextView
+            key={target.part}
+            media={media}
+            line={parts ? undefined : soughtIn(target)?.line}
+            target={can('replace') && row.change?.kind !== 'remove' ? target : undefined}
+          />
         ) : (
-          <MediaView key={version} media={media} name={row.path} />
+          <MediaView key={version + target.part} media={media} name={row.path} />
         ))}
-      {mode === 'both' && <BeforeAndAfter key={version} target={target} />}
+      {mode === 'both' && <BeforeAndAfter key={version + target.part} target={target} />}
       {preview && mode === 'hex' && <Bytes key={version} target={target} size={row.size} />}
     </>
   );

@@ -2,10 +2,11 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: each row has its own field
 import type { EntryTarget, StringRow } from 'grafs';
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { count, grouped } from '../../format.js';
 import { client } from '../../state/client.js';
 import { isEditable } from '../../state/edit.js';
+import { soughtIn } from '../../state/find.js';
 import { inWords } from '../../state/jobs.js';
 import { typed } from '../../state/session.js';
 import { setTyped, translate, typedKey } from '../../state/typing.js';
@@ -19,7 +20,7 @@ const queue = new Queue(1);
 /** A table of text. `version` changes with its content. */
 export function StringGrid({ target, version }: { target: EntryTarget; version: string }): JSX.Element {
   const { value: rows = [], problem } = useAnswer(queue, () => client.call('readStrings', target), [version]);
-  const [words, setWords] = useState('');
+  const [words, setWords] = useState(() => soughtIn(target)?.words ?? '');
   const shown = useMemo(() => {
     const wanted = words.toLowerCase();
     return rows.filter(({ key, original, text }) =>
@@ -84,6 +85,14 @@ function Line({ target, row, index }: { target: EntryTarget; row: StringRow; ind
     setApplied({ over: row, text: entered });
     if (typed.value.get(typedKey(cell)) === entered) setTyped(cell, undefined);
   };
+  // A row that scrolls out of the page is never told that it lost the focus.
+  const field = useRef({ apply, isFocused: false });
+  field.current.apply = apply;
+  useEffect(() => () => void (field.current.isFocused && field.current.apply()), []);
+  const onFocusChange = ({ type }: FocusEvent): void => {
+    field.current.isFocused = type === 'focus' || type === 'focusin';
+    if (!field.current.isFocused) apply();
+  };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Escape') setTyped(cell, undefined);
     if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
@@ -108,7 +117,8 @@ function Line({ target, row, index }: { target: EntryTarget; row: StringRow; ind
           value={unapplied ?? now}
           onInput={({ currentTarget }) => setTyped(cell, currentTarget.value)}
           onKeyDown={onKeyDown}
-          onBlur={apply}
+          onFocus={onFocusChange}
+          onBlur={onFocusChange}
         />
       </div>
     </div>

@@ -31,19 +31,36 @@ export function textOf(media: Text, encoding: string = encodingOf(media)): strin
   return text.slice(0, end);
 }
 
+/** A text with one of its lines marked, and brought into view. */
+function WithLine({ text, line }: { text: string; line: number }): JSX.Element {
+  const mark = useRef<HTMLElement>(null);
+  useLayoutEffect(() => mark.current?.scrollIntoView({ block: 'center' }), []);
+  const lines = text.split(/(?<=\n)/);
+  return (
+    <>
+      {lines.slice(0, line - 1).join('')}
+      <mark ref={mark}>{lines[line - 1]}</mark>
+      {lines.slice(line).join('')}
+    </>
+  );
+}
+
 /** With a `target`, the text can be edited. What is typed becomes a change when the field is left. */
-export function TextView({ media, target }: { media: Text; target?: EntryTarget }): JSX.Element {
+export function TextView({ media, target, line }: { media: Text; target?: EntryTarget; line?: number }): JSX.Element {
   const [encoding, setEncoding] = useState(() => encodingOf(media));
   const text = useMemo(() => textOf(media, encoding), [media, encoding]);
   const unapplied = target && typed.value.get(typedKey(target));
   const [loaded, setLoaded] = useState(unapplied);
   const field = useRef<HTMLTextAreaElement>(null);
+  const scrolled = useRef(0);
   const isEditing = target !== undefined && loaded !== undefined;
   const read = (): Promise<string> => client.call('readText', { ...(target as EntryTarget), encoding });
   useLayoutEffect(() => {
-    if (unapplied !== undefined) return;
-    field.current?.focus();
-    field.current?.setSelectionRange(0, 0);
+    if (unapplied !== undefined || !field.current) return;
+    const caret = line ? (loaded as string).split(/(?<=\n)/, line - 1).join('').length : 0;
+    field.current.setSelectionRange(caret, caret);
+    field.current.focus();
+    field.current.scrollTop = scrolled.current;
   }, [isEditing]);
   // An undo changes the text from outside.
   useEffect(() => {
@@ -79,8 +96,16 @@ export function TextView({ media, target }: { media: Text; target?: EntryTarget 
           }
         />
       ) : (
-        <pre class="text" tabIndex={0} role="document" aria-label="Text">
-          {text}
+        <pre
+          class="text"
+          tabIndex={0}
+          role="document"
+          aria-label="Text"
+          onScroll={({ currentTarget }) => {
+            scrolled.current = currentTarget.scrollTop;
+          }}
+        >
+          {line ? <WithLine text={text} line={line} /> : text}
         </pre>
       )}
       <div class="view-bar">
