@@ -16,8 +16,8 @@ import type { Checksum, Extent, RawEntry } from './entry.js';
 const WHOLE_BYTES = 16 * CHUNK_BYTES;
 /** Stored content moves in pieces that stay in the processor's cache from the read to the write. */
 const COPY_BYTES = CHUNK_BYTES / 4;
-/** Content up to this size is unpacked into a reused buffer, which stays in the processor's cache. */
-const SPARE_BYTES = CHUNK_BYTES;
+/** Content up to this size is unpacked into a reused buffer. New ones would cost page faults and collections. */
+const SPARE_BYTES = 4 * CHUNK_BYTES;
 /** Streaming a shared block repeats its decoding for each entry, so those are held up to a larger size. */
 const SHARED_BLOCK_BYTES = 64 * CHUNK_BYTES;
 

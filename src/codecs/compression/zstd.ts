@@ -1,6 +1,5 @@
 import type { Zstd } from '@hpcc-js/wasm-zstd';
-import { ZSTDDecoder } from 'zstddec/stream';
-import { unpackNatively } from '#platform/zstd';
+import { startLibrary, unpackNatively } from '#platform/zstd';
 import { CHUNK_BYTES, concatBytes } from '../../io/index.js';
 import type { Codec, CodecSpec } from '../types.js';
 import { Output } from './core/output.js';
@@ -8,12 +7,13 @@ import { dictionaryOf } from './core/parameter.js';
 import { Reader } from './core/reader.js';
 import { damaged, fromLibrary, unsupported } from './failures.js';
 import { measureFrames, piecesOf, withContentSize } from './zstd-frames.js';
+import { ZstdLibrary } from './zstd-library.js';
 
 const LEVEL = 9;
 /** WebAssembly memory never shrinks, so anything larger goes through it in pieces. */
 const WHOLE_BYTES = 32 * CHUNK_BYTES;
 
-const library = new ZSTDDecoder();
+const library = new ZstdLibrary();
 
 function refuseDictionary(spec: CodecSpec): void {
   if (dictionaryOf(spec)) throw unsupported('zstd with a dictionary');
@@ -39,7 +39,7 @@ function decode(input: Uint8Array, _size: number, spec: CodecSpec, spare?: Uint8
     }
   }
   // The library reports every failure as an empty result.
-  const content = library.decode(frames, bound);
+  const content = library.decodeInto(frames, bound, spare);
   if (content.length === 0) throw rejected();
   return content;
 }
@@ -93,7 +93,7 @@ function encode(zstd: Zstd, data: Uint8Array): Uint8Array {
 }
 
 export async function loadZstd(): Promise<Codec> {
-  await library.init();
+  await startLibrary(() => library.init());
   const codec: Codec = {
     decode,
     async *decodeStream(input, _size, spec) {

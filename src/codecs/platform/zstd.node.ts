@@ -19,3 +19,15 @@ function unpack(frame: Uint8Array, bound: number, spare?: Uint8Array): Uint8Arra
 
 /** Unpacks one whole frame of at most `bound` bytes with Node's own zstd, where it has that. */
 export const unpackNatively: typeof unpack | undefined = 'zstdDecompressSync' in zlib ? unpack : undefined;
+
+/** The library would fetch its own embedded code if it could, and Node takes longer to load `fetch` than to start. */
+export function startLibrary(start: () => Promise<void>): Promise<void> {
+  const descriptor = Object.getOwnPropertyDescriptor(globalThis, 'fetch');
+  if (!descriptor?.configurable) return start();
+  Reflect.deleteProperty(globalThis, 'fetch');
+  try {
+    return start();
+  } finally {
+    Object.defineProperty(globalThis, 'fetch', descriptor);
+  }
+}

@@ -88,14 +88,19 @@ export class Kernel {
 
   /** Like a codec's `decode`, but undefined where the kernel is not worth starting, or gives up. */
   offer(input: Uint8Array, size: number, spare?: Uint8Array, settings?: readonly number[]): Uint8Array | undefined {
-    this.offeredBytes += size;
-    const content = this.offeredBytes < WORTH_STARTING_BYTES ? undefined : this.run(input, size, settings);
+    const content = this.lend(input, size, settings);
     if (!content || !spare || spare.length < content.length) return content?.slice();
     spare.set(content);
     return spare.subarray(0, content.length);
   }
 
-  /** The result is valid until the next call. */
+  /** The same, with a result that is valid only until the next call. */
+  lend(input: Uint8Array, size: number, settings?: readonly number[]): Uint8Array | undefined {
+    this.offeredBytes += size;
+    return this.offeredBytes < WORTH_STARTING_BYTES ? undefined : this.run(input, size, settings);
+  }
+
+  /** The same, however little there has been to do. */
   run(input: Uint8Array, size: number, settings: readonly number[] = []): Uint8Array | undefined {
     if (input.length === 0 || Math.max(input.length, size) > LARGEST_BYTES) return undefined;
     if (this.exports === undefined) this.exports = this.instantiate();
