@@ -4,7 +4,6 @@ import { encoder, streamingDecoder } from './core/define.js';
 import type { Output } from './core/output.js';
 import { Reader } from './core/reader.js';
 import { damaged, unlessDamaged, unsupported, wrongChecksum } from './failures.js';
-import { lz4Kernel } from './kernels/lz4.js';
 import { packBlock, unpackBlock, WINDOW } from './lz4.js';
 
 /** The signature, flags, the block size, optional fields and their checksum; sized blocks; a zero size; a checksum. */
@@ -46,9 +45,7 @@ function* unpack(input: Reader, output: Output, startSum: StartSum): Iterable<vo
     const block = input.take(word % STORED);
     const start = output.at;
     const blockSum = settings.flags & FLAG.blockChecksums ? startSum().update(block).digest() : undefined;
-    const needsNoHistory = (settings.flags & FLAG.independent) !== 0 || output.length === 0;
-    const content = word >= STORED ? block : needsNoHistory && lz4Kernel.lend(block, blockBytes(settings));
-    if (content) output.append(content);
+    if (word >= STORED) output.append(block);
     else unpackBlock(new Reader(block), output, blockBytes(settings));
     if (blockSum !== undefined && blockSum !== input.littleEndian(4)) throw wrongChecksum();
     contentSum?.update(output.bytes.subarray(start, output.at));

@@ -1,3 +1,4 @@
+import { unpackNatively } from '#platform/lz4';
 import type { Codec } from '../types.js';
 import { copyLiterals, copyMatch } from './core/copy.js';
 import { decoder, encoder } from './core/define.js';
@@ -6,7 +7,6 @@ import type { Output } from './core/output.js';
 import { dictionaryOf } from './core/parameter.js';
 import type { Reader } from './core/reader.js';
 import { cutShort } from './failures.js';
-import { lz4Kernel } from './kernels/lz4.js';
 
 /** A token holds a count of literals and a match length, 4 bits each. Then come the literals and a 16-bit distance. */
 export const WINDOW = 65535;
@@ -17,6 +17,8 @@ const LAST_MATCH = { start: 12, end: 5 };
 
 /** One byte of a block stands for at most this many. */
 const MAX_EXPANSION = 255;
+/** The native decoder needs a copy of its input. */
+const LARGEST_NATIVE_BYTES = 2 ** 24;
 
 /** Stops at the end of the input, or after `most` bytes. */
 export function unpackBlock(input: Reader, output: Output, most: number): void {
@@ -84,7 +86,9 @@ const { decode } = decoder('clipped', (input, output, spec) => {
 });
 
 export const lz4: Codec = {
-  decode: (input, size, spec, spare) =>
-    (!dictionaryOf(spec) && lz4Kernel.offer(input, size, spare)) || decode(input, size, spec, spare),
+  decode(input, size, spec, spare) {
+    const isPlain = !dictionaryOf(spec) && size <= Math.min(input.length * MAX_EXPANSION, LARGEST_NATIVE_BYTES);
+    return (isPlain && unpackNatively(input, size)) || decode(input, size, spec, spare);
+  },
   ...encoder(packBlock),
 };

@@ -6,8 +6,6 @@ import type { Output } from './core/output.js';
 import { dictionaryOf } from './core/parameter.js';
 import type { Reader } from './core/reader.js';
 import { cutShort } from './failures.js';
-import type { Kernel } from './kernels/kernel.js';
-import { lzo1xKernel } from './kernels/lzo1x.js';
 
 /**
  * LZO1X and its siblings. An instruction's first byte picks its kind: from 64 a near match, from 32 a middle one, from
@@ -143,19 +141,17 @@ function writeMatch(output: Output, { length, distance }: Sequence, { nearReach,
   else output.littleEndian(offset << 2, 2);
 }
 
-function lzoCodec(dialect: Dialect, kernel?: Kernel): Codec {
-  const { decode } = decoder('stated', (input, output, spec) => {
-    const dictionary = dictionaryOf(spec);
-    if (dictionary) output.preload(dictionary.subarray(-FAR_REACH));
-    unpack(input, output, dialect);
-  });
+function lzoCodec(dialect: Dialect): Codec {
   return {
-    decode: (input, size, spec, spare) =>
-      (!dictionaryOf(spec) && kernel?.offer(input, size, spare)) || decode(input, size, spec, spare),
+    ...decoder('stated', (input, output, spec) => {
+      const dictionary = dictionaryOf(spec);
+      if (dictionary) output.preload(dictionary.subarray(-FAR_REACH));
+      unpack(input, output, dialect);
+    }),
     ...encoder((data, output) => pack(data, output, dialect)),
   };
 }
 
-export const lzo1x: Codec = lzoCodec({ nearReach: 0x800, nearBits: 3 }, lzo1xKernel);
+export const lzo1x: Codec = lzoCodec({ nearReach: 0x800, nearBits: 3 });
 export const lzo1y: Codec = lzoCodec({ nearReach: 0x400, nearBits: 2 });
 export const lzo1z: Codec = lzoCodec({ nearReach: 0x700, nearBits: 3, isZ: true });

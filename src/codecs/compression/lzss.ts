@@ -7,7 +7,6 @@ import type { Output } from './core/output.js';
 import { numbersOf } from './core/parameter.js';
 import type { Reader } from './core/reader.js';
 import { unsupported } from './failures.js';
-import { lzssKernel } from './kernels/lzss.js';
 
 /** Okumura's LZSS: a byte of flags, lowest first, then for each a literal (1) or a place in a ring and a length (0). */
 interface Ring {
@@ -86,15 +85,8 @@ function pack(data: Uint8Array, output: Output, { size, lengthBits, minLength, s
 }
 
 function lzssCodec(filler: number, startOffset = 2): Codec {
-  const { decode } = decoder('clipped', (input, output, spec) =>
-    unpack(input, output, ringOf(spec, filler, startOffset)),
-  );
   return {
-    decode(input, size, spec, spare) {
-      const ring = ringOf(spec, filler, startOffset);
-      const settings = [ring.size, ring.lengthBits, ring.minLength, ring.start, ring.filler];
-      return lzssKernel.offer(input, size, spare, settings) ?? decode(input, size, spec, spare);
-    },
+    ...decoder('clipped', (input, output, spec) => unpack(input, output, ringOf(spec, filler, startOffset))),
     ...encoder((data, output, spec) => pack(data, output, ringOf(spec, filler, startOffset))),
   };
 }

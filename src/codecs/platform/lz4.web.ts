@@ -1,0 +1,3 @@
+export function unpackNatively(_block: Uint8Array, _size: number): Uint8Array | undefined {
+  return undefined;
+}
