@@ -1,8 +1,9 @@
+import { alignUp } from '../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../trace/trace.js';
 import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from './evidence.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from './landmarks.js';
 import type { NumberRule } from './rules.js';
-import type { NumberSlot } from './slots.js';
+import { bytesAt, integerAt, type NumberSlot } from './slots.js';
 import type { ArchiveState, EntryState } from './state.js';
 
 /** Something about the archive as a whole that a field may hold. */
@@ -18,6 +19,8 @@ interface Measure {
 
 /** A number this near to a file's size is probably that size less some header. */
 const NEAR_BYTES = 64;
+/** An explanation that scores within this many bits of the best is as good. */
+const RIVAL_BITS = 1;
 
 function spanMeasure(span: Span): Measure {
   const { from, to, cost } = span;
@@ -32,6 +35,17 @@ function spanMeasure(span: Span): Measure {
     target: to.bounds?.start === to.offset && from.bounds !== to.bounds ? to.bounds : undefined,
     of: (archive) => to.in(archive) - from.in(archive),
   };
+}
+
+function measureOfOne(
+  { entry: { origin } }: EntryState,
+  property: 'offset' | 'size' | 'storedSize',
+  cost: number,
+): Measure {
+  const quantity = property === 'offset' ? 'offset' : 'size';
+  const of = ({ entries }: ArchiveState): number =>
+    entries.find(({ entry }) => entry.origin === origin && !entry.isAdded)?.[property] ?? Number.NaN;
+  return { meaning: `the ${quantity} of "${origin.name}"`, quantity, cost, of };
 }
 
 /** `otherRows` are the numbers of rows, such as those of folders, that tables have besides the entries' own. */
@@ -53,6 +67,19 @@ function totalsOver(alignment: number, otherRows: number[]): Measure[] {
     total("the sum of the entries' sizes", 'size', 1.5, (all) => sumOf(all, ({ size }) => size)),
     total("the sum of the entries' stored sizes", 'size', 1.6, (all) => sumOf(all, (each) => each.storedSize)),
     total("the sum of the entries' padded sizes", 'size', 3, (all) => sumOf(all, padded)),
+    ...[4, 16, 2048].map((unit) =>
+      total("the sum of the entries' padded sizes", 'size', 4, (all) => sumOf(all, ({ size }) => alignUp(size, unit))),
+    ),
+    ...[4, 16, 2048].map((unit) =>
+      total("the largest entry's padded size", 'largest', unit === 2048 ? 2 : 4, (all) =>
+        alignUp(
+          most(all, ({ size }) => size),
+          unit,
+        ),
+      ),
+    ),
+    total("the sum of the entries' offsets", 'size', 4, (all) => sumOf(all, ({ offset }) => offset)),
+    total("the entries' sizes, XORed", 'size', 4, (all) => all.reduce((bits, { size }) => (bits ^ size) >>> 0, 0)),
     total("the largest entry's size", 'largest', 2.5, (all) => most(all, ({ size }) => size)),
     total("the largest entry's stored size", 'largest', 2.6, (all) => most(all, (each) => each.storedSize)),
     total("the smallest entry's size", 'size', 5, (all) =>
@@ -91,7 +118,7 @@ export class ArchiveNumbers {
   explain(slot: NumberSlot): NumberRule | undefined {
     const [value] = slot.values;
     const place = slot.place() as Range;
-    let best: NumberRule | undefined;
+    const found: NumberRule[] = [];
     const consider = (
       { meaning, quantity, cost, space, span, target, of }: Measure,
       ceiling = Number.POSITIVE_INFINITY,
@@ -100,41 +127,60 @@ export class ArchiveNumbers {
       const evidence = surprise(value) - cost - slot.cost - Number(isElsewhere) / 2;
       // The numbers 1 and 2 are versions and flags far more often than anything else.
       const doubt = value < 3 && slot.hint !== quantity ? 2 : 0;
-      const bonus = quantity === 'count' && slot.hint === 'count' ? 2 : 0;
+      const isNamedSo = (quantity === 'count' || quantity === 'sectors') && slot.hint === quantity;
+      const bonus = isNamedSo || (quantity === 'sectors' && slot.hint === 'blocks') ? 2 : 0;
       const score = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
-      if (score >= POSSIBLE && score > (best?.score ?? 0))
-        best = { kind: 'number', slot, score, meaning, span, target, value: of };
+      if (score >= POSSIBLE) found.push({ kind: 'number', slot, score, meaning, span, target, value: of });
     };
     for (const measure of this.byValue.get(value) ?? []) consider(measure);
     const own = [startOf(place, 2.5), endOfRange(place, 1.8)];
     for (const span of [...spansBetween(own, this.landmarks), ...spansBetween(this.landmarks, own)])
       if (span.to.offset - span.from.offset === value && span.from.offset > 0) consider(spanMeasure(span));
-    if (best && best.score >= CERTAIN) return best;
-    const ceiling = slot.hint === 'size' || slot.hint === 'offset' ? Number.POSITIVE_INFINITY : CERTAIN - 1;
-    for (const measure of this.weakMeasures(value, place.space))
-      consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
-    return best;
+    for (const measure of this.rowOfOneEntry(slot)) consider(measure);
+    if (!found.some(({ score }) => score >= CERTAIN)) {
+      const ceiling = slot.hint === 'size' || slot.hint === 'offset' ? Number.POSITIVE_INFINITY : CERTAIN - 1;
+      for (const measure of this.weakMeasures(value, place.space))
+        consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
+    }
+    const [best, ...others] = found.sort((a, b) => b.score - a.score);
+    // Two stretches with the same length differ only in which side of a gap they end on.
+    const rivals = others.filter(({ score, span }) => score > best.score - RIVAL_BITS && !(span && best.span));
+    return best && { ...best, rivals };
+  }
+
+  /** A header may repeat the offset and size of one entry, such as the program to start. */
+  private *rowOfOneEntry(slot: NumberSlot): Generator<Measure> {
+    const [value] = slot.values;
+    const place = slot.place() as Range;
+    const beside = [-1, 1].flatMap((side) => {
+      const bytes = bytesAt({ ...place, start: Math.max(place.start + side * place.length, 0) });
+      return bytes ? [integerAt(bytes, true), integerAt(bytes, false)] : [];
+    });
+    for (const [own, other] of [
+      ['offset', 'storedSize'],
+      ['storedSize', 'offset'],
+    ] as const) {
+      const entry = this.archive.entries.find(
+        (each) => each[own] === value && each.size > 0 && beside.includes(each[other]),
+      );
+      if (entry && entry.index > 0) yield measureOfOne(entry, own, -4);
+    }
   }
 
   /** Matches that could easily be chance: with one entry's offset or size, or nearly with a size of the whole. */
   private *weakMeasures(value: number, space: AddressSpace): Generator<Measure> {
     const { archive } = this;
-    for (const [property, quantity] of [
-      ['offset', 'offset'],
-      ['size', 'size'],
-      ['storedSize', 'size'],
-    ] as const) {
-      const origin = archive.entries.find((entry) => entry[property] === value)?.entry.origin;
-      if (!origin) continue;
-      const of = ({ entries }: ArchiveState): number =>
-        entries.find(({ entry }) => entry.origin === origin && !entry.isAdded)?.[property] ?? Number.NaN;
-      yield {
-        meaning: `the ${quantity} of "${origin.name}"`,
-        quantity,
-        cost: 3 + Math.log2(archive.entries.length),
-        of,
-      };
+    for (const property of ['offset', 'size', 'storedSize'] as const) {
+      const entry = archive.entries.find((each) => each[property] === value);
+      if (entry) yield measureOfOne(entry, property, 3 + Math.log2(archive.entries.length));
     }
+    if (value === ~space.size >>> 0)
+      yield {
+        meaning: 'the size of the file, inverted',
+        quantity: 'size',
+        cost: 0,
+        of: (state) => ~state.sizeOf(space) >>> 0,
+      };
     const distance = value - space.size;
     if (Math.abs(distance) <= NEAR_BYTES && space.size > NEAR_BYTES * 8) {
       const cost = 3 + surprise(distance);

@@ -1,7 +1,9 @@
+import { blake2b, blake2s } from '@noble/hashes/blake2.js';
+import { sha3_256 } from '@noble/hashes/sha3.js';
 import xxhash from 'xxhash-wasm';
 import { loadChecksum } from '../../../codecs/index.js';
 import { fileHash, type Hash, morrowindHash } from '../../../formats/bethesda-bsa/hashes.js';
-import { concatBytes, viewOf } from '../../../io/index.js';
+import { concatBytes, NO_BYTES, viewOf } from '../../../io/index.js';
 import { digests, loadDigests } from '../../ciphering/digests.js';
 import { createCrc } from '../../crc.js';
 
@@ -18,6 +20,7 @@ export interface Algorithm {
   cost: number;
   /** A digest is a string of bytes, where the others are numbers with a byte order. */
   isDigest?: boolean;
+  isOfEntriesOnly?: boolean;
   of(chunks: Chunks): bigint;
 }
 
@@ -119,6 +122,16 @@ function elfStep(sum: number, byte: number): number {
   return (shifted ^ ((shifted >>> 24) & 0xf0)) & 0x0fffffff;
 }
 
+function sumOfWholeWords(chunks: Chunks): bigint {
+  let [sum, count] = [0, 0];
+  let word = 0;
+  eachWord(chunks, 1, true, (byte) => {
+    word = (word >>> 8) | (byte << 24);
+    if (++count % 4 === 0) sum = (sum + word) >>> 0;
+  });
+  return BigInt(sum);
+}
+
 function oneAtATime(chunks: Chunks): bigint {
   let sum = 0;
   eachWord(chunks, 1, true, (byte) => {
@@ -194,6 +207,9 @@ export async function loadCatalogue(): Promise<Algorithm[]> {
     streamed('CRC-32', 4, 0, crc32),
     streamed('Adler-32', 4, 0, adler32),
     ...hashes,
+    streamed('SHA3-256', 32, 5, () => sha3_256.create()),
+    streamed('BLAKE2s', 32, 5, () => blake2s.create()),
+    streamed('BLAKE2b', 64, 5, () => blake2b.create()),
     streamed('xxHash32', 4, 2, () => xx.create32()),
     streamed('xxHash64', 8, 2, () => xx.create64()),
     ...PARAMETRISED.map(([name, polynomial, parameters, cost]) => ({
@@ -213,6 +229,15 @@ export async function loadCatalogue(): Promise<Algorithm[]> {
     ...folding('ELF hash', 4, 1, elfStep),
     ofName('Morrowind name hash', morrowindHash),
     ofName('Oblivion name hash', fileHash),
+    {
+      name: 'copy of the first bytes',
+      isOfEntriesOnly: true,
+      width: 4,
+      cost: 2,
+      of: ([first]: Chunks) =>
+        BigInt(viewOf(concatBytes([first?.subarray(0, 4) ?? NO_BYTES, new Uint8Array(4)])).getUint32(0)),
+    },
+    { name: 'sum of whole 32-bit words', width: 4, cost: 3, of: sumOfWholeWords },
     { name: 'one-at-a-time', width: 4, cost: 3, of: oneAtATime },
     { name: 'MurmurHash3', width: 4, cost: 4, of: murmur3 },
   ].sort((a, b) => a.cost - b.cost);

@@ -17,8 +17,15 @@ const hexOf = (value: bigint, length: number): string =>
 
 /** The low `length` bytes of a sum, after `change`. */
 export function binaryForm(length: number, little: boolean, cost: number, change = (sum: bigint): bigint => sum): Form {
-  const bigEndian = (sum: bigint): Uint8Array => hexToBytes(hexOf(change(sum), length));
-  return { cost, length, encode: little ? (sum) => bigEndian(sum).reverse() : bigEndian };
+  const encode = (sum: bigint): Uint8Array => {
+    if (length > 4)
+      return little ? hexToBytes(hexOf(change(sum), length)).reverse() : hexToBytes(hexOf(change(sum), length));
+    const word = Number(BigInt.asUintN(32, change(sum)));
+    const bytes = new Uint8Array(length);
+    for (let at = 0; at < length; at++) bytes[little ? at : length - 1 - at] = word >>> (8 * at);
+    return bytes;
+  };
+  return { cost, length, encode };
 }
 
 const known = new Map<Algorithm, Form[]>();

@@ -1,5 +1,12 @@
-import { indexOfBytes } from '#platform/bytes';
-import { baseName, equalBytes, JoinedSource, latin1Bytes, type Source, splitExtension } from '../../../io/index.js';
+import {
+  baseName,
+  equalBytes,
+  JoinedSource,
+  latin1Bytes,
+  type Source,
+  splitExtension,
+  viewOf,
+} from '../../../io/index.js';
 import { foldCase, upperCase } from '../../language/values.js';
 import { endOf, type Range, type Trace } from '../trace/trace.js';
 import type { Algorithm } from './checksum-catalogue.js';
@@ -29,12 +36,21 @@ export function evidenceOf(bytes: Uint8Array): number {
 
 /** What it costs to take a slot for a checksum, given how the script reads it and what it calls it. */
 export function slotCost({ read, length, hint, strip }: Slot): number {
+  const place = strip.samples.length === 0 ? strip.place() : undefined;
+  // A few bytes that are all that follows the data are seldom anything else.
+  if (place && strip.length === length && endOf(place) === place.space.size) return -4;
   const fit = read?.length === length ? 0 : strip.reads.length === 0 || length > 4 ? 2 : 5;
   return fit + (strip.cost ?? 0) + (hint === 'checksum' || hint === 'hash' || hint === 'name-hash' ? -4 : hint ? 2 : 0);
 }
 
-export function* positionsOf(bytes: Uint8Array, row: Uint8Array): Generator<number> {
-  for (let at = indexOfBytes(row, bytes); at >= 0; at = indexOfBytes(row, bytes, at + 1)) yield at;
+export function positionsOf(bytes: Uint8Array, row: Uint8Array): number[] {
+  const positions: number[] = [];
+  for (let at = 0; at + bytes.length <= row.length; at++) {
+    let same = 0;
+    while (same < bytes.length && row[at + same] === bytes[same]) same++;
+    if (same === bytes.length) positions.push(at);
+  }
+  return positions;
 }
 
 /** A range's bytes, with those of a checksum field inside it taken as `blank`. */
@@ -122,7 +138,15 @@ function storedSubjects(archive: ArchiveState, strip: Strip): Subject[] {
       }),
     ),
   );
-  return [...(isEncoded ? [data] : []), ...rows];
+  // A checksum that starts its row is of the rest of the row.
+  const rest = subject(4, (state, { entry }) => {
+    const field = strip.place(entry.origin);
+    const last = entry.origin.reads.findLast(({ space, start }) => space === field?.space && start >= field.start);
+    if (!field || !last) return { space: own.space, start: 0, length: -1 };
+    const start = state.byte(field.space, endOf(field) - 1, entry) + 1;
+    return { space: field.space, start, length: state.byte(last.space, endOf(last) - 1, entry) + 1 - start };
+  });
+  return [...(isEncoded ? [data] : []), ...rows, ...(before.length === 0 && strip.reads.length > 0 ? [rest] : [])];
 }
 
 /** Finds the checksums of content and the hashes of names in entries' records. */
@@ -196,12 +220,7 @@ export class EntryChecksums {
   ): Promise<(ChecksumRule | RangeChecksumRule)[]> {
     const sums = [];
     for (const { sample } of samples.slice(0, 2)) sums.push(await this.sumOf(subject, sample, algorithm, true));
-    const guesses: { form: Form; at: number }[] = [];
-    for (const [index, sum] of sums.entries()) {
-      for (const form of sum === undefined ? [] : formsOf(algorithm).filter(({ length }) => length <= strip.length))
-        for (const at of positionsOf(form.encode(sum as bigint), samples[index].row))
-          if (!guesses.some((guess) => guess.form === form && guess.at === at)) guesses.push({ form, at });
-    }
+    const guesses = plainForms(algorithm, sums, samples);
     if (sums.length === 2 && !sums.includes(undefined))
       guesses.push(...seededForms(algorithm, sums as bigint[], samples));
     const rules = [];
@@ -226,6 +245,27 @@ export class EntryChecksums {
   }
 }
 
+/** The forms and places in which the first samples' rows hold their sums. */
+function plainForms(
+  algorithm: Algorithm,
+  sums: (bigint | undefined)[],
+  samples: { row: Uint8Array }[],
+): { form: Form; at: number }[] {
+  return formsOf(algorithm).flatMap((form) => {
+    if (form.length > samples[0].row.length) return [];
+    const places = sums.map((sum, index) =>
+      sum === undefined ? [] : positionsOf(form.encode(sum), samples[index].row),
+    );
+    // A byte or two match in one row by chance, so they count only where the other row agrees or holds none.
+    const holds = (at: number): boolean =>
+      form.length >= 4 ||
+      places.every(
+        (own, index) => own.includes(at) || !samples[index].row.subarray(at, at + form.length).some(Boolean),
+      );
+    return [...new Set(places.flat())].filter(holds).map((at) => ({ form, at }));
+  });
+}
+
 /** A known sum with a constant XORed or added, which two samples show. */
 function* seededForms(
   { width }: Algorithm,
@@ -233,19 +273,22 @@ function* seededForms(
   samples: { row: Uint8Array }[],
 ): Generator<{ form: Form; at: number }> {
   if (width > 4 || sums[0] === sums[1]) return;
+  const views = samples.slice(0, 2).map(({ row }) => viewOf(row));
   for (const length of [4, 2].filter((each) => each <= width)) {
     const modulus = 256 ** length;
     const [one, other] = sums.map((sum) => Number(sum) % modulus);
+    const read = (view: DataView, at: number, little: boolean): number =>
+      length === 4 ? view.getUint32(at, little) : view.getUint16(at, little);
     for (let at = 0; at + length <= samples[0].row.length; at++) {
       for (const little of [true, false]) {
-        const [first, second] = [0, 1].map((index) => integerAt(samples[index].row.subarray(at, at + length), little));
-        const form = (change: (sum: bigint) => bigint): { form: Form; at: number } => ({
-          form: binaryForm(length, little, length * 8 + 6, change),
-          at,
-        });
+        const first = read(views[0], at, little);
+        const second = read(views[1], at, little);
+        const cost = length * 8 + 6;
         if (first === one) continue;
-        if ((first ^ one) === (second ^ other)) yield form((sum) => sum ^ BigInt((first ^ one) >>> 0));
-        if ((first - one - second + other) % modulus === 0) yield form((sum) => sum + BigInt(first - one));
+        if ((first ^ one) === (second ^ other))
+          yield { at, form: binaryForm(length, little, cost, (sum) => sum ^ BigInt((first ^ one) >>> 0)) };
+        if ((first - one - second + other) % modulus === 0)
+          yield { at, form: binaryForm(length, little, cost, (sum) => sum + BigInt(first - one)) };
       }
     }
   }

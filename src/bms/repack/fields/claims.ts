@@ -34,6 +34,12 @@ export class Claims {
     return false;
   }
 
+  /** Whether every byte of a range is explained. */
+  covers(range: Range): boolean {
+    for (let offset = range.start; offset < endOf(range); offset++) if (!this.has(range.space, offset)) return false;
+    return true;
+  }
+
   /** Takes the best of competing rules first. Those that are not certain are passed over, and returned. */
   accept(candidates: readonly (Rule | undefined)[], least: number = CERTAIN): Rule[] {
     const rules = candidates.filter((rule) => rule !== undefined).sort((a, b) => b.score - a.score);

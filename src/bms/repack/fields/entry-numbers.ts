@@ -48,6 +48,7 @@ function sizeMeasures(): Measure[] {
     size('the sum of the sizes before the entry', 3, (_, { sizeBefore }) => sizeBefore, false),
     size('the sum of the sizes up to the entry', 3, (_, entry) => entry.sizeBefore + entry.size, false),
     size("the previous entry's size", 4, (archive, entry) => previous(archive, entry)?.storedSize ?? 0, false),
+    size("the entry's offset and size, XORed", 6, (_, entry) => (entry.offset ^ entry.storedSize) >>> 0, false),
     size("the name's length", 1, (_, { entry }) => entry.storedName.length),
     size("the record's length", 3, (_, { entry, storedSize }) => entry.storedName.length + storedSize),
     { meaning: "the entry's index", quantity: 'count', cost: 0, of: (_, { index }) => index },
@@ -215,5 +216,9 @@ function evidenceIn(values: number[]): number {
   const least = Math.min(...values);
   const steps = new Set(values.map((value) => value - least).filter(Boolean));
   if (steps.size === 0) return surprise(least);
-  return Math.log2(Math.max(...steps) + 1) + sumOf(steps, (step) => surprise(step) + 2);
+  return (
+    Math.log2(Math.max(...steps) + 1) +
+    sumOf(steps, (step) => surprise(step) + 2) +
+    Math.min(values.length - steps.size - 1, 8) / 2
+  );
 }

@@ -30,20 +30,23 @@ export function sumOf<Item>(items: Iterable<Item>, measure: (item: Item) => numb
 export type Quantity = 'size' | 'offset' | 'count' | 'largest' | 'sectors';
 
 /** What the script's author took a field for. `key` is for one that feeds a cipher or a name. */
-export type Hint = Quantity | 'checksum' | 'hash' | 'name-hash' | 'time' | 'id' | 'constant' | 'key';
+export type Hint =
+  Quantity | 'blocks' | 'checksum' | 'hash' | 'name-hash' | 'time' | 'id' | 'constant' | 'signature' | 'key';
 
 const HINTS: [Hint, RegExp][] = [
   ['size', /(crc|hash|md5|sha\d*|sum)s?_?(size|sz|len)/],
   ['offset', /(crc|hash|md5|sha\d*|sum)(e?s)?_?(entry|table)?_?(off|pos)/],
   ['name-hash', /(name|path).*(crc|hash)|(crc|hash).*name/],
-  ['checksum', /crc|check_?(sum)?$|chk|cksum|md5|sha(\d|$)|adler|digest|(^|_)sum/],
+  ['checksum', /crc|check_?(sum)?$|chk|cksum|md5|sha(\d|$)|adler|digest|hmac|(^|_)sum/],
   ['hash', /hash/],
+  ['signature', /^sign?$|signature/],
   ['time', /time|date|stamp/],
   ['largest', /max|largest|biggest|buf/],
   ['constant', /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|flag|type|kind/],
-  ['constant', /magic|^sign?$|attr|mode|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
+  ['constant', /magic|attr|mode|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
   ['id', /id\d*$|^id_/],
-  ['sectors', /sector|blocks|pages|clusters|chunks/],
+  ['sectors', /sector/],
+  ['blocks', /blocks|pages|clusters|chunks|_[km]b$/],
   ['size', /size|sz|len|bytes/],
   ['offset', /off|pos|ptr|pointer|addr|start|base|end$/],
   ['count', /count|files|entries|num|items|index|idx/],
@@ -86,6 +89,8 @@ function findHint(statements: readonly Statement[], index: number): Hint | undef
 export function withHint(score: number, hint: Hint | undefined, quantity: Quantity): number {
   if (hint === undefined || score > BEYOND_DOUBT) return score;
   if (hint === quantity) return score + (quantity === 'largest' || quantity === 'sectors' ? 5 : 3);
+  // Unlike a sector, a block has no usual size.
+  if (hint === 'blocks') return score + (quantity === 'sectors' ? 4 : 0);
   if (hint === 'count') return score - 3;
   if (hint === 'size' || hint === 'offset' || hint === 'largest' || hint === 'sectors')
     return score + (quantity === 'count' ? -3 : 1);
@@ -102,17 +107,18 @@ export interface Scale {
 
 const UNITS = [...Array.from({ length: 20 }, (_, power) => 2 ** (power + 1)), 2352];
 const SECTOR_BYTES = 2048;
+const COMMON_UNITS = [4, 16, 512, 1024, 4096];
 
 /** `alignment` is the archive's own, which is the likeliest unit. */
 export function scalesFor(alignment: number): Scale[] {
   const scales = [...new Set([alignment, ...UNITS])]
     .filter((unit) => unit > 1)
     .flatMap((unit): Scale[] => {
-      const cost = unit === alignment ? 0 : unit === SECTOR_BYTES ? 1 : unit <= 16 ? 4 : 5;
+      const cost = unit === alignment ? 0 : unit === SECTOR_BYTES ? 1 : COMMON_UNITS.includes(unit) ? 2.5 : 5;
       const isForeign = unit !== alignment;
       return [
         { cost, divides: true, apply: (bytes) => Math.ceil(bytes / unit) },
-        { cost: cost + (isForeign ? 2 : 0.1), apply: (bytes) => Math.ceil(bytes / unit) * unit },
+        { cost: cost + (isForeign && unit !== SECTOR_BYTES ? 1 : 0), apply: (bytes) => Math.ceil(bytes / unit) * unit },
         { cost: cost + 3, divides: true, apply: (bytes) => Math.floor(bytes / unit) },
         { cost: cost + 4, apply: (bytes) => bytes % unit },
         { cost: cost + 4, apply: (bytes) => (unit - (bytes % unit)) % unit },

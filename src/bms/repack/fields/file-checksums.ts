@@ -1,4 +1,4 @@
-import { endOf, type Range, type Trace } from '../trace/trace.js';
+import { endOf, isInside, type Range, type Trace } from '../trace/trace.js';
 import type { Algorithm } from './checksum-catalogue.js';
 import { formsOf } from './checksum-forms.js';
 import { evidenceOf, positionsOf, slotCost, summer, withBlank } from './checksums.js';
@@ -13,6 +13,8 @@ const SLOW_BUDGET = 2 ** 25;
 const FURTHEST_GUESS = 8;
 const MOST_RANGES = 48;
 const ALWAYS_TRIED = 4;
+/** By a field's length: after this many guesses, one of them would too often match by chance. */
+const MOST_GUESSES = [0, 12, 1000];
 
 interface Trial extends Span {
   /** The field inside the range, and the byte that it is taken to be filled with. */
@@ -62,12 +64,14 @@ export function* fileChecksums(
   const widest = Math.max(...suspects.map(({ strip }) => strip.length));
   const shortest = Math.min(4, ...suspects.map(({ length }) => length));
   const pairs = catalogue
-    .filter(({ cost, width }) => cost < 6 || width <= longest)
+    .filter(({ cost, width, isOfEntriesOnly }) => !isOfEntriesOnly && (cost < 6 || width <= longest))
     .flatMap((algorithm) => trials.map((trial, rank) => ({ algorithm, trial, rank })));
   // A small number is too weak to confirm a far-fetched guess.
   const strength = (slot: Slot): number => evidenceOf(bytesAt(slot.place()) as Uint8Array) - slotCost(slot);
   const affordable = Math.min(Math.max(...suspects.map(strength)) - CERTAIN, FURTHEST_GUESS);
   const budgets = { fast: FAST_BUDGET, slow: SLOW_BUDGET };
+  const containsSuspect = (range: Range): boolean => suspects.some((slot) => isInside(slot.place() as Range, range));
+  const guesses = [0, 0, 0];
   for (const { algorithm, trial, rank } of pairs.sort(
     (a, b) => a.algorithm.cost + a.trial.cost - b.algorithm.cost - b.trial.cost,
   )) {
@@ -82,13 +86,16 @@ export function* fileChecksums(
     if (!isOwed) budgets[speed] -= range.length;
     const sum = algorithm.of(withBlank(range.space.content, range, blanked?.field ?? range, blanked?.blank).chunks());
     for (const form of formsOf(algorithm).filter(({ length }) => length <= widest && length >= shortest)) {
+      const isByte = form.length === 1;
+      if (isByte && !(/^(sum|XOR) of bytes/.test(algorithm.name) && (blanked || !containsSuspect(range)))) continue;
+      if (form.length < 3 && ++guesses[form.length] > MOST_GUESSES[form.length]) continue;
       const bytes = form.encode(sum);
       for (const [strip, row] of strips) {
         for (const at of positionsOf(bytes, row)) {
           const slot = slotIn(trace, strip, at, bytes.length);
           const place = slot.place() as Range;
-          const isInside = place.space === range.space && place.start < endOf(range) && endOf(place) > range.start;
-          if (isInside !== (blanked !== undefined) || (blanked && blanked.field.start !== place.start)) continue;
+          const isCovered = place.space === range.space && place.start < endOf(range) && endOf(place) > range.start;
+          if (isCovered !== (blanked !== undefined) || (blanked && blanked.field.start !== place.start)) continue;
           const isWhole = suspects.some(
             (suspect) => suspect.strip === strip && suspect.at === at && suspect.length === slot.length,
           );

@@ -1,4 +1,4 @@
-import type { Block } from '../layout/file-map.js';
+import type { Block, FileMap } from '../layout/file-map.js';
 import type { FixedParts } from '../layout/new-layout.js';
 import { Refusal } from '../refusal.js';
 import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
@@ -11,6 +11,11 @@ import type { SpaceUsage } from './usage.js';
 /** Kinds of block that no statement has. */
 const TRAILER_KIND = -1_000_000;
 const SECTION_KIND = -2_000_000;
+
+/** Fewer zeros may be an end marker, and a size is a multiple of a smaller unit too often by chance. */
+const SHORTEST_END_PADDING = 16;
+const SMALLEST_END_UNIT = 256;
+const LARGEST_END_UNIT = 2 ** 20;
 
 /** The skipped bytes of an entry's record that lie right before and right after its data, and must stay with it. */
 function attachedTo(part: Part): { header: number; trailer: number } {
@@ -37,6 +42,21 @@ export function hasEntryHeaders(analysis: Analysis): boolean {
     .some((part) => !part.kind.hasMore && attachedTo(part).header > 0);
 }
 
+/** Finds filler at a file's end that the alignment of its entries does not account for. */
+function endPaddingOf({ sections, partKinds }: Analysis, map: FileMap, alignment: number): FixedParts['endPadding'] {
+  const { space } = map;
+  const lastParts = partKinds.map(({ parts }) => extentOf(parts[parts.length - 1]));
+  const end = [...map.blocks, ...sections.keys(), ...lastParts].reduce(
+    (last, range) => (range.space === space ? Math.max(last, endOf(range)) : last),
+    0,
+  );
+  const length = space.size - end;
+  const unit = Math.min(space.size & -space.size, LARGEST_END_UNIT);
+  if (length < SHORTEST_END_PADDING || length >= unit || unit < SMALLEST_END_UNIT || length < alignment)
+    return undefined;
+  return { length, unit, filler: space.content.read(end, 1)[0] };
+}
+
 /** What laying out a space must know beyond the script's own reads. `space` is the analysed one. */
 export function fixedPartsOf(analysis: Analysis, rebase: Rebase, space: AddressSpace): FixedParts {
   const { unit, base, map, touched } = analysis.usage.spaces.get(space) ?? { unit: 1, base: 0 };
@@ -47,7 +67,7 @@ export function fixedPartsOf(analysis: Analysis, rebase: Rebase, space: AddressS
     keys,
   });
   const dataKind = map?.blocks.find(({ segment }) => segment?.destination.entry)?.kind ?? SECTION_KIND;
-  const parts: FixedParts = { blocks: [], fixedEnd: 0 };
+  const parts: FixedParts = { blocks: [], fixedEnd: 0, endPadding: map && endPaddingOf(analysis, map, unit) };
   for (const [index, [section, mobility]] of [...analysis.sections].entries()) {
     if (section.space !== space) continue;
     const isFixed = mobility.startsWith('fixed');
@@ -101,7 +121,7 @@ export function checkUnaccounted(analysis: Analysis, state: ArchiveState): Refus
   }
   for (const { section, entry: before } of analysis.strayRows) {
     const now = state.entries.find(({ entry }) => entry.origin === before.entry.origin && !entry.isAdded);
-    if (now?.offset !== before.offset || now.storedSize !== before.storedSize)
+    if (now?.offset !== before.offset || now.storedSize !== before.storedSize || now.newContent)
       return refuse(
         `the bytes at offset ${section.start}, which the script does not read, also describe "${before.entry.name}"`,
         section.statement,

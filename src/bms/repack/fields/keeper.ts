@@ -3,7 +3,7 @@ import type { Patch } from '../layout/assemble.js';
 import type { Draft } from '../layout/draft.js';
 import { Refusal } from '../refusal.js';
 import type { EntryRecord } from '../trace/records.js';
-import type { AddressSpace, Destination, Range } from '../trace/trace.js';
+import { type AddressSpace, type Destination, isInside, type Range } from '../trace/trace.js';
 import type { Analysis } from './analysis.js';
 import { withBlank } from './checksums.js';
 import { CERTAIN } from './evidence.js';
@@ -52,9 +52,22 @@ export class FieldKeeper {
   /** The checksums of stored bytes, in an order in which each comes after those that it covers. */
   rangeChecksums(): RangeChecksumRule[] {
     const { rules, archive } = this.analysis;
-    const lengthOf = (rule: RangeChecksumRule): number =>
-      rule.slot.strip.samples.length > 0 ? 0 : rule.range(archive, archive.entries[0]).length;
-    return rules.filter((rule) => rule.kind === 'range').sort((a, b) => lengthOf(a) - lengthOf(b));
+    const all = rules.filter((rule) => rule.kind === 'range');
+    const covers = (rule: RangeChecksumRule, { slot }: RangeChecksumRule): boolean =>
+      slot.strip.samples.length === 0 && isInside(slot.place() as Range, rule.range(archive, archive.entries[0]));
+    // Those of records come first, and of them those of data, which a row's own checksum may cover.
+    const inOrder = all
+      .filter(({ slot }) => slot.strip.samples.length > 0)
+      .sort((a, b) => Number(b.isOfData) - Number(a.isOfData));
+    const seen = new Set(inOrder);
+    const visit = (rule: RangeChecksumRule): void => {
+      if (seen.has(rule)) return;
+      seen.add(rule);
+      for (const other of all) if (covers(rule, other)) visit(other);
+      inOrder.push(rule);
+    };
+    for (const rule of all) visit(rule);
+    return inOrder;
   }
 
   /** `contentOf` gives the new bytes of a space of the current trace. */
@@ -106,10 +119,12 @@ export class FieldKeeper {
     // Zero beside content means "none", and an empty entry's fields may hold anything.
     if (isException && (earlier.size > 0 ? stored === 0 || value === explained : !entry?.newContent)) return;
     const patch = slot.patch(record, value);
+    const rival = rule.rivals?.find((other) => other.value(this.state, entry as EntryState) !== value);
     if (isException && earlier.size > 0)
       this.doubt(slot, `is ${meaning} for other entries, but not for "${record?.name}"`);
     else if (rule.score < CERTAIN || Number.isNaN(value))
       this.doubt(slot, `holds ${stored}, which may be ${meaning} or may equal it by chance`);
+    else if (rival) this.doubt(slot, `holds ${stored}, which may be ${meaning} or may be ${rival.meaning}`);
     else if (patch) this.patches.push(...this.rebased(patch, entry?.entry));
     else
       this.refusal ??= new Refusal(

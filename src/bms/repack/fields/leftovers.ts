@@ -1,10 +1,20 @@
-import { latin1Text, viewOf } from '../../../io/index.js';
-import { listIn, type Range, type Read, type Trace } from '../trace/trace.js';
-import { hintOf, sumOf, surprise } from './evidence.js';
-import { bytesAt, integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
+import { latin1Text } from '../../../io/index.js';
+import type { Range, Trace } from '../trace/trace.js';
+import { sumOf, surprise } from './evidence.js';
+import {
+  areTimes,
+  correlation,
+  FILLER_WORDS,
+  isFloat,
+  isHexDigest,
+  isSpread,
+  isText,
+  isWithin,
+  looksRandom,
+  UNIX_TIMES,
+} from './looks.js';
+import { integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
 import type { EntryState } from './state.js';
-import { loneStrip } from './strips.js';
-import type { Usage } from './usage.js';
 
 /** What a field that no rule explains seems to follow from. A serial number only has to be unique. */
 export type Dependence = 'content' | 'position' | 'name' | 'count' | 'serial';
@@ -18,54 +28,10 @@ export interface Leftover {
   number?: NumberSlot;
 }
 
-const UNIX_TIMES = [Date.UTC(1995, 0) / 1000, Date.UTC(2033, 0) / 1000];
-const WINDOWS_TIMES = UNIX_TIMES.map((seconds) => (seconds + 11_644_473_600) * 1e7);
-const FILLER_WORDS = new Set([0xdeadbeef, 0xcafebabe, 0xfeedface, 0xdeadc0de, 0xbaadf00d, 0x12345678, 0xdeadcafe]);
-
-const isWithin = (value: number, [low, high]: number[]): boolean => value >= low && value <= high;
-
-function isDosTime(value: number): boolean {
-  const [year, month, day] = [value >>> 25, (value >>> 21) & 15, (value >>> 16) & 31];
-  const isDate = year <= 53 && month >= 1 && month <= 12 && day >= 1;
-  return isDate && ((value >>> 11) & 31) < 24 && ((value >>> 5) & 63) < 60 && (value & 31) < 30;
-}
-
-function areTimes(values: number[]): boolean {
-  const set = values.filter(Boolean);
-  const scaled = (factor: number): number[] => UNIX_TIMES.map((seconds) => seconds * factor);
-  const isDate = (value: number): boolean => /^(19[89]|20[0-3])\d(0[1-9]|1[0-2])[0-3]\d$/.test(String(value));
-  return (
-    [UNIX_TIMES, WINDOWS_TIMES, scaled(1e3), scaled(1e6)].some((range) =>
-      set.every((value) => isWithin(value, range)),
-    ) ||
-    set.every(isDate) ||
-    (set.length > 2 && set.every(isDosTime))
-  );
-}
-
-function isFloat(bytes: Uint8Array, little: boolean): boolean {
-  const magnitude = bytes.length === 4 ? Math.abs(viewOf(bytes).getFloat32(0, little)) : Number.NaN;
-  return magnitude === 0 || isWithin(magnitude, [1e-3, 1e6]);
-}
-
-const isText = (bytes: Uint8Array): boolean =>
-  /^[ -~\t\r\n]*\0*$|^([ -~]\0|\0\0)+$|^(\0[ -~]|\0\0)+$/.test(latin1Text(bytes));
-const isHexDigest = (bytes: Uint8Array): boolean => /^(?=.*\d)(?=.*[a-f])[\da-f]{8,}[\0\s]*$/i.test(latin1Text(bytes));
-
-/** Whether one value has the spread of bytes that a checksum has. */
-export function looksRandom(bytes: Uint8Array): boolean {
-  const distinct = new Set(bytes.filter((byte) => byte !== 0 && byte !== 0xff));
-  if (isText(bytes)) return isHexDigest(bytes);
-  return distinct.size >= Math.min(Math.max(bytes.length * 0.7, 2), 10) && bytes.some((byte) => byte >= 0x20);
-}
-
-function correlation(xs: number[], ys: number[]): number {
-  const centred = (values: number[]): number[] =>
-    values.map((value) => value - sumOf(values, (each) => each) / values.length);
-  const [a, b] = [centred(xs), centred(ys)];
-  const dot = (one: number[], other: number[]): number => sumOf(one.keys(), (at) => one[at] * other[at]);
-  return Math.abs(dot(a, b)) / Math.sqrt(dot(a, a) * dot(b, b)) || 0;
-}
+/** Bytes that end a file and mean nothing else. */
+const END_MARKS = [0, 1, 0x0a, 0x1a, 0xff];
+/** In a longer stretch of skipped bytes, some number is bound to be near the archive's size. */
+const LONGEST_ODD_HEADER = 32;
 
 /** Cuts the open part of a strip into the fields that the script reads, and the rest into stretches without filler. */
 export function openFields(trace: Trace, strip: Strip, isOpen: (slot: Slot) => boolean): Slot[] {
@@ -130,12 +96,22 @@ export function judgeLoneField(
       ? leftover('a size')
       : undefined;
   const isSignature = (slot.place() as Range).start < 4 || read?.field?.isCompared || FILLER_WORDS.has(value);
-  const isShort =
-    bytes.length < 4 &&
-    (bytes.length < 2 || (slot.place() as Range).start + bytes.length < (slot.place() as Range).space.size);
+  const { start, space } = slot.place() as Range;
+  const endsFile = start + slot.length === space.size;
   const isRoundFloat = isFloat(bytes, little) && bytes[little ? 0 : 3] === 0;
-  if (hint || isSignature || isShort || isRoundFloat || isTime(slot, rows, little)) return undefined;
-  return looksRandom(bytes) ? leftover('a checksum') : undefined;
+  if (hint || isSignature || isRoundFloat || (slot.length < 4 && !endsFile)) return undefined;
+  if (slot.length === 1)
+    return slot.strip.length === 1 && !END_MARKS.includes(bytes[0]) ? leftover('a checksum') : undefined;
+  const around = latin1Text(rows[0].subarray(Math.max(slot.at - 3, 0), slot.at + slot.length + 3));
+  const isWords = /^[A-Z][\w !]{3}$|^[a-z ]{4}$/.test(latin1Text(bytes)) || /^[ -~\t\r\n\0]{7,}$/.test(around);
+  if (isWords && bytes.filter(Boolean).length > 2 && !isHexDigest(bytes)) return undefined;
+  // One checksum in four is also a plausible Unix time, so a single such number proves nothing unless it is round.
+  const mayBeChance = slot.length === 4 && isWithin(value, UNIX_TIMES) && value % 100 !== 0;
+  if (isTime(slot, rows, little)) return mayBeChance ? leftover('a time or a checksum') : undefined;
+  if (looksRandom(bytes)) return leftover('a checksum');
+  // An odd number of the order of the archive's own size is more often a total of some kind than a constant.
+  const isTotal = slot.length === 4 && isWithin(value, [space.size / 2, space.size * 4]) && surprise(value) > 8;
+  return isTotal && (read !== undefined || slot.strip.length <= LONGEST_ODD_HEADER) ? leftover('a size') : undefined;
 }
 
 /** Judges a field that each entry's record has. `empties` are its values for entries with no content. */
@@ -175,10 +151,19 @@ export function judgeColumn(
   const isAscending = values.every((value, at) => at === 0 || value > values[at - 1]);
   const withOffsets = follows(({ offset }) => offset);
   if (mayFollow && withOffsets > Math.max(threshold, 0.999, withIndex)) return leftover('position', 'an offset');
-  const isRandom = samples.length === 1 ? slot.length >= 4 && looksRandom(cells[0]) : isSpread(cells, distinct);
+  // Even a 16-bit checksum would be larger than this for some entry.
+  const isSmall = slot.read !== undefined && slot.length > 1 && samples.length > 3 && Math.max(...values) < 2 ** 14;
+  const isNearOffset = (value: number, at: number): boolean =>
+    Math.abs(value - samples[at].offset) <= samples[at].storedSize * 2 && surprise(value) > 6;
+  if (mayFollow && !hint && samples.length > 3 && values.every(isNearOffset)) return leftover('position', 'an offset');
+  const isRandom =
+    samples.length === 1 ? slot.length >= 4 && looksRandom(cells[0]) : isSpread(cells, distinct) && !isSmall;
   const isFloats = samples.length > 1 && cells.every((cell) => isFloat(cell, little));
   if (hint !== 'checksum' && hint !== 'hash' && (isTime(slot, rows, little) || isFloats)) return undefined;
-  const isIndependent = empties.size > 1 || (isAscending && samples.length > 3);
+  // A simple hash of names that count up counts up too.
+  const steps = new Set(values.slice(1).map((value, at) => (value - values[at]) | 0));
+  const isIndependent =
+    empties.size > 1 || (samples.length > 2 && steps.size === 1) || (isAscending && samples.length > 3);
   if (hint === 'checksum' || hint === 'hash' || (isRandom && hint !== 'constant')) {
     const isOfName = isIndependent || hint === 'id';
     return isOfName ? leftover('name', 'a hash of the name') : leftover('content', 'a checksum');
@@ -187,22 +172,6 @@ export function judgeColumn(
   const isSerial =
     distinct === samples.length && (hint === 'id' || (isAscending && samples.length > 2 && hint !== 'constant'));
   return isSerial ? leftover('serial', 'a serial number') : undefined;
-}
-
-/** Whether values differ in as many bits as checksums would. */
-function isSpread(cells: Uint8Array[], distinct: number): boolean {
-  let varying = 0;
-  for (const at of cells[0].keys()) {
-    const differences = cells.reduce((bits, cell) => bits | (cell[at] ^ cells[0][at]), 0);
-    varying += differences.toString(2).replaceAll('0', '').length;
-  }
-  const expected = 1 - 2 ** (1 - cells.length);
-  const isNarrow = cells[0].length === 1;
-  return (
-    distinct * 4 > cells.length * 3 &&
-    varying >= (isNarrow ? (cells.length > 3 ? 7 : 9) : 12) * expected &&
-    (!isNarrow || cells.length > 3)
-  );
 }
 
 /** The fields of a strip that occurs once which may be a checksum of some part of the file. */
@@ -226,51 +195,4 @@ export function checksumSuspects(trace: Trace, strip: Strip, isOpen: (slot: Slot
       )
     : [];
   return [...fields, ...last].filter((slot) => start + slot.at >= 2 && isOpen(slot) && isSuspect(slot));
-}
-
-/** The ignored fields that each chunk of an entry has. No rule covers them, so those that vary stand in the way. */
-export function chunkLeftovers(usage: Usage, samples: EntryState[]): Leftover[] {
-  const columns = new Map<number, Read[]>();
-  const repeated = new Set<number>();
-  for (const { entry } of samples) {
-    const seen = new Set<number>();
-    for (const read of entry.origin.segments.length > 1 ? entry.origin.reads : []) {
-      if (!usage.isIgnored(read)) continue;
-      if (seen.has(read.statement)) repeated.add(read.statement);
-      seen.add(read.statement);
-      listIn(columns, read.statement).push(read);
-    }
-  }
-  return [...repeated].flatMap((statement): Leftover | [] => {
-    const reads = (columns.get(statement) as Read[]).slice(0, 64);
-    const cells = reads.map((read) => bytesAt(read) ?? new Uint8Array(read.length));
-    const slot = slotIn(usage.trace, loneStrip(reads[0], [reads[0]], statement), 0, reads[0].length);
-    const distinct = new Set(cells.map((cell) => cell.join())).size;
-    const isSize = reads.every(({ field }) =>
-      usage.trace.segments.some((each) => each.decoded === field?.int || each.length === field?.int),
-    );
-    const isSuspect = slot.hint ? /checksum|hash|size/.test(slot.hint) : isSize || isSpread(cells, distinct);
-    return distinct > 1 && isSuspect && !reads[0].field?.isCompared
-      ? { slot, dependsOn: 'content', look: "a chunk's size or checksum" }
-      : [];
-  });
-}
-
-/** The checksums that each folder or other group of entries has. No rule covers them. */
-export function groupLeftovers(usage: Usage, explained: ReadonlySet<Read | undefined>): Leftover[] {
-  const { trace, records } = usage;
-  return [...trace.columns].flatMap(([statement, column]): Leftover | [] => {
-    const isOfGroups = column.length > 1 && !explained.has(column[0]) && column.every((read) => !records.ownerOf(read));
-    const read =
-      isOfGroups &&
-      hintOf(trace.statements, statement) === 'checksum' &&
-      column.find((each) => usage.isIgnored(each) && bytesAt(each)?.some(Boolean));
-    return read
-      ? {
-          slot: slotIn(trace, loneStrip(read, [read], statement), 0, read.length),
-          dependsOn: 'content',
-          look: 'a checksum',
-        }
-      : [];
-  });
 }

@@ -1,7 +1,8 @@
 import { endOf, type Read } from '../trace/trace.js';
 import { CERTAIN, sumOf, surprise } from './evidence.js';
+import { declared } from './number-slots.js';
 import type { NumberRule } from './rules.js';
-import { declared, slotIn } from './slots.js';
+import { slotIn } from './slots.js';
 import type { ArchiveState } from './state.js';
 import { loneStrip } from './strips.js';
 import type { SpaceUsage, Usage } from './usage.js';

@@ -22,6 +22,8 @@ export interface NumberRule extends Explanation {
   target?: Range | undefined;
   /** It is for the rows that the script passes over. The solver sets the same field in the others. */
   isForUnlisted?: boolean;
+  /** Other explanations that fit as well. Where one gives another value, the field's new value is not known. */
+  rivals?: NumberRule[];
   value(archive: ArchiveState, entry: EntryState): number;
 }
 

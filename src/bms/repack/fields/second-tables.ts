@@ -10,6 +10,7 @@ const LARGEST_TABLE = 2 ** 26;
 const LONGEST_ROW = 256;
 /** A table may have a signature or a count before it, or a footer after it. */
 const MARGIN_LENGTHS = [0, 4, 8, 2, 12, 16, 20];
+const LONGEST_MARGIN = 64;
 const LEAST_EVIDENCE = 12;
 /** How far-fetched it is that a section is such a table, in bits. */
 const TABLE_COST = 6;
@@ -82,6 +83,18 @@ function byKey(section: Section, archive: ArchiveState, samples: EntryState[], u
   return undefined;
 }
 
+/** How much of a section comes before its rows: so much that the bytes of each column are most alike. */
+function headerLength(section: Section, stride: number, count: number): number {
+  const spare = section.length - stride * count;
+  if (stride < 1 || spare <= 0 || spare > LONGEST_MARGIN || stride > LONGEST_ROW) return 0;
+  const bytes = bytesAt(section) as Uint8Array;
+  const rows = [...new Set([0, 1, 2, count - 3, count - 2, count - 1])].filter((row) => row >= 0 && row < count);
+  const variety = (header: number): number =>
+    sumOf(Array(stride).keys(), (at) => new Set(rows.map((row) => bytes[header + row * stride + at])).size);
+  const lengths = [spare, 0, ...MARGIN_LENGTHS.filter((length) => length < spare)];
+  return lengths.reduce((best, length) => (variety(length) < variety(best) ? length : best));
+}
+
 function rowsAround(
   section: Section,
   wanted: Map<number, EntryRecord[]>,
@@ -96,7 +109,7 @@ function rowsAround(
   const inStep = (position: number): boolean => position % stride === phase;
   const isRegular = stride <= LONGEST_ROW && [...found.values()].every((positions) => positions.some(inStep));
   const first = firsts.find(inStep) as number;
-  const header = MARGIN_LENGTHS.find((length) => section.length - length === stride * count) ?? 0;
+  const header = headerLength(section, stride, count);
   const reach = Math.min(...steps, 64);
   const before = isRegular
     ? (((first - section.start - header) % stride) + stride) % stride
@@ -124,11 +137,13 @@ export function secondTables(
   for (const rest of MARGIN_LENGTHS) {
     // A table of offsets may have one more row, for the end of the last entry.
     for (const [header, length] of [
+      [headerLength(section, Math.floor((section.length - rest) / count), count), (section.length - rest) / count],
       [rest, (section.length - rest) / count],
-      [0, (section.length - rest) / count],
+      ...MARGIN_LENGTHS.filter((header) => header < rest).map((header) => [header, (section.length - rest) / count]),
       [rest, (section.length - rest) / (count + 1)],
     ]) {
       if (!Number.isInteger(length) || length < 1 || length > LONGEST_ROW) continue;
+      if (inOrder.has(`${header} ${length}`)) continue;
       const starts = archive.entries.map(
         ({ entry }, index) => [entry.origin, section.start + header + index * length] as const,
       );

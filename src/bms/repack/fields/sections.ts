@@ -1,13 +1,9 @@
 import { alignUp, lastAtOrBelow } from '../../../io/index.js';
-import { sizeOf } from '../../language/values.js';
 import { isEntry } from '../layout/file-map.js';
-import { follow, pathTo } from '../trace/numbers.js';
-import { RangeSet } from '../trace/range-set.js';
-import type { EntryRecord } from '../trace/records.js';
-import { byStart, endOf, type Range, type Read, type Segment } from '../trace/trace.js';
+import { byStart, endOf, type Range } from '../trace/trace.js';
 import { extentOf, isFiller, type PartKind } from './parts.js';
 import { bytesAt } from './slots.js';
-import type { SpaceUsage, Usage } from './usage.js';
+import type { SpaceUsage } from './usage.js';
 
 /** A part of a file that the script never touches, and that is neither padding nor a part of each record. */
 export interface Section extends Range {
@@ -20,7 +16,8 @@ export interface Section extends Range {
 }
 
 /** A longer gap next to each entry is other data, and no header or trailer of its own. */
-const LONGEST_ENTRY_HEADER = 1024;
+export const LONGEST_ENTRY_HEADER = 1024;
+export const LONGEST_FOOTER = 256;
 /** A gap is taken for filler by this many bytes at its start, middle and end. */
 const PROBE_BYTES = 4096;
 
@@ -35,53 +32,6 @@ function holdsOnlyFiller(range: Range): boolean {
   return probes.every(
     (probe) => isFiller(bytesAt({ ...probe, keys: undefined })) || (probe.keys && isFiller(bytesAt(probe))),
   );
-}
-
-/** Gives the rows that the script passes over, such as those of a type that it ignores, the place of their data. */
-export function locateUnlisted(usage: Usage, example: EntryRecord | undefined): Read | undefined {
-  const segment = example?.segments[0];
-  const own = segment && usage.spaces.get(segment.space);
-  if (!example || !segment || !own || usage.records.unlisted.length === 0) return undefined;
-  const seek = usage.trace.seeks.findLast(
-    ({ order, isRead }) => isRead && order < segment.order && order > example.turns[0].from,
-  );
-  const pathOf = (operand: Segment['offset']): ReturnType<typeof pathTo> =>
-    operand === undefined ? undefined : pathTo(operand, ({ read }) => example.reads.includes(read));
-  const size = pathOf(segment.storedSize);
-  const offset = pathOf(segment.offset) ?? pathOf(seek?.target);
-  if (!offset || offset.field === size?.field) return undefined;
-  const valueIn = ({ reads }: EntryRecord, path: typeof size): number | undefined => {
-    const field = reads.find(({ statement }) => statement === path?.field.read.statement)?.field;
-    return field && path && sizeOf(follow(path.steps, field.int), usage.trace.bits);
-  };
-  // The example's arithmetic must fit another entry too. It does not where offsets are sums of the sizes before them.
-  const other = usage.records.listed.findLast((record) => record !== example && record.segments[0]?.length > 0);
-  const distance = (record: EntryRecord): number => record.segments[0].start - (valueIn(record, offset) ?? Number.NaN);
-  const isSummed = offset.steps.some(({ node }) => node.isRelative);
-  if (
-    other
-      ? !(Math.abs(distance(other) - distance(example)) <= (pathOf(segment.offset) ? 0 : LONGEST_ENTRY_HEADER))
-      : isSummed
-  )
-    return undefined;
-  const { space, touched, map } = own;
-  const firstData = map.blocks.find(isEntry)?.start ?? 0;
-  const starts = new Set(map.blocks.map(({ start }) => start));
-  for (const record of usage.records.unlisted) {
-    const start = valueIn(record, offset);
-    if (!start || start > space.size) continue;
-    const room = touched.freeAfter(start, space.size);
-    const length = Math.min(valueIn(record, size) ?? room, room);
-    // In a folder's row the same field may be an index, which leads into the table or into other data.
-    if (length > 0 || (start >= firstData && (room > 0 || starts.has(start) || start === space.size)))
-      record.unlistedData = { space, start, length };
-  }
-  own.touched = new RangeSet([
-    ...own.reads,
-    ...map.segments,
-    ...usage.records.unlisted.flatMap((each) => each.unlistedData ?? []),
-  ]);
-  return offset.field.read;
 }
 
 /** The sections of a file: what lies outside all that the script reads and all that belongs to a record. */

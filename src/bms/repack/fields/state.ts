@@ -115,7 +115,7 @@ export class ArchiveState {
   readonly unlisted: EntryState[];
   readonly rebase: Rebase;
   private readonly draft: Draft | undefined;
-  private readonly totals = new Map<unknown, number>();
+  private readonly totals = new Map<unknown, unknown>();
 
   constructor(
     { records }: Usage,
@@ -163,8 +163,8 @@ export class ArchiveState {
   }
 
   /** A figure over all entries, which is worked out once. */
-  total(compute: (entries: EntryState[]) => number): number {
+  total<Figure>(compute: (entries: EntryState[]) => Figure): Figure {
     if (!this.totals.has(compute)) this.totals.set(compute, compute(this.entries));
-    return this.totals.get(compute) as number;
+    return this.totals.get(compute) as Figure;
   }
 }

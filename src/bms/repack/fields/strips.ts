@@ -1,5 +1,8 @@
 import type { EntryRecord } from '../trace/records.js';
 import { byStart, endOf, listIn, type Range, type Read } from '../trace/trace.js';
+import { extentOf, type PartKind } from './parts.js';
+import type { SecondTable } from './second-tables.js';
+import { LONGEST_FOOTER, type Section } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
 import type { EntryState } from './state.js';
 import type { SpaceUsage, Usage } from './usage.js';
@@ -7,6 +10,9 @@ import type { SpaceUsage, Usage } from './usage.js';
 /** How far from a field or from the data skipped bytes are examined. */
 const REACH = 96;
 const LONGEST_STRIP = 512;
+const LONGEST_HEADER = 2048;
+/** How much of each end of a longer section is examined. */
+const EDGE_BYTES = 128;
 
 /** One record's ignored or skipped bytes, measured from a place that every record has. */
 interface Sighting {
@@ -136,5 +142,32 @@ export function headerStrips(usage: Usage, { reads }: SpaceUsage): Strip[] {
   return runs.map((run) => {
     const { space, start, keys, statement } = run[0];
     return loneStrip({ space, start, keys, length: endOf(run[run.length - 1]) - start }, run, statement);
+  });
+}
+
+/** The parts of a section that may be fields of a header or footer. `table` is the one in it, if there is one. */
+export function edgeStrips(section: Section, table: SecondTable | undefined): Strip[] {
+  const { space, keys, area, length, start, statement } = section;
+  const end = endOf(section);
+  const part = (from: number, to: number, mayBeAnything: boolean): Strip[] =>
+    to > from ? [{ ...loneStrip({ space, keys, start: from, length: to - from }, [], statement), mayBeAnything }] : [];
+  if (table) {
+    return [
+      ...part(start, Math.min(table.rows.start, start + EDGE_BYTES), !table.isRegular),
+      ...part(Math.max(endOf(table.rows), end - EDGE_BYTES), end, !table.isRegular),
+    ];
+  }
+  if (area === 'data') return [];
+  if (length <= (area === 'front' ? LONGEST_HEADER : LONGEST_FOOTER)) return part(start, end, false);
+  return [...part(start, start + EDGE_BYTES, start > EDGE_BYTES), ...part(end - EDGE_BYTES, end, true)];
+}
+
+/** What seems to trail each entry may rather lead the next. Then the bytes behind the last one are a footer. */
+export function lastTrailerStrips(kinds: PartKind[]): Strip[] {
+  return kinds.flatMap(({ parts, trail, statement }) => {
+    const last = parts[parts.length - 1];
+    if (trail === 0 || endOf(extentOf(last)) !== last.space.size) return [];
+    const range = { space: last.space, keys: last.keys, start: endOf(last), length: last.space.size - endOf(last) };
+    return { ...loneStrip(range, [], statement), mayBeAnything: true };
   });
 }

@@ -1,9 +1,9 @@
 import { latin1Text, viewOf } from '../../../io/index.js';
 import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
-import { surprise } from './evidence.js';
+import { sumOf, surprise } from './evidence.js';
 import type { NumberRule, Rule } from './rules.js';
-import { type Section, sectionFinder } from './sections.js';
-import { bytesAt } from './slots.js';
+import { LONGEST_FOOTER, type Section, sectionFinder } from './sections.js';
+import { bytesAt, type NumberSlot } from './slots.js';
 import type { ArchiveState, EntryState } from './state.js';
 import type { SpaceUsage } from './usage.js';
 
@@ -13,7 +13,6 @@ import type { SpaceUsage } from './usage.js';
  */
 export type Mobility = 'movable' | 'fixed' | 'footer' | 'fixed-and-footer';
 
-export const LONGEST_FOOTER = 256;
 const LONGEST_HEADER_GAP = 1024;
 const LONGEST_TABLE_SIGNATURE = 16;
 const LONGEST_REPEATED_TAIL = 2 ** 16;
@@ -27,6 +26,31 @@ const ROW_REACH = 16;
 export interface StrayRow {
   section: Section;
   entry: EntryState;
+}
+
+/** A manifest: text with a line that has an entry's name and its size, or what looks like a checksum. */
+function textRowsIn(section: Section, { entries }: ArchiveState): StrayRow[] {
+  const text = latin1Text(bytesAt(section) as Uint8Array);
+  if (!/^[ -~\t\r\n]+\0*$/.test(text)) return [];
+  const byName = new Map(entries.map((entry) => [entry.entry.storedName, entry]));
+  const words = text.split(/[\s\0,;:=|"'<>]+/);
+  return words.flatMap((word, at) => {
+    const entry = byName.get(word);
+    const describes = (other: string): boolean => other === String(entry?.size) || /^[\da-f]{8,}$/i.test(other);
+    return entry && words.slice(Math.max(at - 2, 0), at + 5).some(describes) ? { section, entry } : [];
+  });
+}
+
+/** The sections into which all values of a column point, as when each row has the offset of a comment. */
+export function sectionsOfColumns(columns: NumberSlot[], sections: Section[]): Section[] {
+  const finders = [...new Set(sections.map(({ space }) => space))].map((space) =>
+    sectionFinder(sections.filter((section) => section.space === space && section.area !== 'front')),
+  );
+  return columns.flatMap(({ values, length, isPartOfField }) => {
+    const distinct = [...new Set(values.filter(Boolean))];
+    if (length < 4 || isPartOfField || sumOf(distinct, surprise) < TELLING_BITS) return [];
+    return finders.flatMap((find) => (distinct.every(find) ? (distinct.map(find) as Section[]) : []));
+  });
 }
 
 /** Searches the bytes that nothing explains for numbers that point into a section or describe an entry. */
@@ -59,6 +83,7 @@ export function scanForPointers(
     const length = Math.min(range.length, SCAN_BYTES_EACH, budget);
     const view = viewOf(bytesAt({ ...range, length }) ?? new Uint8Array());
     budget -= length;
+    if ('area' in range && length === range.length) strayRows.push(...textRowsIn(range, archive));
     for (let at = 0; at + 4 <= view.byteLength; at++) {
       for (const little of [true, false]) {
         const value = view.getUint32(at, little);
@@ -99,6 +124,8 @@ export function mobilityOf(section: Section, { pointer, isPointedAt, isUnderstoo
     !section.space.segments.some(({ start }) => start === endOf(section) && area === 'front');
   if (section.isUnlistedEntry) return isUnderstood ? 'movable' : 'fixed';
   if (isLast && rules.some(({ kind }) => kind === 'range')) return 'footer';
+  // A tail that holds its own offset is found from the file's end.
+  if (isLast && pointer && rules.includes(pointer) && !isPointedAt) return 'footer';
   if (isPointedAt) return 'fixed';
   if (isLast && length <= LONGEST_FOOTER) return 'footer';
   if (pointer?.slot.read || (pointer && isUnderstood)) return 'movable';

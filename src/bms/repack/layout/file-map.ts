@@ -32,6 +32,7 @@ export class FileMap {
   /** The empty segments whose offset means nothing. */
   readonly unplaced = new Set<Segment>();
   readonly dataEnd: number;
+  private readonly fillers = new Map<number, number>();
 
   /** `extra` are blocks that the script does not read, but that are known to be there. */
   constructor(space: AddressSpace, extra: readonly Block[] = []) {
@@ -75,6 +76,20 @@ export class FileMap {
       (a, b) => a.start - b.start || Math.sign(a.length) - Math.sign(b.length),
     );
     this.dataEnd = placed.reduce((end, segment) => Math.max(end, endOf(segment)), 0) || space.size;
+  }
+
+  /** The byte that fills the padding between entries that are aligned to `unit`. */
+  filler(unit: number): number {
+    if (!this.fillers.has(unit)) {
+      let bytes: Uint8Array = new Uint8Array();
+      for (const { start, length, next } of unit > 4 ? this.gaps() : []) {
+        if (length < 4 || length >= unit || !next?.segment) continue;
+        bytes = this.space.content.read(start, length);
+        break;
+      }
+      this.fillers.set(unit, bytes.every((byte) => byte === bytes[0]) ? (bytes[0] ?? 0) : 0);
+    }
+    return this.fillers.get(unit) as number;
   }
 
   /** The unused stretches, each with the block that follows it. */

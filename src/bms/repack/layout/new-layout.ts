@@ -1,5 +1,5 @@
 import { Layout, type Spot } from '../../../archive/layout.js';
-import { alignUp, lastAtOrBelow, MemorySource, type Source } from '../../../io/index.js';
+import { alignUp, JoinedSource, lastAtOrBelow, MemorySource, type Source } from '../../../io/index.js';
 import type { DestinationEdit, NewChunk, Stored } from '../content/edits.js';
 import { padded, unscrambled } from '../content/encoder.js';
 import { RangeSet } from '../trace/range-set.js';
@@ -33,6 +33,8 @@ export interface FixedParts {
   fixedEnd: number;
   /** Bytes at the file's end that stay where they are, and are repeated behind whatever is appended. */
   repeatedTail?: Range;
+  /** The filler that ends the file, and makes its size a multiple of `unit`. */
+  endPadding?: { length: number; unit: number; filler: number } | undefined;
 }
 
 /** The zeros after a table that are taken for room that an earlier update left. */
@@ -58,6 +60,7 @@ export class NewLayout {
   private readonly request: LayoutRequest;
   /** Where an entry goes that has no place of its own. */
   private readonly appendAt: number;
+  private readonly unpaddedSize: number;
   private keptData?: RangeSet;
   private readonly anchors: Placed[];
   private readonly starts: number[];
@@ -107,7 +110,9 @@ export class NewLayout {
       this.blocks.insert(space.size, space.content.slice(tail.start, tail.length));
     const last = map.blocks.at(-1);
     if (last?.segment || last?.isUnlisted) this.blocks.keepEndAligned(unit);
-    this.source = this.blocks.settle();
+    const settled = this.blocks.settle();
+    this.unpaddedSize = settled.size;
+    this.source = this.withEndPadding(settled);
     // Where a replaced segment shared its bytes with a kept one, the old offsets mean the kept one.
     this.anchors = this.placed
       .filter(({ length, spot }) => length > 0 || spot.length > 0)
@@ -171,7 +176,10 @@ export class NewLayout {
     }
     const length = segment.length + (isTable && segment.codec && next ? this.slackAfter(segment, next) : 0);
     const spare = moves && !room.has(segment) ? this.zerosBeforeData(endOf(segment), next) : undefined;
-    if (spare !== undefined) {
+    const repadded = moves && !isTable && unit > 1 ? this.withNewFiller(segment, bytes, next) : undefined;
+    if (repadded) {
+      this.spots.set(segment, this.put({ ...segment, length: repadded.length }, repadded.content, unit).spot);
+    } else if (spare !== undefined) {
       // All that follows moves by whole units, so that the gap needs no change.
       const whole =
         segment.length + spare + alignUp(bytes.size - segment.length - spare, this.request.alignment?.unit ?? 1);
@@ -183,6 +191,32 @@ export class NewLayout {
       const least = moves || isLast ? (room.get(segment) ?? 0) : length;
       this.spots.set(segment, this.put({ ...segment, length }, padded(bytes, least), unit).spot);
     } else this.put(segment, this.isShared(segment) ? undefined : padded(bytes.slice(0, 0), segment.length), unit);
+  }
+
+  /** Padding that is not zeros is made anew with the same byte. `length` is the old segment's, with its padding. */
+  private withNewFiller(
+    segment: Segment,
+    bytes: Source,
+    next?: Block,
+  ): { length: number; content: Source } | undefined {
+    const unit = this.request.alignment?.unit ?? 1;
+    const filler = this.map.filler(unit);
+    const gap = (next?.start ?? segment.space.size) - endOf(segment);
+    if (filler === 0 || gap < 0 || gap >= unit || (!next && segment.space.size % unit !== 0)) return undefined;
+    if (segment.space.content.read(endOf(segment), gap).some((byte) => byte !== filler)) return undefined;
+    const length = segment.length + gap;
+    const padding = new Uint8Array((((length - bytes.size) % unit) + unit) % unit).fill(filler);
+    return { length, content: new JoinedSource(bytes.name, [bytes, padding]) };
+  }
+
+  /** A file that is filled up to a round size gets as much filler as makes it round again. */
+  private withEndPadding(source: Source): Source {
+    const { endPadding } = this.request.fixed ?? {};
+    if (!endPadding || this.request.method === 'append-to-file') return source;
+    const end = this.placed.reduce((last, { spot }) => Math.max(last, spot.offset + spot.length), 0);
+    const kept = Math.max(end, source.size - endPadding.length);
+    const padding = new Uint8Array(alignUp(kept, endPadding.unit) - kept).fill(endPadding.filler);
+    return new JoinedSource(source.name, [source.slice(0, kept), padding]);
   }
 
   /** Whether an old segment's bytes serve something else too. If not, they are zeroed when it moves away. */
@@ -249,7 +283,7 @@ export class NewLayout {
     const [block, next] = [this.anchors[index], this.anchors[index + 1]];
     if (block && offset < endOf(block)) return block.spot.offset + Math.min(offset - block.start, block.spot.length);
     if (!block && offset < (this.editedAt ?? Number.POSITIVE_INFINITY)) return offset;
-    const before = next ? next.spot.offset - (next.start - offset) : this.source.size - (this.map.space.size - offset);
+    const before = next ? next.spot.offset - (next.start - offset) : this.unpaddedSize - (this.map.space.size - offset);
     return Math.max(before, block ? block.spot.offset + block.spot.length : 0);
   }
 

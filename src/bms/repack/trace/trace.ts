@@ -185,3 +185,7 @@ export function listIn<Key, Item>(map: Map<Key, Item[]>, key: Key): Item[] {
   }
   return list;
 }
+
+export function isInside(range: Range, outer: Range): boolean {
+  return range.space === outer.space && range.start >= outer.start && range.start < endOf(outer);
+}

@@ -1,0 +1,187 @@
+import type { EntryRecord } from '../trace/records.js';
+import type { Range, Read, Trace } from '../trace/trace.js';
+import { ArchiveNumbers } from './archive-numbers.js';
+import { loadCatalogue } from './checksum-catalogue.js';
+import { EntryChecksums } from './checksums.js';
+import { Claims } from './claims.js';
+import { EntryNumbers } from './entry-numbers.js';
+import { CERTAIN } from './evidence.js';
+import { fileChecksums } from './file-checksums.js';
+import { type Landmark, landmarksOf } from './landmarks.js';
+import { checksumSuspects } from './leftovers.js';
+import { declared, numberSlots } from './number-slots.js';
+import type { Rule } from './rules.js';
+import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './samples.js';
+import { type SecondTable, secondTables } from './second-tables.js';
+import type { Section } from './sections.js';
+import { type NumberSlot, rowsOf, type Strip, slotIn } from './slots.js';
+import type { ArchiveState, Contents, EntryState } from './state.js';
+import { loneStrip } from './strips.js';
+import type { Usage } from './usage.js';
+
+const LONGEST_CHECKSUM_ROW = 40;
+
+/** Tries every kind of explanation on strips, and enters those that hold in `claims`. */
+export class Explainer {
+  readonly usage: Usage;
+  readonly archive: ArchiveState;
+  readonly samples: EntryState[];
+  readonly claims: Claims;
+  /** Explanations that may be chance. They count only where nothing better is found. */
+  readonly uncertain: Rule[] = [];
+  /** The byte order of most fields that the script reads. */
+  readonly little: boolean;
+  readonly alignment: number;
+  private readonly trace: Trace;
+  private readonly contents: Contents;
+  private readonly numbers = new Map<Strip, NumberSlot[]>();
+  private entryNumbers?: EntryNumbers;
+  private entryChecksums?: EntryChecksums;
+
+  constructor(usage: Usage, archive: ArchiveState, contents: Contents, samples: EntryState[]) {
+    this.usage = usage;
+    this.trace = usage.trace;
+    this.archive = archive;
+    this.contents = contents;
+    this.samples = samples;
+    this.claims = new Claims(usage, neighbourhoodOf(samples, archive.entries));
+    this.alignment = (samples[0]?.space && usage.spaces.get(samples[0].space)?.unit) || 1;
+    const fields = [...usage.trace.columns.values()].flatMap(([{ field }]) => field ?? []);
+    this.little = fields.filter(({ little }) => little).length * 2 >= fields.length;
+  }
+
+  numbersIn(strip: Strip): NumberSlot[] {
+    const slots = this.numbers.get(strip) ?? numberSlots(this.trace, strip, this.little);
+    this.numbers.set(strip, slots);
+    return slots;
+  }
+
+  /** Explains strips that each record has. */
+  async explainColumns(strips: Strip[]): Promise<void> {
+    const { claims } = this;
+    const doubts = claims.accept(
+      strips.flatMap((strip) => this.numbersIn(strip).map((slot) => this.explainNumber(slot))),
+    );
+    // What the script reads goes first, since the bytes skipped after one row are also those before the next.
+    for (const strip of strips.toSorted((a, b) => b.reads.length - a.reads.length)) {
+      for await (const rules of this.checksumsIn(strip)) {
+        claims.accept(rules);
+        if (!this.mayHoldChecksum(strip)) break;
+      }
+    }
+    // A weak match with a part of a field is no reason for doubt.
+    this.uncertain.push(...doubts.filter(({ slot }) => !(slot as NumberSlot).isPartOfField));
+  }
+
+  /** Explains a section as a table with a row for each entry, if it is one. `all` are the file's sections. */
+  async findTableIn(section: Section, all: Section[]): Promise<SecondTable | undefined> {
+    const tables = secondTables(section, this.archive, this.samples, this.alignment);
+    const starts = new Set(all.map(({ start }) => start));
+    const leadsElsewhere = ({ values }: NumberSlot): boolean =>
+      new Set(values).size > 1 && values.every((value) => starts.has(value));
+    // Rows that point to other sections describe other entries, even if each of those lies right behind one of ours.
+    if (tables.some((table) => this.numbersIn(table).some(leadsElsewhere))) return undefined;
+    // Numbers are quicker to try than checksums.
+    const table = this.bestByNumbers(tables) ?? (await this.bestByChecksum(tables));
+    if (table) await this.explainColumns([table]);
+    return table;
+  }
+
+  /** Of the ways to cut a section into rows of the length that fits, the one that explains most numbers. */
+  private bestByNumbers(tables: SecondTable[]): SecondTable | undefined {
+    const isCertain = (slot: NumberSlot): boolean => (this.explainNumber(slot)?.score ?? 0) >= CERTAIN;
+    const first = tables.find((table) => this.numbersIn(table).some(isCertain));
+    const alike = tables.filter(({ length }) => length === first?.length);
+    const counts = alike.map((table) => this.numbersIn(table).filter(isCertain).length);
+    return alike[counts.indexOf(Math.max(...counts))];
+  }
+
+  /** Rows that are cut at the wrong place still hold half of each digest, so all ways to cut them are compared. */
+  private async bestByChecksum(tables: SecondTable[]): Promise<SecondTable | undefined> {
+    let best: { table?: SecondTable; score: number } = { score: 0 };
+    for (const table of tables.filter(({ length }) => length <= LONGEST_CHECKSUM_ROW)) {
+      for await (const rules of this.checksumsIn(table)) {
+        for (const { score } of rules) if (score > best.score) best = { table, score };
+        if (rules.length > 0) break;
+      }
+    }
+    return best.table;
+  }
+
+  /** Explains strips that occur once. `bounds` are the sections and tables that they may measure or point to. */
+  async explainHeaders(strips: Strip[], bounds: Range[]): Promise<void> {
+    const { claims, trace, archive } = this;
+    const landmarks = this.landmarks(bounds);
+    const slots = strips.flatMap((strip) => this.numbersIn(strip)).filter(claims.isOpen);
+    const { entries } = archive;
+    const rowCounts =
+      entries[0]?.entry.origin.reads.map(({ statement }) => trace.columns.get(statement)?.length ?? 0) ?? [];
+    const otherRows = [...new Set(rowCounts)].flatMap((count) =>
+      count > entries.length ? count - entries.length : [],
+    );
+    const numbers = slots.length > 0 ? new ArchiveNumbers(archive, landmarks, this.alignment, otherRows) : undefined;
+    const doubts = claims.accept(slots.map((slot) => numbers?.explain(slot)));
+    this.uncertain.push(...doubts.filter(({ slot }) => !slot.strip.mayBeAnything));
+    const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
+    if (suspects.length === 0) return;
+    const measured = claims.rules.flatMap((rule) => (rule.kind === 'number' && rule.span) || []);
+    for (const rule of fileChecksums(trace, await loadCatalogue(), landmarks, measured, suspects, claims.isOpen))
+      claims.accept([rule]);
+  }
+
+  /** Finds how to keep the offsets right in the rows that the script passes over, and says whether it did. */
+  followUnlisted(offsetRead: Read): boolean {
+    const { archive, samples, trace } = this;
+    if (archive.unlisted.length === 0) return false;
+    const place = (record?: EntryRecord): Read | undefined =>
+      record?.reads.find(({ statement }) => statement === offsetRead.statement);
+    const all = [...samples, ...archive.unlisted.filter(({ size }) => size > 0).slice(0, SAMPLES_OF_EACH_KIND)];
+    const strip = {
+      ...loneStrip(offsetRead, [offsetRead], offsetRead.statement),
+      place,
+      samples: all.filter(({ entry }) => place(entry.origin)),
+    };
+    const rule = this.explainNumber(
+      declared(trace, { ...slotIn(trace, strip, 0, offsetRead.length), hint: 'offset' }, offsetRead),
+    );
+    if (!rule || rule.score < CERTAIN) return false;
+    this.claims.rules.push({ ...rule, isForUnlisted: true });
+    return true;
+  }
+
+  hasNoRule(read: Read): boolean {
+    const owner = this.usage.records.ownerOf(read);
+    return (
+      !(owner?.destination || owner?.unlistedData) ||
+      !this.claims.rules.some(({ slot }) => slot.read?.statement === read.statement)
+    );
+  }
+
+  private landmarks(bounds: Range[]): Landmark[][] {
+    return [...this.usage.spaces.values()].map((own) =>
+      landmarksOf(
+        own,
+        bounds.filter(({ space }) => space === own.space),
+      ),
+    );
+  }
+
+  private explainNumber(slot: NumberSlot): ReturnType<EntryNumbers['explain']> {
+    this.entryNumbers ??= new EntryNumbers(this.archive, this.samples[0], this.landmarks([]).flat(), this.alignment);
+    return this.entryNumbers.explain(slot);
+  }
+
+  private async *checksumsIn(strip: Strip): AsyncGenerator<Rule[]> {
+    if (!this.mayHoldChecksum(strip)) return;
+    this.entryChecksums ??= new EntryChecksums(this.trace, this.archive, this.contents, await loadCatalogue());
+    yield* this.entryChecksums.candidates(strip);
+  }
+
+  /** Whether some byte that is still open differs from entry to entry. */
+  private mayHoldChecksum(strip: Strip): boolean {
+    const rows = rowsOf(strip);
+    const varies = (at: number): boolean =>
+      rows.some((row) => (rows.length > 1 ? row[at] !== rows[0][at] : row[at] !== 0));
+    return rows[0].some((_, at) => varies(at) && this.claims.isOpen(slotIn(this.trace, strip, at, 1)));
+  }
+}

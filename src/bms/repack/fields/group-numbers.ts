@@ -1,0 +1,154 @@
+import { Field } from '../trace/numbers.js';
+import type { EntryRecord } from '../trace/records.js';
+import { endOf, listIn, type Range, type Read, type Turn } from '../trace/trace.js';
+import { CERTAIN, sumOf, surprise } from './evidence.js';
+import { declared, wordIn } from './number-slots.js';
+import type { NumberRule } from './rules.js';
+import { type NumberSlot, slotIn } from './slots.js';
+import type { ArchiveState, EntryState } from './state.js';
+import { loneStrip } from './strips.js';
+import type { Usage } from './usage.js';
+
+/** A field that each folder or other group of entries has, and that the script ignores or skips. */
+export interface GroupColumn {
+  slots: NumberSlot[];
+  /** The turn in which the script read, or skipped, each of them. */
+  turns: (Turn | undefined)[];
+  /** Whether those turns also log entries, which are then the group's members. */
+  hasMembers: boolean;
+}
+
+const LONGEST_SKIP = 32;
+/** What it costs to pick one of the measures below, in bits. */
+const MEASURE_COST = 4;
+
+const most = (members: EntryState[], measure: (entry: EntryState) => number): number =>
+  members.reduce((largest, member) => Math.max(largest, measure(member)), 0);
+const firstOffset = (members: EntryState[]): number =>
+  members.reduce((first, { offset }) => Math.min(first, offset), members[0]?.offset ?? 0);
+
+const MEASURES: [meaning: string, of: (members: EntryState[]) => number][] = [
+  ["the sum of a folder's sizes", (members) => sumOf(members, ({ size }) => size)],
+  ["the sum of a folder's stored sizes", (members) => sumOf(members, ({ storedSize }) => storedSize)],
+  ["the length of a folder's data", (members) => most(members, ({ end }) => end) - firstOffset(members)],
+  ["the offset of a folder's data", firstOffset],
+  ["the end of a folder's data", (members) => most(members, ({ end }) => end)],
+  ["a folder's largest size", (members) => most(members, ({ size }) => size)],
+  ["the number of a folder's entries", (members) => members.length],
+];
+
+/** The turns of outer loops, each with the records that are logged during it. */
+function membersByTurn({ records }: Usage): Map<Turn | undefined, EntryRecord[]> {
+  const members = new Map<Turn | undefined, EntryRecord[]>();
+  for (const record of records.listed)
+    for (let turn = record.turns[0]?.run.turn; turn; turn = turn.run.turn) listIn(members, turn).push(record);
+  return members;
+}
+
+export function groupColumns(usage: Usage): GroupColumn[] {
+  const { trace, records, spaces } = usage;
+  const members = membersByTurn(usage);
+  return [...trace.columns.values()].flatMap((column): GroupColumn[] => {
+    const isOfGroups = (read: Read): boolean => spaces.has(read.space) && !records.ownerOf(read)?.destination;
+    if (column.length < 2 || !column.every(isOfGroups)) return [];
+    const turns = column.map(({ turn }) => turn);
+    const hasMembers = turns.some((turn) => members.has(turn));
+    const columns: NumberSlot[][] = [];
+    if (column.every((read) => usage.isIgnored(read))) {
+      const slotOf = (read: Read): NumberSlot =>
+        declared(trace, slotIn(trace, loneStrip(read, [read], read.statement), 0, read.length), read);
+      columns.push(column.map((read) => (read.field ? slotOf(read) : { ...slotOf(read), place: () => read })));
+    }
+    const skipped = column.reduce(
+      (least, read) => Math.min(least, spaces.get(read.space)?.touched.freeAfter(endOf(read), read.space.size) ?? 0),
+      hasMembers ? LONGEST_SKIP : 0,
+    );
+    const wordAfter = ({ space, keys, statement, field, ...read }: Read, at: number): NumberSlot => {
+      const range: Range = { space, keys, start: endOf(read) + at, length: 4 };
+      return wordIn(trace, loneStrip(range, [], statement), field?.little ?? true);
+    };
+    for (let at = 0; at + 4 <= skipped; at += 4) columns.push(column.map((read) => wordAfter(read, at)));
+    return columns.map((slots) => ({ slots, turns, hasMembers }));
+  });
+}
+
+/** Explains the numbers of each folder: its size, its place, or how many entries it has. */
+export function groupRules(usage: Usage, archive: ArchiveState): NumberRule[] {
+  const members = membersByTurn(usage);
+  const byRecord = (all: EntryState[]): Map<EntryRecord, EntryState[]> => {
+    const states = new Map<EntryRecord, EntryState[]>();
+    // A new entry is in the folder of the record that it is a copy of.
+    for (const state of all) listIn(states, state.entry.origin).push(state);
+    return states;
+  };
+  const statesOf = (state: ArchiveState, group: EntryRecord[]): EntryState[] =>
+    group.flatMap((record) => state.total(byRecord).get(record) ?? []);
+  const explain = (slots: NumberSlot[], groups: EntryRecord[][]): NumberRule[] => {
+    const values = slots.map(({ values: [value] }) => value);
+    const score = sumOf(new Set(values), surprise) - MEASURE_COST + (slots[0].hint === 'count' ? CERTAIN : 0);
+    const fits = (of: (members: EntryState[]) => number): boolean =>
+      groups.some(({ length }) => length > 0) &&
+      groups.every((group, at) => group.length === 0 || of(statesOf(archive, group)) === values[at]);
+    const [meaning, of] = MEASURES.find(([, each]) => fits(each)) ?? [];
+    if (!meaning || !of) return [];
+    return slots.flatMap((slot, at): NumberRule | [] => {
+      const value = (state: ArchiveState): number => of(statesOf(state, groups[at]));
+      return groups[at].length === 0 ? [] : { kind: 'number', slot, score, meaning, value };
+    });
+  };
+  const rules = groupColumns(usage).flatMap(({ slots, turns, hasMembers }) => {
+    const groups = hasMembers ? turns.map((turn) => members.get(turn) ?? []) : runsThatAddUp(slots, archive);
+    const explained = explain(slots, groups);
+    return explained.length > 0 ? explained : lengthsToGroupEnd(slots, groups);
+  });
+  return [...rules, ...spanningRows(usage)];
+}
+
+/** In a table of folders apart from the entries: the runs of entries whose sizes add up to each value in turn. */
+function runsThatAddUp(slots: NumberSlot[], { entries }: ArchiveState): EntryRecord[][] {
+  let next = 0;
+  const groups = slots.map(({ values: [value] }) => {
+    const group: EntryRecord[] = [];
+    for (let sum = 0; sum < value && next < entries.length; sum += entries[next++].storedSize)
+      group.push(entries[next].entry.origin);
+    return group;
+  });
+  return next === entries.length ? groups : slots.map(() => []);
+}
+
+/** A group whose records and data follow it may hold their length, give or take its own header. */
+function lengthsToGroupEnd(slots: NumberSlot[], groups: EntryRecord[][]): NumberRule[] {
+  const ends = groups.map((group) => group.at(-1)?.segments.at(-1));
+  const places = slots.map((slot) => slot.place() as Range);
+  const excess = new Set(ends.map((end, at) => end && slots[at].values[0] - (endOf(end) - places[at].start)));
+  const [header = Number.NaN] = excess;
+  if (excess.size > 1 || !(Math.abs(header) <= LONGEST_SKIP)) return [];
+  const score = sumOf(new Set(slots.map(({ values }) => values[0])), surprise) - MEASURE_COST - surprise(header);
+  return slots.map((slot, at) => {
+    const { space, start } = places[at];
+    const value = (state: ArchiveState): number =>
+      state.end(space, endOf(ends[at] as Range)) - state.byte(space, start) + header;
+    return { kind: 'number', slot, score, meaning: "a folder's length", value };
+  });
+}
+
+/** A row that the script passes over may be a folder, whose offset and size span the data of the entries in it. */
+function spanningRows(usage: Usage): NumberRule[] {
+  const { trace, records } = usage;
+  const example = records.listed.find(({ segments }) => segments.length === 1)?.segments[0];
+  const [offsetLine, sizeLine] = [example?.offset, example?.storedSize].map((operand) =>
+    operand instanceof Field ? operand.read.statement : -1,
+  );
+  if (!example || records.unlisted.length === 0) return [];
+  const { space } = example;
+  const data = usage.maps.get(space)?.segments ?? [];
+  const [starts, ends] = [new Set(data.map(({ start }) => start)), new Set(data.map(endOf))];
+  return records.unlisted.flatMap(({ reads }): NumberRule | [] => {
+    const [offset, size] = [offsetLine, sizeLine].map((line) => reads.find(({ statement }) => statement === line));
+    const [start, length] = [Number(offset?.field?.int), Number(size?.field?.int)];
+    if (!size || !(length > 0) || !starts.has(start) || !ends.has(start + length)) return [];
+    const slot = declared(trace, slotIn(trace, loneStrip(size, [size], size.statement), 0, size.length), size);
+    const value = (state: ArchiveState): number => state.end(space, start + length) - state.start(space, start);
+    return { kind: 'number', slot, score: CERTAIN, meaning: "the length of a folder's data", value };
+  });
+}

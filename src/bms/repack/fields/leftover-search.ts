@@ -1,0 +1,118 @@
+import { isInside, listIn, type Range, type Read } from '../trace/trace.js';
+import type { Explainer } from './explainer.js';
+import { groupColumns } from './group-numbers.js';
+import { judgeColumn, judgeLoneField, type Leftover, openFields } from './leftovers.js';
+import { areTimes, isSpread, isText, looksRandom } from './looks.js';
+import { extentOf, type PartKind } from './parts.js';
+import { SAMPLES_OF_EACH_KIND } from './samples.js';
+import { secondTables } from './second-tables.js';
+import { LONGEST_FOOTER, type Section } from './sections.js';
+import { bytesAt, integerAt, type Slot, type Strip, slotIn } from './slots.js';
+import type { EntryState } from './state.js';
+import { loneStrip } from './strips.js';
+import type { Usage } from './usage.js';
+
+const LONGEST_SIGNATURE = 1024;
+/** The lengths of common checksums, digests and signatures. */
+const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
+
+/**
+ * Judges every field that is still open: in the strips of each record (`columns`), and in the `others`. What only may
+ * be explained is accepted last, so that an edit which would change it is refused.
+ */
+export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: Strip[], others: Strip[]): Leftover[] {
+  const { usage, archive, claims, little, samples } = explainer;
+  const isOwn = (slot: Slot): boolean => !columns.includes(slot.strip) || isInRecord(slot, kinds);
+  const empties = archive.entries.filter(({ size }) => size === 0).slice(0, SAMPLES_OF_EACH_KIND);
+  const leftovers = [...columns, ...others]
+    .filter(({ mayBeAnything }) => !mayBeAnything)
+    .flatMap((strip) => openFields(usage.trace, strip, (slot) => claims.isOpen(slot) && isOwn(slot)))
+    .flatMap((slot) => {
+      const numbers = explainer.numbersIn(slot.strip);
+      if (slot.strip.samples.length === 0) return judgeLoneField(slot, numbers, little, archive.entries) ?? [];
+      const whenEmpty = new Set(empties.flatMap(({ entry }) => bytesAt(slot.place(entry.origin))?.join() ?? []));
+      return judgeColumn(slot, numbers, little, whenEmpty) ?? [];
+    });
+  leftovers.push(...chunkLeftovers(usage, samples), ...groupLeftovers(explainer));
+  claims.accept(
+    explainer.uncertain.filter(({ slot }) => !slot.strip.mayBeAnything && isOwn(slot)),
+    0,
+  );
+  return leftovers;
+}
+
+/** False for skipped bytes next to a record that are rather the next one's, or a section's. */
+function isInRecord({ strip, place }: Slot, kinds: PartKind[]): boolean {
+  return strip.samples.slice(0, 3).every(({ entry: { origin } }) => {
+    const range = place(origin) as Range;
+    const isOwn = (kind: PartKind): boolean =>
+      kind.hasMore || kind.parts.some((part) => part.record === origin && isInside(range, extentOf(part)));
+    return origin.reads.some((read) => isInside(range, read)) || kinds.some(isOwn);
+  });
+}
+
+/** Judges a section that nothing explains: it may be a table of something like sizes, or a signature. */
+export function tailLeftover(explainer: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
+  const { usage, archive, samples, alignment, little } = explainer;
+  const [table] = secondTables(section, archive, samples, alignment);
+  for (const slot of table && samples.length > 3 ? openFields(usage.trace, table, () => true) : []) {
+    const leftover = judgeColumn(slot, explainer.numbersIn(table), little, new Set());
+    if (leftover?.look === 'a size or a sum') return leftover;
+  }
+  // A short footer is judged field by field.
+  if (section.area !== 'back' || (section.length <= LONGEST_FOOTER && !hasPointer)) return undefined;
+  const isDigests = DIGEST_LENGTHS.some((length) => [length, length * archive.entries.length].includes(section.length));
+  const isSignature = !hasPointer && section.length <= LONGEST_SIGNATURE && section.length % 16 === 0;
+  const head = { ...section, length: Math.min(section.length, 32) };
+  if (!(isDigests || isSignature) || !looksRandom(bytesAt(head) as Uint8Array)) return undefined;
+  const slot = slotIn(usage.trace, loneStrip(head, [], section.statement), 0, head.length);
+  return { slot, dependsOn: 'content', look: 'a signature' };
+}
+
+/** The ignored fields that each chunk of an entry has. No rule covers them, so those that vary stand in the way. */
+function chunkLeftovers(usage: Usage, samples: EntryState[]): Leftover[] {
+  const columns = new Map<number, Read[]>();
+  const repeated = new Set<number>();
+  for (const { entry } of samples) {
+    const seen = new Set<number>();
+    for (const read of entry.origin.segments.length > 1 ? entry.origin.reads : []) {
+      if (!usage.isIgnored(read)) continue;
+      if (seen.has(read.statement)) repeated.add(read.statement);
+      seen.add(read.statement);
+      listIn(columns, read.statement).push(read);
+    }
+  }
+  return [...repeated].flatMap((statement): Leftover | [] => {
+    const reads = (columns.get(statement) as Read[]).slice(0, 64);
+    const cells = reads.map((read) => bytesAt(read) ?? new Uint8Array(read.length));
+    const slot = slotIn(usage.trace, loneStrip(reads[0], [reads[0]], statement), 0, reads[0].length);
+    const distinct = new Set(cells.map((cell) => cell.join())).size;
+    const isSize = reads.every(({ field }) =>
+      usage.trace.segments.some((each) => each.decoded === field?.int || each.length === field?.int),
+    );
+    const isSuspect = slot.hint ? /checksum|hash|size/.test(slot.hint) : isSize || isSpread(cells, distinct);
+    return distinct > 1 && isSuspect && !reads[0].field?.isCompared
+      ? { slot, dependsOn: 'content', look: "a chunk's size or checksum" }
+      : [];
+  });
+}
+
+/** The checksums and sizes that each folder or other group of entries has, and that no rule explains. */
+function groupLeftovers({ usage, claims }: Explainer): Leftover[] {
+  return groupColumns(usage).flatMap(({ slots, hasMembers }): Leftover | [] => {
+    const cells = slots.slice(0, 64).map((slot) => bytesAt(slot.place()) ?? new Uint8Array(slot.length));
+    const slot = slots.find((each, at) => claims.isOpen(each) && cells[at]?.some(Boolean));
+    if (!slot || slot.read?.field?.isCompared) return [];
+    const distinct = new Set(cells.map((cell) => cell.join())).size;
+    const isRandom = hasMembers && cells.every((cell) => cell.length >= 4 && looksRandom(cell) && !isText(cell));
+    if (slot.hint === 'checksum' || (!slot.hint && distinct > 1 && isRandom && !isTimeColumn(cells)))
+      return { slot, dependsOn: 'content', look: 'a checksum' };
+    return hasMembers && slot.hint === 'size' && distinct > 1 && slot.values.some((value) => value > 255)
+      ? { slot, dependsOn: 'content', look: "a folder's size" }
+      : [];
+  });
+}
+
+function isTimeColumn(cells: Uint8Array[]): boolean {
+  return [true, false].some((little) => areTimes(cells.map((cell) => integerAt(cell, little))));
+}
