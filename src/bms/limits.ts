@@ -9,6 +9,8 @@ export const SCRIPT_LIMITS = {
   textBytes: 2 ** 28,
   /** An operand of String or Print. */
   stringBytes: 2 ** 24,
+  /** A repack follows every record of an archive with up to this many entries. */
+  tracedEntries: 10_000,
   callDepth: 10_000,
   includeDepth: 16,
   statements: 200_000,

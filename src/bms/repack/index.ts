@@ -1,11 +1,14 @@
-import { sameRecipe } from '../../archive/compare.js';
+import { StoredComparer, sameRecipe } from '../../archive/compare.js';
 import { ContentReader } from '../../archive/content.js';
 import type { RawEntry } from '../../archive/entry.js';
 import { type Edit, hasNewName, type Item, type ReadContext, type Rewrite } from '../../archive/format.js';
-import { GrafsError, type Source, splitExtension } from '../../io/index.js';
+import { GrafsError, lastAtOrBelow, type Source, splitExtension } from '../../io/index.js';
 import { describeLine } from '../errors.js';
+import { SCRIPT_LIMITS } from '../limits.js';
 import type { Run } from '../runtime/run.js';
 import type { Script } from '../script.js';
+import { AbridgingRecorder } from './abridged/abridging-recorder.js';
+import { selectEntries } from './abridged/selection.js';
 import { recordOf } from './content/chunks.js';
 import { canonicalLines, isLines } from './content/lines.js';
 import { GuidedRecorder } from './entries/guided-recorder.js';
@@ -67,7 +70,7 @@ class Repacker {
     this.wanted = contentsOf(this.items);
     let outcome = changesRecords
       ? await this.changeRecords()
-      : await this.replace(new Map(), [...this.wanted.keys()], 0);
+      : ((await this.replaceInAbridged()) ?? (await this.replace(new Map(), [...this.wanted.keys()], 0)));
     for (let pass = 1; ; pass++) {
       const wrong = await this.wrongEntries(outcome.run);
       if (wrong.length === 0) break;
@@ -93,19 +96,54 @@ class Repacker {
     return recorder.finish();
   }
 
+  /**
+   * A whole trace takes some kilobytes for each entry. For a large archive a trace of few entries is tried first, with
+   * which an entry that outgrows its place goes to the end if the others' records would otherwise have to change.
+   */
+  private async replaceInAbridged(): Promise<Outcome | undefined> {
+    const { entries, wanted } = this;
+    if (entries.length <= (this.script.options.limits?.tracedEntries ?? SCRIPT_LIMITS.tracedEntries)) return undefined;
+    const selected = selectEntries(entries, wanted.keys());
+    if (selected.size * 2 > entries.length) return undefined;
+    try {
+      const trace = await this.trace(new Map(), new AbridgingRecorder(entries, selected, (index) => wanted.has(index)));
+      const outcome = await this.rewrite(new Map(), await this.jobFor(trace, [...wanted.keys()]), 'none');
+      if (await this.readsBackAtOnce(outcome.run)) return outcome;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+    }
+    this.stored.clear();
+    return undefined;
+  }
+
+  private async readsBackAtOnce({ entries }: Run): Promise<boolean> {
+    const comparer = new StoredComparer();
+    for (const [index, entry] of entries.entries()) {
+      const [content, original] = [this.wanted.get(index), this.entries[index]];
+      if (!content && comparer.sameAtOnce(original, entry)) continue;
+      if (!content && (await comparer.same(original, entry, { add: () => undefined }))) continue;
+      if (!(await holds(entry, content?.chunks() ?? new ContentReader().chunks(original)))) return false;
+    }
+    return true;
+  }
+
+  private async jobFor(trace: Trace, indices: number[]): Promise<RewriteJob> {
+    const known = this.wantedIn(trace, [...this.stored]);
+    const wanted = this.wantedIn(trace, indices);
+    const analysis = await Analysis.of(trace, this.context.scratch, new Set(wanted.keys()), known);
+    return { trace, analysis, rebase: unchanged(analysis.usage), wanted, store: this.edit.store };
+  }
+
   /** Traces one version of the files, and stores the entries at `indices` anew. */
   private async replace(files: Version, indices: number[], pass: number): Promise<Outcome> {
     const trace = await this.trace(files, new Recorder((index) => this.wanted.has(index)));
     return this.explaining(trace, async () => {
-      const known = this.wantedIn(trace, [...this.stored]);
-      const wanted = this.wantedIn(trace, indices);
-      const [destination] = wanted.keys();
+      const job = await this.jobFor(trace, indices);
+      const [destination] = job.wanted.keys();
       if (pass === MOST_PASSES)
         throw new Refusal('the script would not read it back as it was given', destination.parts.at(-1)?.statement, {
           destination,
         });
-      const analysis = await Analysis.of(trace, this.context.scratch, new Set(wanted.keys()), known);
-      const job = { trace, analysis, rebase: unchanged(analysis.usage), wanted, store: this.edit.store };
       return this.withLeastLeniency((leniency) => this.rewrite(files, job, leniency));
     });
   }
@@ -152,10 +190,12 @@ class Repacker {
     });
   }
 
-  private wantedIn({ entries, destinationOfEntry }: Trace, indices: number[]): Map<Destination, Source> {
+  private wantedIn({ entries, destinationOfEntry, abridgement }: Trace, indices: number[]): Map<Destination, Source> {
     const wanted = new Map<Destination, Source>();
     for (const index of indices) {
-      const destination = destinationOfEntry.get(entries[index]) as Destination;
+      const destination = destinationOfEntry.get(
+        entries[abridgement ? lastAtOrBelow(abridgement.indices, index) : index],
+      ) as Destination;
       if (isLines(destination)) this.wanted.set(index, canonicalLines(destination, this.wanted.get(index) as Source));
       this.stored.add(index);
       wanted.set(destination, this.wanted.get(index) as Source);

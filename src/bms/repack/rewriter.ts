@@ -1,6 +1,7 @@
 import { sameChunks } from '../../archive/compare.js';
 import type { Edit } from '../../archive/format.js';
 import { equalBytes, type Source } from '../../io/index.js';
+import { Witnesses } from './abridged/witnesses.js';
 import { Chunker } from './content/chunks.js';
 import { type ContentTools, distribute } from './content/distribute.js';
 import type { DestinationEdit } from './content/edits.js';
@@ -75,6 +76,7 @@ export class Rewriter {
   /** The last draft, which tells what went wrong if the script does not read the result as it should. */
   draft?: Draft;
   private readonly job: RewriteJob;
+  private readonly witnesses: Witnesses | undefined;
   private readonly tools: ContentTools;
   private readonly maps = new Map<AddressSpace, FileMap>();
   private readonly fixed = new Map<AddressSpace, FixedParts>();
@@ -85,6 +87,7 @@ export class Rewriter {
   private constructor(job: RewriteJob) {
     const { trace, analysis, rebase, store } = job;
     this.job = job;
+    this.witnesses = trace.abridgement && new Witnesses(analysis, job.wanted);
     this.tools = { trace, encoder: new Encoder(trace, store), chunker: new Chunker(trace) };
     for (const space of analysis.usage.spaces.keys())
       this.fixed.set(rebase.space(space), fixedPartsOf(analysis, rebase, space));
@@ -149,6 +152,7 @@ export class Rewriter {
         const patches = [...fieldPatches(draft, space), ...(kept.get(space) ?? []), ...sums].filter(
           (patch) => !isDropped(patch),
         );
+        this.witnesses?.requireUnchanged(patches);
         if (patches.length > 0 || draft.layouts.has(space)) contents.set(space, assemble(draft, space, patches));
         return !rounds.noteLengths(space, patches);
       };
@@ -172,7 +176,9 @@ export class Rewriter {
   private layOut({ method, coarsest, keepsGaps }: Arrangement, { edits, resized, room }: Rounds): Draft {
     const inOrder = [...edits].sort(([a], [b]) => a.order - b.order).map(([, edit]) => edit);
     const layouts = new Map<AddressSpace, NewLayout>();
-    for (const [space, own] of editsBySpace(inOrder, resized)) {
+    const padded = [...this.fixed].flatMap(([space, { endPadding }]) => (endPadding ? space : []));
+    const resizedIn = [...resized.keys()].map(({ space }) => space);
+    for (const [space, own] of editsBySpace(inOrder, [...padded, ...resizedIn])) {
       const alignment = this.alignmentsIn(space).find(({ unit }) => unit <= coarsest);
       const isShifted = space.path === undefined && !this.fixed.get(space)?.fixedEnd;
       const request = { edits: own, resized, room, alignment, keepsGaps, fixed: this.fixed.get(space) };
@@ -225,11 +231,9 @@ export class Rewriter {
   }
 }
 
-function editsBySpace(
-  edits: DestinationEdit[],
-  resized: ReadonlyMap<Range, number>,
-): Map<AddressSpace, DestinationEdit[]> {
-  const bySpace = new Map<AddressSpace, DestinationEdit[]>([...resized.keys()].map(({ space }) => [space, []]));
+/** `others` are spaces that need a new layout even if no edit lies in them. */
+function editsBySpace(edits: DestinationEdit[], others: AddressSpace[]): Map<AddressSpace, DestinationEdit[]> {
+  const bySpace = new Map<AddressSpace, DestinationEdit[]>(others.map((space) => [space, []]));
   for (const edit of edits) {
     const ranges = [
       ...edit.stored.keys(),

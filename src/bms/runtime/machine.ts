@@ -22,7 +22,7 @@ export interface RunOptions {
   /** Stops at the first entry that lies outside its file, where the default is to mark it damaged and go on. */
   stopAtDamage?: boolean;
   /** In place of the limits in SCRIPT_LIMITS and LIMITS, for trial runs. */
-  limits?: { steps?: number; entries?: number; memoryBytes?: number };
+  limits?: { steps?: number; entries?: number; memoryBytes?: number; tracedEntries?: number };
 }
 
 /** Thrown to end a script with success. */

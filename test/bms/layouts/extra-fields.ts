@@ -97,7 +97,7 @@ export const ARCHIVE_FIELDS: Record<string, ExtraField<ArchiveFacts>> = {
   ),
   'byte sum of the table': whole('CHECKSUM', 4, ({ table }) => byteSum(table)),
   'sample rate': whole('RATE', 4, () => 44100),
-  time: whole('TIMESTAMP', 4, () => 1_400_000_123),
+  time: whole('TIMESTAMP', 4, () => 1_400_000_000),
 };
 
 /** No repacker can work these out. */

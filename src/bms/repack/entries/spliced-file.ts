@@ -5,7 +5,8 @@ import { bytesAt } from '../fields/slots.js';
 import type { CurrentEntry } from '../fields/state.js';
 import type { SpaceUsage } from '../fields/usage.js';
 import { alignmentsOf } from '../layout/arrangement.js';
-import { Traced } from '../trace/numbers.js';
+import { isEntry } from '../layout/file-map.js';
+import { pathTo, Traced } from '../trace/numbers.js';
 import { RangeSet } from '../trace/range-set.js';
 import type { EntryRecord } from '../trace/records.js';
 import { byStart, endOf, listIn, type Range } from '../trace/trace.js';
@@ -59,6 +60,8 @@ export class SplicedFile {
   private readonly outward = { start: new Map<number, number>(), end: new Map<number, number>() };
   private readonly steps: Step[] = [];
   private readonly unit: number;
+  /** The offset in the new file that the alignment counts from. */
+  private base: number;
   private readonly alignedBlocks: number[];
   private readonly occupied: RangeSet;
   private readonly dataEnds: Set<number>;
@@ -69,6 +72,7 @@ export class SplicedFile {
     this.out = new Splicer(space, keyedRanges(analysis, own));
     const [alignment] = style.keepsAlignment ? alignmentsOf(map, analysis.usage.trace) : [];
     this.unit = alignment?.unit ?? 1;
+    this.base = own.base;
     const tables = analysis.tables.filter(({ isRegular, rows }) => isRegular && rows.space === space);
     const kinds = analysis.partKinds.filter(({ parts }) => parts[0].space === space);
     const blocks = map.blocks.flatMap(({ kind, start }) => (alignment?.kinds.has(kind) ? start : []));
@@ -264,6 +268,18 @@ export class SplicedFile {
     const firstData = data.find(({ length }) => length > 0)?.start;
     const reserve = firstData === undefined ? 0 : this.fillerBefore(firstData, firstData);
     const hasReserve = firstData !== undefined && reserve >= Math.max(this.unit, LEAST_RESERVE);
+    // Where offsets count from the first entry, so does their alignment, wherever that entry comes to lie.
+    const { offset = 0 } = this.own.map.blocks.find(isEntry)?.segment ?? {};
+    if (
+      base !== 0 &&
+      firstData !== undefined &&
+      pathTo(offset, ({ int, read }) => int === 0 && read.turn !== undefined)
+    ) {
+      const rebase = (): void => {
+        this.base = this.out.size;
+      };
+      this.steps.push({ start: firstData, rank: TABLE_END, sequence: 2, run: rebase });
+    }
     let index = 0;
     for (const block of new Set(
       [
@@ -296,15 +312,14 @@ export class SplicedFile {
   /** Makes the padding before `start` anew, so that the block at `block` is aligned. */
   private padding(start: number, block: number): Step {
     const before = this.fillerBefore(start, this.unit - 1);
-    const filler = before > 0 ? this.own.space.content.read(start - 1, 1)[0] : 0;
+    const filler = before > 0 ? this.own.space.content.read(start - 1, 1)[0] : undefined;
     const run = (): void => void this.alignTo(start, block, filler);
     return { start, before, rank: PADDING, sequence: 0, run };
   }
 
-  private alignTo(start: number, block: number, filler = 0): number {
-    const { base } = this.own;
-    const position = this.out.size + block - start - base;
-    if ((block - base) % this.unit === 0) this.out.pad(alignUp(position, this.unit) - position, filler);
+  private alignTo(start: number, block: number, filler = this.own.map.filler(this.unit)): number {
+    const position = this.out.size + block - start - this.base;
+    if ((block - this.own.base) % this.unit === 0) this.out.pad(alignUp(position, this.unit) - position, filler);
     return this.out.size;
   }
 

@@ -14,6 +14,7 @@ import { type Section, sectionsOf } from './sections.js';
 import type { Strip } from './slots.js';
 import { ArchiveState, Contents, type EntryState, unchanged } from './state.js';
 import { edgeStrips, headerStrips, lastTrailerStrips, recordStrips } from './strips.js';
+import { tarChecksum } from './tar-checksum.js';
 import { type Mobility, mobilityOf, type StrayRow, scanForPointers, sectionsOfColumns } from './unaccounted.js';
 import { locateSummed, locateUnlisted } from './unlisted.js';
 import { Usage } from './usage.js';
@@ -65,6 +66,7 @@ export class Analysis {
 
     // 1. The fields of each entry's record. Their rules show how far a record reaches.
     const columns = recordStrips(usage, samples);
+    explainer.claims.accept([tarChecksum(usage.trace, samples)]);
     await explainer.explainColumns(columns);
     const kinds = spaces.map((own) => partsIn(usage, own, this.rules));
     this.partKinds = kinds.flat();

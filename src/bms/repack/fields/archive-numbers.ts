@@ -1,3 +1,4 @@
+import type { RawEntry } from '../../../archive/entry.js';
 import { alignUp } from '../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../trace/trace.js';
 import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from './evidence.js';
@@ -48,18 +49,37 @@ function measureOfOne(
   return { meaning: `the ${quantity} of "${origin.name}"`, quantity, cost, of };
 }
 
+type Sized = EntryState | RawEntry;
+
+const everyEntry = new WeakMap<ArchiveState, Sized[]>();
+
+function everyEntryOf(archive: ArchiveState): Sized[] {
+  if (!everyEntry.has(archive)) everyEntry.set(archive, (archive.entries as Sized[]).concat(archive.others));
+  return everyEntry.get(archive) as Sized[];
+}
+
+/** A chain of records may be entered from its end. */
+function linksToLast({ entries }: ArchiveState): Measure[] {
+  const of = (state: ArchiveState): number => {
+    const { entry } = state.entries.at(-1) ?? {};
+    const read = entry?.origin.reads[0];
+    return read ? state.byte(read.space, read.start, entry) : 0;
+  };
+  return entries.length > 2 ? [{ meaning: 'the offset of the last record', quantity: 'offset', cost: 0.1, of }] : [];
+}
+
 /** `otherRows` are the numbers of rows, such as those of folders, that tables have besides the entries' own. */
 function totalsOver(alignment: number, otherRows: number[]): Measure[] {
-  const total = (meaning: string, quantity: Quantity, cost: number, of: (all: EntryState[]) => number): Measure => ({
+  const total = (meaning: string, quantity: Quantity, cost: number, of: (all: Sized[]) => number): Measure => ({
     meaning,
     quantity,
     cost,
-    of: (archive) => archive.total(of),
+    of: (archive) => of(everyEntryOf(archive)),
   });
-  const most = (all: EntryState[], measure: (entry: EntryState) => number): number =>
+  const most = (all: Sized[], measure: (entry: Sized) => number): number =>
     all.reduce((largest, entry) => Math.max(largest, measure(entry)), 0);
-  const nameBytes = ({ entry }: EntryState): number => entry.storedName.length;
-  const padded = ({ storedSize }: EntryState): number => Math.ceil(storedSize / alignment) * alignment;
+  const nameBytes = (each: Sized): number => ('entry' in each ? each.entry.storedName : each.name).length;
+  const padded = ({ storedSize }: Sized): number => Math.ceil(storedSize / alignment) * alignment;
   return [
     total('the number of entries', 'count', 0, (all) => all.length),
     ...otherRows.map((others) => total('the number of rows', 'count', 0.5, (all) => all.length + others)),
@@ -102,11 +122,12 @@ export class ArchiveNumbers {
     this.landmarks = landmarks.flat();
     const spans = landmarks.flatMap((own) => spansBetween(own, own)).map(spanMeasure);
     const scales = scalesFor(alignment);
-    for (const measure of [...spans, ...totalsOver(alignment, otherRows)]) {
+    for (const measure of [...spans, ...totalsOver(alignment, otherRows), ...linksToLast(archive)]) {
       const value = measure.of(archive);
       for (const [rank, scale] of (measure.quantity === 'count' ? scales.slice(0, 1) : scales).entries()) {
         // One number is weak evidence for a unit that nothing else in the archive shows.
-        const cost = measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? 1.5 : 3));
+        const cost =
+          measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? (alignment >= 512 ? 0.5 : 1.5) : 3));
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
         listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, of });
@@ -136,6 +157,10 @@ export class ArchiveNumbers {
     const own = [startOf(place, 2.5), endOfRange(place, 1.8)];
     for (const span of [...spansBetween(own, this.landmarks), ...spansBetween(this.landmarks, own)])
       if (span.to.offset - span.from.offset === value && span.from.offset > 0) consider(spanMeasure(span));
+    if (value === ~place.space.size >>> 0) {
+      const of = (state: ArchiveState): number => ~state.sizeOf(place.space) >>> 0;
+      consider({ meaning: 'the size of the file, inverted', quantity: 'size', cost: 20, of });
+    }
     for (const measure of this.rowOfOneEntry(slot)) consider(measure);
     if (!found.some(({ score }) => score >= CERTAIN)) {
       const ceiling = slot.hint === 'size' || slot.hint === 'offset' ? Number.POSITIVE_INFINITY : CERTAIN - 1;
@@ -174,13 +199,6 @@ export class ArchiveNumbers {
       const entry = archive.entries.find((each) => each[property] === value);
       if (entry) yield measureOfOne(entry, property, 3 + Math.log2(archive.entries.length));
     }
-    if (value === ~space.size >>> 0)
-      yield {
-        meaning: 'the size of the file, inverted',
-        quantity: 'size',
-        cost: 0,
-        of: (state) => ~state.sizeOf(space) >>> 0,
-      };
     const distance = value - space.size;
     if (Math.abs(distance) <= NEAR_BYTES && space.size > NEAR_BYTES * 8) {
       const cost = 3 + surprise(distance);

@@ -179,18 +179,24 @@ export class EntryChecksums {
       ...bySize.filter(({ sample }) => sample.size >= 8),
       ...bySize.filter(({ sample }) => sample.size < 8),
     ];
-    const samples = telling
-      .filter(({ sample }, rank) => rank < 2 || sample.size < LARGEST_SLOW_INPUT)
-      .slice(0, MOST_SAMPLES);
+    const quick = telling.filter(({ sample }, rank) => rank < 2 || sample.size < LARGEST_SLOW_INPUT);
+    // Only a long entry tells sums apart that differ in where they wrap around.
+    const longest = quick.toSorted((a, b) => a.sample.size - b.sample.size).slice(-1);
+    const samples = [...new Set([...quick.slice(0, MOST_SAMPLES - 1), ...longest])];
     const subjects = [this.content, ...storedSubjects(this.archive, strip), ...nameSubjects(strip.samples)];
     for (const subject of subjects.sort((a, b) => a.cost - b.cost)) {
-      // A long row in a section that may be anything is not worth the slow algorithms.
-      for (const isFast of strip.cost && strip.length > 16 ? [true] : [true, false]) {
-        const rules: (ChecksumRule | RangeChecksumRule)[] = [];
+      const matches = async (isFast: boolean): Promise<(ChecksumRule | RangeChecksumRule)[]> => {
+        const rules = [];
         for (const algorithm of this.catalogue)
           if ((algorithm.cost === 0) === isFast) rules.push(...(await this.match(strip, samples, subject, algorithm)));
-        yield rules;
-      }
+        return rules;
+      };
+      const fast = await matches(true);
+      // Half of an Adler-32 is much like a plain sum, so short matches wait for their rivals.
+      yield fast.filter(({ slot }) => slot.length >= 4);
+      // A long row in a section that may be anything is not worth the slow algorithms.
+      const slow = strip.cost && strip.length > 16 ? [] : await matches(false);
+      yield [...fast.filter(({ slot }) => slot.length < 4), ...slow];
     }
   }
 

@@ -25,6 +25,7 @@ interface Candidate {
 /** A padded size often includes a small header of the entry's own. */
 const ENTRY_HEADER_LENGTHS = [1, 4, 8, 12, 16, 32];
 const MOST_BASES = 8;
+const MOST_REPEAT_BITS = 12;
 
 const next = (archive: ArchiveState, { index }: EntryState): EntryState | undefined =>
   index < 0 ? undefined : archive.entries[index + 1];
@@ -51,7 +52,13 @@ function sizeMeasures(): Measure[] {
     size("the entry's offset and size, XORed", 6, (_, entry) => (entry.offset ^ entry.storedSize) >>> 0, false),
     size("the name's length", 1, (_, { entry }) => entry.storedName.length),
     size("the record's length", 3, (_, { entry, storedSize }) => entry.storedName.length + storedSize),
-    { meaning: "the entry's index", quantity: 'count', cost: 0, of: (_, { index }) => index },
+    {
+      meaning: 'the distance from the entry to the end of the file',
+      quantity: 'offset',
+      cost: 4,
+      of: (archive, { space, offset }) => (space ? archive.sizeOf(space) - offset : Number.NaN),
+    },
+    { meaning: "the entry's index", quantity: 'count', cost: 0, of: (_, { rank }) => rank },
   ];
 }
 
@@ -118,7 +125,7 @@ export class EntryNumbers {
   explain(slot: NumberSlot): NumberRule | undefined {
     const { samples } = slot.strip;
     // An id that happens to count up with the entries stays with its entry.
-    const steps = new Set(slot.values.map((value, at) => value - samples[at].index));
+    const steps = new Set(slot.values.map((value, at) => value - samples[at].rank));
     if (slot.hint === 'id' && steps.size === 1) return undefined;
     const key = samples.map(({ index, offset }) => `${index}:${offset}`).join();
     const [plain] = this.scales;
@@ -216,9 +223,10 @@ function evidenceIn(values: number[]): number {
   const least = Math.min(...values);
   const steps = new Set(values.map((value) => value - least).filter(Boolean));
   if (steps.size === 0) return surprise(least);
-  return (
-    Math.log2(Math.max(...steps) + 1) +
-    sumOf(steps, (step) => surprise(step) + 2) +
-    Math.min(values.length - steps.size - 1, 8) / 2
-  );
+  const widest = Math.max(...steps);
+  const ofValues = Math.min(Math.log2(widest + 1), surprise(widest) + 4) + sumOf(steps, (step) => surprise(step) + 2);
+  // Where values repeat, it is also unlikely to predict which entry has which.
+  const counts = values.map((value) => values.filter((other) => other === value).length);
+  const ofRepeats = sumOf(counts, (count) => (count > 1 ? Math.log2(values.length / count) : 0));
+  return ofValues + Math.min(ofRepeats * 0.6, MOST_REPEAT_BITS);
 }

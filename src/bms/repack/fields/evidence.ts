@@ -46,7 +46,7 @@ const HINTS: [Hint, RegExp][] = [
   ['constant', /magic|attr|mode|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
   ['id', /id\d*$|^id_/],
   ['sectors', /sector/],
-  ['blocks', /blocks|pages|clusters|chunks|_[km]b$/],
+  ['blocks', /blocks|pages|clusters|chunks|(^|_)[km]b$/],
   ['size', /size|sz|len|bytes/],
   ['offset', /off|pos|ptr|pointer|addr|start|base|end$/],
   ['count', /count|files|entries|num|items|index|idx/],

@@ -92,8 +92,19 @@ export class Explainer {
     const isCertain = (slot: NumberSlot): boolean => (this.explainNumber(slot)?.score ?? 0) >= CERTAIN;
     const first = tables.find((table) => this.numbersIn(table).some(isCertain));
     const alike = tables.filter(({ length }) => length === first?.length);
-    const counts = alike.map((table) => this.numbersIn(table).filter(isCertain).length);
+    const counts = alike.map((table) => this.countNumbers(table));
     return alike[counts.indexOf(Math.max(...counts))];
+  }
+
+  /** How many sizes and offsets a table's rows hold. One number fits several widths, and counts once. */
+  private countNumbers(table: SecondTable): number {
+    const rules = this.numbersIn(table).flatMap((slot) => (slot.length > 1 && this.explainNumber(slot)) || []);
+    const taken: NumberSlot[] = [];
+    for (const { slot, score } of rules.sort((a, b) => b.score - a.score)) {
+      const isFree = taken.every(({ at, length }) => slot.at >= at + length || at >= slot.at + slot.length);
+      if (score >= CERTAIN * 3 && isFree) taken.push(slot);
+    }
+    return taken.length;
   }
 
   /** Rows that are cut at the wrong place still hold half of each digest, so all ways to cut them are compared. */

@@ -14,7 +14,7 @@ const FURTHEST_GUESS = 8;
 const MOST_RANGES = 48;
 const ALWAYS_TRIED = 4;
 /** By a field's length: after this many guesses, one of them would too often match by chance. */
-const MOST_GUESSES = [0, 12, 1000];
+const MOST_GUESSES = [0, 8, 1000];
 
 interface Trial extends Span {
   /** The field inside the range, and the byte that it is taken to be filled with. */

@@ -1,4 +1,4 @@
-import { isInside, listIn, type Range, type Read } from '../trace/trace.js';
+import { endOf, isInside, listIn, type Range, type Read } from '../trace/trace.js';
 import type { Explainer } from './explainer.js';
 import { groupColumns } from './group-numbers.js';
 import { judgeColumn, judgeLoneField, type Leftover, openFields } from './leftovers.js';
@@ -7,11 +7,14 @@ import { extentOf, type PartKind } from './parts.js';
 import { SAMPLES_OF_EACH_KIND } from './samples.js';
 import { secondTables } from './second-tables.js';
 import { LONGEST_FOOTER, type Section } from './sections.js';
-import { bytesAt, integerAt, type Slot, type Strip, slotIn } from './slots.js';
+import { bytesAt, integerAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
 import type { EntryState } from './state.js';
 import { loneStrip } from './strips.js';
 import type { Usage } from './usage.js';
 
+/** What starts this early is the file's header, and no table. */
+const LONGEST_HEADER = 32;
+const LONGEST_PADDED_TAIL = 2 ** 17;
 const LONGEST_SIGNATURE = 1024;
 /** The lengths of common checksums, digests and signatures. */
 const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
@@ -29,7 +32,7 @@ export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: 
     .flatMap((strip) => openFields(usage.trace, strip, (slot) => claims.isOpen(slot) && isOwn(slot)))
     .flatMap((slot) => {
       const numbers = explainer.numbersIn(slot.strip);
-      if (slot.strip.samples.length === 0) return judgeLoneField(slot, numbers, little, archive.entries) ?? [];
+      if (slot.strip.samples.length === 0) return judgeLoneField(slot, numbers, little, archive) ?? [];
       const whenEmpty = new Set(empties.flatMap(({ entry }) => bytesAt(slot.place(entry.origin))?.join() ?? []));
       return judgeColumn(slot, numbers, little, whenEmpty) ?? [];
     });
@@ -59,11 +62,21 @@ export function tailLeftover(explainer: Explainer, section: Section, hasPointer:
     const leftover = judgeColumn(slot, explainer.numbersIn(table), little, new Set());
     if (leftover?.look === 'a size or a sum') return leftover;
   }
+  const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
+  const isIndex = rows.length > 3 && table.length <= 4 && new Set(rows.map((row) => row.join())).size === rows.length;
+  if (isIndex && !looksRandom(bytesAt(section) as Uint8Array)) {
+    const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+    return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
+  }
   // A short footer is judged field by field.
   if (section.area !== 'back' || (section.length <= LONGEST_FOOTER && !hasPointer)) return undefined;
-  const isDigests = DIGEST_LENGTHS.some((length) => [length, length * archive.entries.length].includes(section.length));
-  const isSignature = !hasPointer && section.length <= LONGEST_SIGNATURE && section.length % 16 === 0;
-  const head = { ...section, length: Math.min(section.length, 32) };
+  // Padding may come before it.
+  const padding = section.length > LONGEST_PADDED_TAIL ? 0 : (bytesAt(section) as Uint8Array).findIndex(Boolean);
+  const start = section.start + (padding < 4 ? 0 : padding);
+  const length = endOf(section) - start;
+  const isDigests = DIGEST_LENGTHS.some((each) => [each, each * archive.entries.length].includes(length));
+  const isSignature = !hasPointer && length <= LONGEST_SIGNATURE && length % 16 === 0;
+  const head = { ...section, start, length: Math.min(length, 32) };
   if (!(isDigests || isSignature) || !looksRandom(bytesAt(head) as Uint8Array)) return undefined;
   const slot = slotIn(usage.trace, loneStrip(head, [], section.statement), 0, head.length);
   return { slot, dependsOn: 'content', look: 'a signature' };

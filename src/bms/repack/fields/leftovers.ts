@@ -14,7 +14,7 @@ import {
   UNIX_TIMES,
 } from './looks.js';
 import { integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
-import type { EntryState } from './state.js';
+import type { ArchiveState, EntryState } from './state.js';
 
 /** What a field that no rule explains seems to follow from. A serial number only has to be unique. */
 export type Dependence = 'content' | 'position' | 'name' | 'count' | 'serial';
@@ -76,7 +76,7 @@ export function judgeLoneField(
   slot: Slot,
   numbers: NumberSlot[],
   little: boolean,
-  entries: EntryState[],
+  { entries, others }: ArchiveState,
 ): Leftover | undefined {
   const rows = rowsOf(slot.strip);
   const bytes = rows[0].subarray(slot.at, slot.at + slot.length);
@@ -88,18 +88,23 @@ export function judgeLoneField(
   if (hint === 'checksum' || (hint === 'hash' && !read?.turn))
     return bytes.some((byte) => byte !== 0 && byte !== 0xff) ? leftover('a checksum') : undefined;
   if (hint === 'count')
-    return value >= entries.length && value > 2 && !read?.turn
+    return value >= entries.length + others.length && value > 2 && !read?.turn
       ? { slot, dependsOn: 'count', look: 'a count' }
       : undefined;
   if (hint === 'size' || hint === 'largest' || hint === 'offset')
-    return value > sumOf(entries, ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
+    return value > sumOf([...entries, ...others], ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
       ? leftover('a size')
       : undefined;
   const isSignature = (slot.place() as Range).start < 4 || read?.field?.isCompared || FILLER_WORDS.has(value);
   const { start, space } = slot.place() as Range;
   const endsFile = start + slot.length === space.size;
   const isRoundFloat = isFloat(bytes, little) && bytes[little ? 0 : 3] === 0;
-  if (hint || isSignature || isRoundFloat || (slot.length < 4 && !endsFile)) return undefined;
+  // Versions and flags are small or round, where a 16-bit checksum is seldom either.
+  const isOddShort = slot.length === 2 && surprise(value) > 13 && !isText(bytes);
+  if (hint || isSignature || isRoundFloat || (slot.length < 4 && !endsFile && !isOddShort)) return undefined;
+  const digests = [...latin1Text(rows[0]).matchAll(/[\da-f]{32,}/gi)].filter(([text]) => /\d.*[a-f]/i.test(text));
+  if (digests.some(({ 0: text, index }) => index <= slot.at && slot.at < index + text.length))
+    return leftover('a checksum');
   if (slot.length === 1)
     return slot.strip.length === 1 && !END_MARKS.includes(bytes[0]) ? leftover('a checksum') : undefined;
   const around = latin1Text(rows[0].subarray(Math.max(slot.at - 3, 0), slot.at + slot.length + 3));
@@ -145,7 +150,7 @@ export function judgeColumn(
     follows(({ size }) => size),
     follows((each) => each.storedSize),
   );
-  const withIndex = follows(({ index }) => index) + 1e-9;
+  const withIndex = follows(({ rank }) => rank) + 1e-9;
   const mayFollow = distinct > 2 && hint !== 'id' && hint !== 'constant';
   if (mayFollow && withSizes > Math.max(threshold, withIndex)) return leftover('content', 'a size or a sum');
   const isAscending = values.every((value, at) => at === 0 || value > values[at - 1]);

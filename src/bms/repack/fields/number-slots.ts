@@ -187,9 +187,9 @@ export function numberSlots(trace: Trace, strip: Strip, little: boolean): Number
     const mayHaveFlags = word.limit === 2 ** 32 && word.at % 4 === 0 && !word.isPartOfField;
     const vary = (count: number): boolean =>
       new Set(word.values.map((value) => (count > 0 ? value % 2 ** count : value >>> (32 + count)))).size > 1;
-    return mayHaveFlags && word.values.length > 2
-      ? FLAG_BITS.filter(vary).map((count) => withoutFlags(word, count))
-      : [];
+    const numbers = mayHaveFlags ? FLAG_BITS.filter(vary).map((count) => withoutFlags(word, count)) : [];
+    // Flags alone would leave zeros, or one or two values.
+    return numbers.filter(({ values }) => new Set(values.filter(Boolean)).size > Math.max(values.length / 2, 2));
   });
   return [...slots, ...flagged].filter(({ values }) => values.every((value) => Number.isInteger(value)));
 }

@@ -4,7 +4,11 @@ import type { EntryState } from './state.js';
 export const SAMPLES_OF_EACH_KIND = 8;
 
 /** The smallest entries, which are quick to hash, those that are edited, and some from all over the archive. */
-export function pickSamples(entries: EntryState[], isEdited: (entry: EntryState) => boolean): EntryState[] {
+export function pickSamples(traced: EntryState[], isEdited: (entry: EntryState) => boolean): EntryState[] {
+  // A record may refer to its neighbours, so a sample needs them in the trace.
+  const entries = traced.filter(({ rank }, at) =>
+    [-1, 1].every((side) => (traced[at + side]?.rank ?? rank + side) === rank + side),
+  );
   const filled = entries.filter(({ size }) => size > 0);
   const all = filled.length > 0 ? filled : entries;
   const smallest = all.filter(({ size }) => size >= 8).sort((a, b) => a.size - b.size);

@@ -83,16 +83,15 @@ function byKey(section: Section, archive: ArchiveState, samples: EntryState[], u
   return undefined;
 }
 
-/** How much of a section comes before its rows: so much that the bytes of each column are most alike. */
-function headerLength(section: Section, stride: number, count: number): number {
+/** The lengths that a header before `count` rows may have. The one that leaves each column's bytes most alike is first. */
+function headerLengths(section: Section, stride: number, count: number): number[] {
   const spare = section.length - stride * count;
-  if (stride < 1 || spare <= 0 || spare > LONGEST_MARGIN || stride > LONGEST_ROW) return 0;
+  if (spare <= 0 || spare > LONGEST_MARGIN || stride > LONGEST_ROW) return [0];
   const bytes = bytesAt(section) as Uint8Array;
   const rows = [...new Set([0, 1, 2, count - 3, count - 2, count - 1])].filter((row) => row >= 0 && row < count);
   const variety = (header: number): number =>
     sumOf(Array(stride).keys(), (at) => new Set(rows.map((row) => bytes[header + row * stride + at])).size);
-  const lengths = [spare, 0, ...MARGIN_LENGTHS.filter((length) => length < spare)];
-  return lengths.reduce((best, length) => (variety(length) < variety(best) ? length : best));
+  return [spare, ...MARGIN_LENGTHS.filter((length) => length < spare)].sort((a, b) => variety(a) - variety(b));
 }
 
 function rowsAround(
@@ -109,7 +108,7 @@ function rowsAround(
   const inStep = (position: number): boolean => position % stride === phase;
   const isRegular = stride <= LONGEST_ROW && [...found.values()].every((positions) => positions.some(inStep));
   const first = firsts.find(inStep) as number;
-  const header = headerLength(section, stride, count);
+  const [header] = headerLengths(section, stride, count);
   const reach = Math.min(...steps, 64);
   const before = isRegular
     ? (((first - section.start - header) % stride) + stride) % stride
@@ -135,14 +134,12 @@ export function secondTables(
   if (count < 2 || section.length < count || section.length > LARGEST_TABLE || section.isUnlistedEntry) return [];
   const inOrder = new Map<string, SecondTable>();
   for (const rest of MARGIN_LENGTHS) {
+    const fits = (length: number): boolean => Number.isInteger(length) && length >= 1 && length <= LONGEST_ROW;
+    const stride = (section.length - rest) / count;
+    const ways = fits(stride) ? headerLengths(section, stride, count).map((header) => [header, stride]) : [];
     // A table of offsets may have one more row, for the end of the last entry.
-    for (const [header, length] of [
-      [headerLength(section, Math.floor((section.length - rest) / count), count), (section.length - rest) / count],
-      [rest, (section.length - rest) / count],
-      ...MARGIN_LENGTHS.filter((header) => header < rest).map((header) => [header, (section.length - rest) / count]),
-      [rest, (section.length - rest) / (count + 1)],
-    ]) {
-      if (!Number.isInteger(length) || length < 1 || length > LONGEST_ROW) continue;
+    const shorter = (section.length - rest) / (count + 1);
+    for (const [header, length] of fits(shorter) ? [...ways, [rest, shorter]] : ways) {
       if (inOrder.has(`${header} ${length}`)) continue;
       const starts = archive.entries.map(
         ({ entry }, index) => [entry.origin, section.start + header + index * length] as const,

@@ -52,10 +52,16 @@ export function sectionsOf(
   const extents = kinds.flatMap((kind) =>
     kind.parts.map((part) => ({ ...extentOf(part), statement: kind.statement, kind })),
   );
+  // The records that an abridged trace leaves out have the same skipped bytes as the others.
+  const [lead, trail] = (['lead', 'trail'] as const).map((side) => Math.max(0, ...kinds.map((kind) => kind[side])));
+  const abridged = [...reads, ...map.segments]
+    .filter(({ isAbridged }) => isAbridged)
+    .map((range) => ({ ...range, start: range.start - lead, length: lead + range.length + trail }));
   const known: (Range & { statement: number; kind?: PartKind })[] = [
     ...reads,
     ...map.segments,
     ...extents,
+    ...abridged,
     ...sections,
   ];
   let [start, previous]: [number, (typeof known)[0] | undefined] = [0, undefined];

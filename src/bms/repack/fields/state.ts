@@ -1,3 +1,4 @@
+import type { RawEntry } from '../../../archive/entry.js';
 import { GrafsError, type Scratch, type Source } from '../../../io/index.js';
 import type { Draft } from '../layout/draft.js';
 import { Traced } from '../trace/numbers.js';
@@ -49,6 +50,8 @@ export interface EntryState {
   entry: CurrentEntry;
   /** Its position in the listing, or -1 for a row that the script does not extract. */
   index: number;
+  /** The same, counting the entries too that an abridged trace leaves out. */
+  rank: number;
   /** The space of its data, as analysed. */
   space: AddressSpace | undefined;
   offset: number;
@@ -113,19 +116,23 @@ export class ArchiveState {
   /** The listed entries. */
   readonly entries: EntryState[];
   readonly unlisted: EntryState[];
+  /** The entries that an abridged trace leaves out. No edit changes their sizes. */
+  readonly others: readonly RawEntry[];
   readonly rebase: Rebase;
   private readonly draft: Draft | undefined;
   private readonly totals = new Map<unknown, unknown>();
 
   constructor(
-    { records }: Usage,
+    { records, trace }: Usage,
     contents: Contents,
     rebase: Rebase,
     edited?: { draft: Draft; wanted: ReadonlyMap<Destination, Source> },
   ) {
     this.rebase = rebase;
     this.draft = edited?.draft;
-    let sizeBefore = 0;
+    const { indices, listed = [], others = [] } = trace.abridgement ?? {};
+    this.others = others;
+    let [sizeBefore, rank] = [0, -1];
     this.entries = rebase.entries.map((entry, index) => {
       const stored = edited?.draft.storedRanges(entry.segments) ?? entry.segments;
       const newContent = entry.destination && edited?.wanted.get(entry.destination);
@@ -133,16 +140,17 @@ export class ArchiveState {
       const offset = stored[0]?.start ?? 0;
       const end = stored.reduce((last, range) => Math.max(last, endOf(range)), offset);
       const storedSize = stored.reduce((sum, { length }) => sum + length, 0);
+      while (++rank < (indices?.[index] ?? 0)) sizeBefore += listed[rank].size;
       sizeBefore += size;
       const space = entry.origin.segments[0]?.space;
-      return { entry, index, space, offset, end, storedSize, size, sizeBefore: sizeBefore - size, newContent };
+      return { entry, index, rank, space, offset, end, storedSize, size, sizeBefore: sizeBefore - size, newContent };
     });
     this.unlisted = records.unlisted.flatMap((record) => {
       if (!record.unlistedData) return [];
       const { space, start, length: size } = record.unlistedData;
       const offset = this.byte(space, start);
       const entry = currentEntry(record);
-      return { entry, index: -1, space, offset, end: offset + size, storedSize: size, size, sizeBefore: 0 };
+      return { entry, index: -1, rank: -1, space, offset, end: offset + size, storedSize: size, size, sizeBefore: 0 };
     });
   }
 

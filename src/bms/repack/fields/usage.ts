@@ -98,7 +98,7 @@ export class Usage {
   isIgnored(read: Read): boolean {
     const { command } = this.trace.statements[read.statement];
     const isFixed = command === 'getdstring' ? !(read.givenLength instanceof Traced) : !read.text || read.field;
-    if (command === 'idstring' || this.inUse.has(read) || !this.spaces.has(read.space)) return false;
+    if (command === 'idstring' || read.isAbridged || this.inUse.has(read) || !this.spaces.has(read.space)) return false;
     return Boolean(isFixed) && !this.spaces.get(read.space)?.used.contains(read.start, read.length);
   }
 

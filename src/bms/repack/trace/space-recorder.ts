@@ -13,7 +13,8 @@ import { type Field, pathTo, Traced } from './numbers.js';
 import { AddressSpace, type Destination, type Event, endOf, type Seek, type Segment, Trace } from './trace.js';
 import { TurnWatcher } from './turn-watcher.js';
 
-const MOST_EVENTS = 8_000_000;
+/** More would not fit in the heap that Node and browsers allow by default. */
+const MOST_EVENTS = 3_000_000;
 
 /** The half of a Recorder that follows bytes: which files there are, and what each memory file and entry was made from. */
 export abstract class SpaceRecorder {

@@ -38,6 +38,8 @@ export interface Range {
   length: number;
   /** The FileXor and FileRot keys that were on. */
   keys?: Scrambling | undefined;
+  /** It stands for the records or the data that an abridged trace leaves out. */
+  isAbridged?: boolean;
 }
 
 export interface Read extends Event, Range {
@@ -141,6 +143,16 @@ export interface LoopEnd extends Comparison {
   difference: number;
 }
 
+/** What a trace leaves out that follows only some of the entries. */
+export interface Abridgement {
+  /** All of the archive's entries. */
+  listed: readonly RawEntry[];
+  /** The index in `listed` of each entry of the trace. */
+  indices: number[];
+  /** The entries that are not in the trace. */
+  others: readonly RawEntry[];
+}
+
 /** All that one run of a script did with an archive. */
 export class Trace {
   readonly statements: readonly Statement[];
@@ -148,6 +160,7 @@ export class Trace {
   /** How the script decodes names. */
   codepage!: Encoding;
   entries: RawEntry[] = [];
+  abridgement?: Abridgement;
   /** A memory file comes after those that it was filled from. */
   readonly spaces: AddressSpace[] = [];
   readonly destinations: Destination[] = [];

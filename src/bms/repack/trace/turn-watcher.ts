@@ -35,6 +35,15 @@ export class TurnWatcher {
     return undefined;
   }
 
+  /** The run whose turn has just begun. */
+  running(): LoopRun {
+    return this.open[this.open.length - 1].run;
+  }
+
+  endsLoop(statement: number, run: LoopRun | undefined): boolean {
+    return run !== undefined && this.program.links[run.statement].partner === statement;
+  }
+
   tested(loop: number, goesOn: boolean, order: number, test: Comparison | undefined): void {
     let run = this.innermostRun();
     if (run?.statement !== loop || this.machine.at === loop) {

@@ -1,0 +1,233 @@
+import { createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { filler } from './layouts/index.js';
+import { ARCHIVE, contents, fixedName, join, type Member, padded, place, roundUp, u32 } from './layouts/layout.js';
+import { put, update } from './update.js';
+
+// Each archive has parts that its script passes over. An edit must give the very bytes that its own writer would.
+
+const MEMBERS: Member[] = [300, 517, 1001, 222, 777].map((length, index) => ({
+  name: `f${index}.bin`,
+  content: filler(length, index * 2 + 1),
+}));
+const GROWN = MEMBERS.with(1, { ...MEMBERS[1], content: filler(5003, 21) });
+const ADDED = [...MEMBERS, { name: 'f5.bin', content: filler(503, 23) }];
+
+const ROW_BYTES = 20;
+const LOOP = 'for i = 0 < FILES\ngetdstring NAME 12\nget OFFSET long\nget SIZE long\nlog NAME OFFSET SIZE\nnext i';
+const SEQUENCE = `for i = 0 < FILES\ngetdstring NAME 12\nget SIZE long\nsavepos OFFSET\nlog NAME OFFSET SIZE
+  math OFFSET + SIZE\ngoto OFFSET\nnext i`;
+const script = (header = '', loop = LOOP) => `get FILES long\n${header}\n${loop}`;
+const withField = (lines: string) => LOOP.replace('log NAME OFFSET SIZE', lines);
+
+const rowsFor = (members: Member[], offsets: number[]) =>
+  join(members.map(({ name, content }, at) => [fixedName(name), u32(offsets[at], content.length)]));
+const inSequence = (members: Member[]) =>
+  join(members.map(({ name, content }) => [fixedName(name), u32(content.length), content]));
+
+/** A count, `otherBytes` more of header or tables, and the rows come before the data. */
+function laidOut(members: Member[], otherBytes = 0) {
+  const { offsets, data, end } = place(contents(members), 4 + otherBytes + members.length * ROW_BYTES);
+  return { count: u32(members.length), table: rowsFor(members, offsets), offsets, data, end };
+}
+
+const inFolders = (members: Member[]) => [members.slice(0, 2), members.slice(2)];
+const folders = (lines: string, loop: string) =>
+  `get FOLDERS long\nfor j = 0 < FOLDERS\n${script(lines, loop)}\nnext j`;
+
+function withFolderRows(members: Member[]) {
+  let start = 4 + 2 * 12 + members.length * ROW_BYTES;
+  const tables = inFolders(members).map((own) => {
+    const { offsets, data, end } = place(contents(own), start);
+    start = end;
+    return [u32(own.length, offsets[0], data.length), rowsFor(own, offsets)];
+  });
+  return join(u32(2), tables, contents(members));
+}
+
+function tar(members: Member[]) {
+  const header = ({ name, content }: Member) => {
+    const bytes = Buffer.alloc(512).fill(' ', 148, 156);
+    join(fixedName(name), u32(content.length)).copy(bytes);
+    const sum = bytes.reduce((total, byte) => total + byte, 0);
+    bytes.write(`${sum.toString(8).padStart(6, '0')}\0 `, 148);
+    return bytes;
+  };
+  return join(members.map((member) => [header(member), padded(member.content, 512)]));
+}
+
+type Structure = [name: string, script: string, build: (members: Member[]) => Buffer];
+
+const TAKE_NEW_ENTRIES: Structure[] = [
+  ['the size of each folder, read in vain', folders('get DUMMY long\nget DUMMY long', LOOP), withFolderRows],
+  ['the size of each folder, skipped', folders('goto 8 0 SEEK_CUR', LOOP), withFolderRows],
+  [
+    'the length of each folder, with its data',
+    folders('goto 4 0 SEEK_CUR', SEQUENCE),
+    (members) =>
+      join(
+        u32(2),
+        inFolders(members).map((own) => [u32(own.length, inSequence(own).length), inSequence(own)]),
+      ),
+  ],
+  [
+    'filler up to a round size',
+    script('get USED long'),
+    (members) => {
+      const { count, end, table, data } = laidOut(members, 4);
+      return padded(join(count, u32(end), table, data), 4096);
+    },
+  ],
+  [
+    'padding that is not zeros',
+    script(),
+    (members) => {
+      const fill = (bytes: Buffer) => join(bytes, Buffer.alloc(roundUp(bytes.length, 32) - bytes.length, 0xcd));
+      const { offsets } = place(contents(members), roundUp(4 + members.length * ROW_BYTES, 32), 32);
+      return join([join(u32(members.length), rowsFor(members, offsets)), ...contents(members)].map(fill));
+    },
+  ],
+  [
+    'alignment that counts from the first entry',
+    script('xmath BASE "4 + FILES * 20"', withField('math OFFSET + BASE\nlog NAME OFFSET SIZE')),
+    (members) => {
+      const { offsets, data } = place(contents(members), 0, 16);
+      return join(u32(members.length), rowsFor(members, offsets), data);
+    },
+  ],
+  [
+    'a link to the last record',
+    script('', SEQUENCE),
+    (members) => join(u32(members.length), inSequence(members), u32(4 + inSequence(members.slice(0, -1)).length)),
+  ],
+  [
+    "tar's checksum of each header",
+    `get END asize\nfor OFFSET = 0 < END\ngoto OFFSET\ngetdstring NAME 12\nget SIZE long\nmath OFFSET + 512
+      log NAME OFFSET SIZE\nmath OFFSET + SIZE\nmath OFFSET x 512\nnext`,
+    tar,
+  ],
+];
+
+const OTHERS: Structure[] = [
+  [
+    "a checksum of the header, which holds the table's",
+    script('goto 16'),
+    (members) => {
+      const { count, end, table, data } = laidOut(members, 12);
+      const header = join(count, u32(end, crc32(table)));
+      return join(header, u32(crc32(header)), table, data);
+    },
+  ],
+  [
+    'a spare copy of the table, with a header and a checksum',
+    script(),
+    (members) => {
+      const { count, table, data } = laidOut(members);
+      return join(count, table, data, 'COPY', count, table, u32(crc32(table)));
+    },
+  ],
+  [
+    'a table of digests, and a footer',
+    script(),
+    (members) => {
+      const { count, table, data } = laidOut(members);
+      return join(
+        count,
+        table,
+        data,
+        contents(members).map((each) => createHash('sha256').update(each).digest()),
+        'DONE',
+      );
+    },
+  ],
+  [
+    "a row that spans the others' data",
+    script('', withField('if NAME != ""\nlog NAME OFFSET SIZE\nendif')),
+    (members) => {
+      const { offsets, table, data } = laidOut(members, ROW_BYTES);
+      return join(u32(members.length + 1), fixedName(''), u32(offsets[0], data.length), table, data);
+    },
+  ],
+  [
+    'the place of one entry in the header',
+    script('goto 12'),
+    (members) => {
+      const { count, offsets, table, data } = laidOut(members, 8);
+      return join(count, u32(offsets[2], members[2].content.length), table, data);
+    },
+  ],
+  [
+    'a footer that points to the bytes before it',
+    script(),
+    (members) => {
+      const { count, end, table, data } = laidOut(members);
+      return join(count, table, data, filler(500, 9), u32(end, 500), 'TAIL');
+    },
+  ],
+  [
+    'a size beside a flag bit',
+    script('', withField('get DUMMY long\nlog NAME OFFSET SIZE')),
+    (members) => {
+      const { count, offsets, data } = laidOut(members, members.length * 4);
+      const row = (member: Member, at: number) => [
+        rowsFor([member], [offsets[at]]),
+        u32(member.content.length * 2 + (at % 2)),
+      ];
+      return join(count, members.map(row), data);
+    },
+  ],
+  [
+    'data that the script steps over',
+    script(
+      'xmath OFFSET "4 + FILES * 16"',
+      `for i = 0 < FILES\ngetdstring NAME 12\nget SIZE long\nif NAME != ""\nlog NAME OFFSET SIZE\nendif
+        math OFFSET + SIZE\nnext i`,
+    ),
+    (members) => {
+      const all = members.toSpliced(2, 0, { name: '', content: filler(333, 9) });
+      return join(
+        u32(all.length),
+        all.map(({ name, content }) => [fixedName(name), u32(content.length)]),
+        contents(all),
+      );
+    },
+  ],
+];
+
+const edited = async (text: string, archive: Buffer, members: Member[]) =>
+  (await update(text, { [ARCHIVE]: archive }, put(members)))[ARCHIVE];
+
+describe('an archive with parts that the script passes over', () => {
+  it.each([...TAKE_NEW_ENTRIES, ...OTHERS])('takes a grown entry: %s', async (_, text, build) => {
+    expect((await edited(text, build(MEMBERS), GROWN)).toString('hex')).toBe(build(GROWN).toString('hex'));
+  });
+
+  it.each(TAKE_NEW_ENTRIES)('takes a new entry: %s', async (_, text, build) => {
+    expect((await edited(text, build(MEMBERS), ADDED)).toString('hex')).toBe(build(ADDED).toString('hex'));
+  });
+
+  it('keeps what each row points to in its place', async () => {
+    const { count, offsets, data, end } = laidOut(MEMBERS, MEMBERS.length * 4);
+    const rows = MEMBERS.map((member, at) => [rowsFor([member], [offsets[at]]), u32(end + at * 9)]);
+    const comments = join(MEMBERS.map((_, at) => `remark ${at}\0`));
+    const text = script('', withField('get DUMMY long\nlog NAME OFFSET SIZE'));
+    const result = await edited(text, join(count, rows, data, comments), GROWN);
+    const found = MEMBERS.map((_, at) => result.subarray(result.readUInt32LE(24 + at * 24)).subarray(0, 9));
+    expect(join(found)).toEqual(comments);
+  });
+
+  const { count, table, data } = laidOut(MEMBERS);
+  it.each([
+    ['a manifest', MEMBERS.map(({ name, content }) => `${name} ${content.length}\n`), /also describe "f1.bin"/],
+    [
+      'a signature behind padding',
+      [Buffer.alloc(400), filler(64, 5)],
+      /464 bytes .* would have to move|looks like a signature/,
+    ],
+    ['a number that may be a time', u32(1_400_000_123), /looks like a time or a checksum/],
+    ['a table of durations', contents(MEMBERS).map(({ length }) => u32(length / 22.05)), /looks like a size or a sum/],
+  ])('is refused where it ends in %s', async (_, tail, message) => {
+    await expect(edited(script(), join(count, table, data, tail), GROWN)).rejects.toThrow(message);
+  });
+});
