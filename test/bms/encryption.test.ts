@@ -141,12 +141,14 @@ describe('running state', () => {
 
 describe.skipIf(!quickbms)('beside QuickBMS [with QUICKBMS]', () => {
   const quoted = (text) => `"${text.replace(/[^\w #*+^()-]/g, (char) => `\\x${hex(latin1Bytes(char))}`)}"`;
-  // QuickBMS forgets to flip the last byte.
-  it.each(CIPHERS.filter(({ name }) => name !== 'flip'))('$name $ivec', ({ name, key, ivec }) => {
+  // QuickBMS forgets to flip the last byte, and with a current OpenSSL it pads RC4's key to 16 bytes.
+  const comparable = CIPHERS.filter(({ name, key }) => name !== 'flip' && !(name === 'rc4' && key.length !== 16));
+  it.for(comparable)('$name $ivec', ({ name, key, ivec }, { skip }) => {
     const lines = (mode) => `encryption "${name}" ${quoted(key)} ${quoted(ivec)} ${mode}`;
     // Its OpenSSL ciphers hold the last block back when decrypting, so that block is read but not kept.
     const script = `${lines(0)}\nlog plain 0 48 0 64\n${lines(1)}\nlog first 0 48\nlog second 48 35`;
-    const { files } = runQuickBms(script, { 'input.bin': DATA });
+    const { files, stderr } = runQuickBms(script, { 'input.bin': DATA });
+    skip(name.startsWith('mcrypt') && stderr.includes('unsupported encryption'), 'QuickBMS was built without mcrypt');
     expect(hex(start(name, key, ivec).apply(DATA.slice(0, 64)).subarray(0, 48))).toBe(hex(files.plain));
     const { apply } = start(name, key, ivec, 1);
     expect(hex(apply(DATA.slice(0, 48)))).toBe(hex(files.first));

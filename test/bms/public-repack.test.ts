@@ -45,7 +45,6 @@ async function isMade({ script, files }, location, edit) {
   const { path } = listed.find(({ size }) => size > 0) ?? listed[0];
   const wanted = edit(path, await archive.read(path));
   const edited = await updateArchive(archive, wanted.changes).catch((error) => {
-    if (process.env.WHY) console.log(`WHY ${edit.name} ${script.path} ${name}: ${error.message}`);
     expect(error.code, error.stack).toBe('refused');
   });
   if (!edited) return false;
@@ -73,7 +72,6 @@ describe.skipIf(!hasShared || !collections || !quickbms)(
         for (const edit of sample ? edits : []) made.push(await isMade(pair, sample.location, edit));
         if (sample) outcomes.push(made.every(Boolean));
       }
-      console.log('WHY', outcomes.filter(Boolean).length, outcomes.length);
       expect(outcomes.filter(Boolean).length / outcomes.length).toBeGreaterThanOrEqual(share);
     });
   },

@@ -1,9 +1,8 @@
-import { StoredComparer, sameRecipe } from '../../archive/compare.js';
+import { sameRecipe } from '../../archive/compare.js';
 import { ContentReader } from '../../archive/content.js';
 import type { RawEntry } from '../../archive/entry.js';
 import { type Edit, hasNewName, type Item, type ReadContext, type Rewrite } from '../../archive/format.js';
-import { GrafsError, lastAtOrBelow, type Source, splitExtension } from '../../io/index.js';
-import { describeLine } from '../errors.js';
+import { lastAtOrBelow, type Source } from '../../io/index.js';
 import { SCRIPT_LIMITS } from '../limits.js';
 import type { Run } from '../runtime/run.js';
 import type { Script } from '../script.js';
@@ -17,12 +16,13 @@ import { Restructured } from './entries/restructure.js';
 import { Analysis } from './fields/analysis.js';
 import { unchanged } from './fields/state.js';
 import type { Draft } from './layout/draft.js';
-import { mostHelpful, Refusal } from './refusal.js';
+import { holds, holdsAll, requireSameList } from './read-back.js';
+import { firstThatWorks, Refusal } from './refusal.js';
+import { reported } from './report.js';
 import { type Leniency, type RewriteJob, Rewriter } from './rewriter.js';
-import { plain } from './trace/numbers.js';
 import { Recorder } from './trace/recorder.js';
 import type { Destination, Trace } from './trace/trace.js';
-import { contentOf, holds, runOver, type Version } from './versions.js';
+import { contentOf, runOver, type Version } from './versions.js';
 
 /** A pass is repeated when the script reads the new files in a new way: it takes another branch, or a key has moved. */
 const MOST_PASSES = 24;
@@ -41,7 +41,7 @@ interface Outcome {
   run: Run;
 }
 
-/** Repacks an archive through the script that extracts it. */
+/** Repacks an archive through the script that extracts it. docs/internals/repack.md follows one edit through it. */
 class Repacker {
   private readonly script: Script;
   private readonly source: Source;
@@ -108,23 +108,12 @@ class Repacker {
     try {
       const trace = await this.trace(new Map(), new AbridgingRecorder(entries, selected, (index) => wanted.has(index)));
       const outcome = await this.rewrite(new Map(), await this.jobFor(trace, [...wanted.keys()]), 'none');
-      if (await this.readsBackAtOnce(outcome.run)) return outcome;
+      if (await holdsAll(this.items, outcome.run)) return outcome;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
     }
     this.stored.clear();
     return undefined;
-  }
-
-  private async readsBackAtOnce({ entries }: Run): Promise<boolean> {
-    const comparer = new StoredComparer();
-    for (const [index, entry] of entries.entries()) {
-      const [content, original] = [this.wanted.get(index), this.entries[index]];
-      if (!content && comparer.sameAtOnce(original, entry)) continue;
-      if (!content && (await comparer.same(original, entry, { add: () => undefined }))) continue;
-      if (!(await holds(entry, content?.chunks() ?? new ContentReader().chunks(original)))) return false;
-    }
-    return true;
   }
 
   private async jobFor(trace: Trace, indices: number[]): Promise<RewriteJob> {
@@ -223,33 +212,9 @@ class Repacker {
       const written = await rewriter.rewrite(arrangement, leniency);
       const files = new Map([...before, ...written]);
       const run = await this.runOver(files);
-      this.requireSameList(run, rewriter.draft as Draft);
+      requireSameList(this.items, run, rewriter.draft as Draft);
       return { files, run };
     });
-  }
-
-  private requireSameList({ entries, failure }: Run, { trace, solver }: Draft): void {
-    const { items } = this;
-    const differs = items.findIndex(({ name, entry, content }, index) => {
-      const found = entries[index];
-      // A guessed extension may change with the content.
-      const isNamedAlike = found && (found.name === name || splitExtension(found.name)[0] === splitExtension(name)[0]);
-      return !isNamedAlike || (!content && found.size !== entry?.size);
-    });
-    if (!failure && differs < 0 && entries.length === items.length) return;
-    const [expected, found] = [items[differs], entries[differs]];
-    const isRenamed = entries.length === items.length && found?.name !== expected?.name;
-    const wrongEntry = !expected
-      ? 'list more entries'
-      : isRenamed
-        ? `list "${expected.name}" as "${found.name}"`
-        : `no longer list "${expected.name}" as it should`;
-    const flipped = trace.comparisons.find(
-      ({ left, right, outcome }) =>
-        outcome(plain(left), plain(right)) !== outcome(solver.valueOf(left), solver.valueOf(right)),
-    );
-    const statement = failure ? undefined : (flipped ?? trace.segments[0])?.statement;
-    throw new Refusal(`the script would then ${failure ? `fail: ${failure.reason}` : wrongEntry}`, statement);
   }
 
   /**
@@ -272,53 +237,18 @@ class Repacker {
     return wrong;
   }
 
-  /** Turns a refusal into an error that names the edit, the reason and the script's line. */
   private async explaining(trace: Trace, work: () => Promise<Outcome>): Promise<Outcome> {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const { message, statement, details } = error;
-      const { items, removed } = this.edit;
-      const changes = [
-        ...items.filter((item) => item.content || hasNewName(item)).map(({ operation, name }) => ({ operation, name })),
-        ...removed.map(({ name }) => ({ operation: 'remove', name })),
-      ];
-      const concerned = details.name ?? details.destination?.entry?.name;
-      const own = changes.find(({ name }) => name === concerned);
-      const { operation, name } = own ?? changes[0];
-      const verb = { add: 'add', remove: 'remove', rename: 'rename an entry to' }[operation] ?? 'repack';
-      const others =
-        !own && changes.length > 1 ? ` and make ${changes.length - 1} more change${changes.length > 2 ? 's' : ''}` : '';
-      const subject = !own && concerned ? `for "${concerned}", ` : '';
-      const line = statement === undefined || statement < 0 ? '' : `; ${describeLine(trace.statements[statement])}`;
-      const advice = details.yieldsToForce ? ' Add --force to go on; the game may then reject the archive.' : '';
-      throw new GrafsError('refused', `cannot ${verb} "${name}"${others}: ${subject}${message}${line}`, {
-        hint: `Nothing was changed.${advice}`,
-      });
+      throw reported(error, this.edit, trace);
     }
   }
 }
 
 function contentsOf(items: readonly Item[]): Map<number, Source> {
   return new Map(items.flatMap(({ content }, index) => (content ? [[index, content] as const] : [])));
-}
-
-async function firstThatWorks<Way>(
-  ways: readonly Way[],
-  attempt: (way: Way, refusals: readonly Refusal[]) => Promise<Outcome>,
-  choose: (refusals: Refusal[]) => Refusal = mostHelpful,
-): Promise<Outcome> {
-  const refusals: Refusal[] = [];
-  for (const way of ways) {
-    try {
-      return await attempt(way, refusals);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      refusals.push(error);
-    }
-  }
-  throw choose(refusals);
 }
 
 export function repack(archive: ScriptedArchive, edit: Edit): Promise<Rewrite> {

@@ -30,3 +30,21 @@ export function mostHelpful(refusals: readonly Refusal[]): Refusal {
     refusals.find(({ details }) => details[flag]);
   return first('isRootCause') ?? first('yieldsToForce') ?? refusals[0];
 }
+
+/** Tries each way in turn. If all are refused, `choose` picks the reason to give. */
+export async function firstThatWorks<Way, Outcome>(
+  ways: readonly Way[],
+  attempt: (way: Way, refusals: readonly Refusal[]) => Promise<Outcome>,
+  choose: (refusals: Refusal[]) => Refusal = mostHelpful,
+): Promise<Outcome> {
+  const refusals: Refusal[] = [];
+  for (const way of ways) {
+    try {
+      return await attempt(way, refusals);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      refusals.push(error);
+    }
+  }
+  throw choose(refusals);
+}

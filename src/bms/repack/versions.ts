@@ -1,8 +1,7 @@
-import { sameChunks } from '../../archive/compare.js';
 import { ContentReader } from '../../archive/content.js';
 import type { RawEntry } from '../../archive/entry.js';
 import type { ReadContext } from '../../archive/format.js';
-import { folderOf, GrafsError, keepAll, type Scratch, type Source } from '../../io/index.js';
+import { folderOf, keepAll, type Scratch, type Source } from '../../io/index.js';
 import type { Run } from '../runtime/run.js';
 import type { Tracer } from '../runtime/tracer.js';
 import type { Script } from '../script.js';
@@ -27,17 +26,4 @@ export async function contentOf(entry: RawEntry, scratch: Scratch): Promise<Sour
   return isPlain
     ? entry.source.slice(entry.offset, entry.size)
     : keepAll(scratch, new ContentReader().chunks(entry), entry.name);
-}
-
-/** Whether an entry decodes to the given bytes. One that cannot be decoded does not. */
-export async function holds(
-  entry: RawEntry,
-  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-): Promise<boolean> {
-  try {
-    return await sameChunks(new ContentReader().chunks(entry), chunks);
-  } catch (error) {
-    if (error instanceof GrafsError && error.code !== 'system') return false;
-    throw error;
-  }
 }

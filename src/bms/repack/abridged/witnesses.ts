@@ -1,8 +1,8 @@
 import { equalBytes } from '../../../io/index.js';
 import type { Analysis } from '../fields/analysis.js';
-import { groupColumns } from '../fields/group-numbers.js';
-import { extentOf } from '../fields/parts.js';
-import { bytesAt } from '../fields/slots.js';
+import { groupColumns } from '../fields/numbers/group-numbers.js';
+import { extentOf } from '../fields/survey/parts.js';
+import { bytesAt } from '../fields/survey/slots.js';
 import type { Patch } from '../layout/assemble.js';
 import { Refusal } from '../refusal.js';
 import { RangeSet } from '../trace/range-set.js';

@@ -2,7 +2,7 @@ import { alignUp, baseName, concatBytes, latin1Bytes, latin1Text, splitExtension
 import { cleanName } from '../../runtime/names.js';
 import { unscrambled } from '../content/encoder.js';
 import type { Analysis } from '../fields/analysis.js';
-import { bytesAt } from '../fields/slots.js';
+import { bytesAt } from '../fields/survey/slots.js';
 import { fieldPatch, type Patch } from '../layout/assemble.js';
 import { Refusal } from '../refusal.js';
 import { Solver } from '../solve/solver.js';

@@ -1,7 +1,7 @@
 import { foldCase, upperCase } from '../../language/values.js';
 import type { Analysis } from '../fields/analysis.js';
-import { integerAt } from '../fields/slots.js';
 import { type CurrentEntry, currentEntry } from '../fields/state.js';
+import { integerAt } from '../fields/survey/slots.js';
 import type { EntryRecord } from '../trace/records.js';
 
 export type SortKey = (entry: CurrentEntry) => string | number;

@@ -1,9 +1,9 @@
 import { alignUp, MemorySource, type Source } from '../../../io/index.js';
 import type { Analysis } from '../fields/analysis.js';
-import { extentOf, type Part, type PartKind } from '../fields/parts.js';
-import { bytesAt } from '../fields/slots.js';
 import type { CurrentEntry } from '../fields/state.js';
-import type { SpaceUsage } from '../fields/usage.js';
+import { extentOf, type Part, type PartKind } from '../fields/survey/parts.js';
+import { bytesAt } from '../fields/survey/slots.js';
+import type { SpaceUsage } from '../fields/survey/usage.js';
 import { alignmentsOf } from '../layout/arrangement.js';
 import { isEntry } from '../layout/file-map.js';
 import { pathTo, Traced } from '../trace/numbers.js';

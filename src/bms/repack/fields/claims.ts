@@ -2,8 +2,8 @@ import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
 import { CERTAIN } from './evidence.js';
 import type { Rule } from './rules.js';
-import { recordsOf, type Slot } from './slots.js';
-import type { Usage } from './usage.js';
+import { recordsOf, type Slot } from './survey/slots.js';
+import type { Usage } from './survey/usage.js';
 
 /** The rules that have been accepted, and the bytes that they explain. */
 export class Claims {

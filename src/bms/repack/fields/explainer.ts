@@ -1,23 +1,23 @@
 import type { EntryRecord } from '../trace/records.js';
 import type { Range, Read, Trace } from '../trace/trace.js';
-import { ArchiveNumbers } from './archive-numbers.js';
-import { loadCatalogue } from './checksum-catalogue.js';
-import { EntryChecksums } from './checksums.js';
+import { loadCatalogue } from './checksums/catalogue.js';
+import { EntryChecksums } from './checksums/entry-checksums.js';
+import { fileChecksums } from './checksums/file-checksums.js';
 import { Claims } from './claims.js';
-import { EntryNumbers } from './entry-numbers.js';
+import { checksumSuspects } from './doubts/leftovers.js';
 import { CERTAIN } from './evidence.js';
-import { fileChecksums } from './file-checksums.js';
-import { type Landmark, landmarksOf } from './landmarks.js';
-import { checksumSuspects } from './leftovers.js';
-import { declared, numberSlots } from './number-slots.js';
+import { ArchiveNumbers } from './numbers/archive-numbers.js';
+import { EntryNumbers } from './numbers/entry-numbers.js';
+import { declared, numberSlots } from './numbers/number-slots.js';
 import type { Rule } from './rules.js';
-import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './samples.js';
-import { type SecondTable, secondTables } from './second-tables.js';
-import type { Section } from './sections.js';
-import { type NumberSlot, rowsOf, type Strip, slotIn } from './slots.js';
 import type { ArchiveState, Contents, EntryState } from './state.js';
-import { loneStrip } from './strips.js';
-import type { Usage } from './usage.js';
+import { type Landmark, landmarksOf } from './survey/landmarks.js';
+import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './survey/samples.js';
+import { type SecondTable, secondTables } from './survey/second-tables.js';
+import type { Section } from './survey/sections.js';
+import { type NumberSlot, rowsOf, type Strip, slotIn } from './survey/slots.js';
+import { loneStrip } from './survey/strips.js';
+import type { Usage } from './survey/usage.js';
 
 const LONGEST_CHECKSUM_ROW = 40;
 

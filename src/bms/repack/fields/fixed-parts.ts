@@ -3,10 +3,10 @@ import type { FixedParts } from '../layout/new-layout.js';
 import { Refusal } from '../refusal.js';
 import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
 import type { Analysis } from './analysis.js';
-import { extentOf, isFiller, type Part } from './parts.js';
-import { bytesAt } from './slots.js';
 import type { ArchiveState, Rebase } from './state.js';
-import type { SpaceUsage } from './usage.js';
+import { extentOf, isFiller, type Part } from './survey/parts.js';
+import { bytesAt } from './survey/slots.js';
+import type { SpaceUsage } from './survey/usage.js';
 
 /** Kinds of block that no statement has. */
 const TRAILER_KIND = -1_000_000;

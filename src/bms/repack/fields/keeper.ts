@@ -5,12 +5,12 @@ import { Refusal } from '../refusal.js';
 import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, type Destination, isInside, type Range } from '../trace/trace.js';
 import type { Analysis } from './analysis.js';
-import { withBlank } from './checksums.js';
+import { withBlank } from './checksums/entry-checksums.js';
+import type { Leftover } from './doubts/leftovers.js';
 import { CERTAIN } from './evidence.js';
-import type { Leftover } from './leftovers.js';
 import type { ChecksumRule, NumberRule, RangeChecksumRule, Rule } from './rules.js';
-import { bytesAt, type Slot, statementOf } from './slots.js';
 import { ArchiveState, type CurrentEntry, type EntryState, type Rebase } from './state.js';
+import { bytesAt, type Slot, statementOf } from './survey/slots.js';
 
 /** Brings the fields that a script ignores or skips up to date with one draft of the new archive. */
 export class FieldKeeper {

@@ -1,7 +1,7 @@
 import type { Range } from '../trace/trace.js';
-import type { Span } from './landmarks.js';
-import type { NumberSlot, Slot } from './slots.js';
 import type { ArchiveState, EntryState } from './state.js';
+import type { Span } from './survey/landmarks.js';
+import type { NumberSlot, Slot } from './survey/slots.js';
 
 /** An explanation of a field that the script ignores or skips, by which its new value can be worked out. */
 export type Rule = NumberRule | ChecksumRule | RangeChecksumRule;

@@ -5,7 +5,7 @@ import { Traced } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, type Destination, endOf, type Segment } from '../trace/trace.js';
 import { contentOf } from '../versions.js';
-import type { Usage } from './usage.js';
+import type { Usage } from './survey/usage.js';
 
 /** An entry in the trace that is being rewritten. */
 export interface CurrentEntry {

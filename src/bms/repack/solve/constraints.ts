@@ -92,7 +92,7 @@ function inlineLength(chunk: Segment): number {
 }
 
 /**
- * Sets every field from which the script gets an offset, a size or a place to read. It returns the first constrain that
+ * Sets every field from which the script gets an offset, a size or a place to read. It returns the first constraint that
  * cannot be met, which counts only once the memory files behind the draft have settled.
  */
 export function meetConstraints(draft: Draft, isForced: boolean): Refusal | undefined {

@@ -1,11 +1,11 @@
-import type { RawEntry } from '../../../archive/entry.js';
-import { alignUp } from '../../../io/index.js';
-import { type AddressSpace, listIn, type Range } from '../trace/trace.js';
-import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from './evidence.js';
-import { endOfRange, type Landmark, type Span, spansBetween, startOf } from './landmarks.js';
-import type { NumberRule } from './rules.js';
-import { bytesAt, integerAt, type NumberSlot } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
+import type { RawEntry } from '../../../../archive/entry.js';
+import { alignUp } from '../../../../io/index.js';
+import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
+import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import type { NumberRule } from '../rules.js';
+import type { ArchiveState, EntryState } from '../state.js';
+import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
+import { bytesAt, integerAt, type NumberSlot } from '../survey/slots.js';
 
 /** Something about the archive as a whole that a field may hold. */
 interface Measure {

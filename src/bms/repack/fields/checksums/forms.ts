@@ -1,6 +1,6 @@
 import { hexToBytes } from '@noble/hashes/utils.js';
-import { latin1Bytes } from '../../../io/index.js';
-import type { Algorithm } from './checksum-catalogue.js';
+import { latin1Bytes } from '../../../../io/index.js';
+import type { Algorithm } from './catalogue.js';
 
 /** A way to store an algorithm's result. */
 export interface Form {

@@ -1,5 +1,5 @@
-import type { EntryRecord } from '../trace/records.js';
-import type { EntryState } from './state.js';
+import type { EntryRecord } from '../../trace/records.js';
+import type { EntryState } from '../state.js';
 
 export const SAMPLES_OF_EACH_KIND = 8;
 

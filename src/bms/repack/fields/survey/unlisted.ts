@@ -1,9 +1,9 @@
-import { sizeOf } from '../../language/values.js';
-import { isEntry } from '../layout/file-map.js';
-import { follow, pathTo, Traced } from '../trace/numbers.js';
-import { RangeSet } from '../trace/range-set.js';
-import type { EntryRecord } from '../trace/records.js';
-import { endOf, type Range, type Read, type Segment } from '../trace/trace.js';
+import { sizeOf } from '../../../language/values.js';
+import { isEntry } from '../../layout/file-map.js';
+import { follow, pathTo, Traced } from '../../trace/numbers.js';
+import { RangeSet } from '../../trace/range-set.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { endOf, type Range, type Read, type Segment } from '../../trace/trace.js';
 import { LONGEST_ENTRY_HEADER } from './sections.js';
 import type { SpaceUsage, Usage } from './usage.js';
 

@@ -1,10 +1,10 @@
-import { viewOf } from '../../../io/index.js';
-import type { EntryRecord } from '../trace/records.js';
-import { endOf, listIn, type Range } from '../trace/trace.js';
-import { sumOf, surprise } from './evidence.js';
+import { viewOf } from '../../../../io/index.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { endOf, listIn, type Range } from '../../trace/trace.js';
+import { sumOf, surprise } from '../evidence.js';
+import type { ArchiveState, EntryState } from '../state.js';
 import type { Section } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
 
 const LARGEST_TABLE = 2 ** 26;
 const LONGEST_ROW = 256;

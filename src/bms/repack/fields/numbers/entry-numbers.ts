@@ -1,9 +1,9 @@
-import { endOf, listIn, type Range } from '../trace/trace.js';
-import { POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from './evidence.js';
-import type { Landmark } from './landmarks.js';
-import type { NumberRule } from './rules.js';
-import type { NumberSlot } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
+import { endOf, listIn, type Range } from '../../trace/trace.js';
+import { POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import type { NumberRule } from '../rules.js';
+import type { ArchiveState, EntryState } from '../state.js';
+import type { Landmark } from '../survey/landmarks.js';
+import type { NumberSlot } from '../survey/slots.js';
 
 /** Something about one entry that a field of its record may hold. */
 interface Measure {

@@ -1,6 +1,8 @@
-import { latin1Text } from '../../../io/index.js';
-import type { Range, Trace } from '../trace/trace.js';
-import { sumOf, surprise } from './evidence.js';
+import { latin1Text } from '../../../../io/index.js';
+import type { Range, Trace } from '../../trace/trace.js';
+import { sumOf, surprise } from '../evidence.js';
+import type { ArchiveState, EntryState } from '../state.js';
+import { integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import {
   areTimes,
   correlation,
@@ -13,8 +15,6 @@ import {
   looksRandom,
   UNIX_TIMES,
 } from './looks.js';
-import { integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
 
 /** What a field that no rule explains seems to follow from. A serial number only has to be unique. */
 export type Dependence = 'content' | 'position' | 'name' | 'count' | 'serial';

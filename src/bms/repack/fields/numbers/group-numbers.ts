@@ -1,13 +1,13 @@
-import { Field } from '../trace/numbers.js';
-import type { EntryRecord } from '../trace/records.js';
-import { endOf, listIn, type Range, type Read, type Turn } from '../trace/trace.js';
-import { CERTAIN, sumOf, surprise } from './evidence.js';
+import { Field } from '../../trace/numbers.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { endOf, listIn, type Range, type Read, type Turn } from '../../trace/trace.js';
+import { CERTAIN, sumOf, surprise } from '../evidence.js';
+import type { NumberRule } from '../rules.js';
+import type { ArchiveState, EntryState } from '../state.js';
+import { type NumberSlot, slotIn } from '../survey/slots.js';
+import { loneStrip } from '../survey/strips.js';
+import type { Usage } from '../survey/usage.js';
 import { declared, wordIn } from './number-slots.js';
-import type { NumberRule } from './rules.js';
-import { type NumberSlot, slotIn } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
-import { loneStrip } from './strips.js';
-import type { Usage } from './usage.js';
 
 /** A field that each folder or other group of entries has, and that the script ignores or skips. */
 export interface GroupColumn {

@@ -1,10 +1,10 @@
-import type { EntryRecord } from '../trace/records.js';
-import { byStart, endOf, listIn, type Range, type Read } from '../trace/trace.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { byStart, endOf, listIn, type Range, type Read } from '../../trace/trace.js';
+import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from './parts.js';
 import type { SecondTable } from './second-tables.js';
 import { LONGEST_FOOTER, type Section } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
-import type { EntryState } from './state.js';
 import type { SpaceUsage, Usage } from './usage.js';
 
 /** How far from a field or from the data skipped bytes are examined. */

@@ -1,11 +1,11 @@
-import { latin1Text, viewOf } from '../../../io/index.js';
-import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
-import { sumOf, surprise } from './evidence.js';
-import type { NumberRule, Rule } from './rules.js';
-import { LONGEST_FOOTER, type Section, sectionFinder } from './sections.js';
-import { bytesAt, type NumberSlot } from './slots.js';
-import type { ArchiveState, EntryState } from './state.js';
-import type { SpaceUsage } from './usage.js';
+import { latin1Text, viewOf } from '../../../../io/index.js';
+import { type AddressSpace, endOf, type Range } from '../../trace/trace.js';
+import { sumOf, surprise } from '../evidence.js';
+import type { NumberRule, Rule } from '../rules.js';
+import type { ArchiveState, EntryState } from '../state.js';
+import { LONGEST_FOOTER, type Section, sectionFinder } from '../survey/sections.js';
+import { bytesAt, type NumberSlot } from '../survey/slots.js';
+import type { SpaceUsage } from '../survey/usage.js';
 
 /**
  * What may happen to a section. A `fixed` one keeps its offset, since something unknown may point to it. A `footer`

@@ -1,10 +1,10 @@
-import { lastAtOrBelow } from '../../../io/index.js';
-import { alignmentsOf } from '../layout/arrangement.js';
-import { FileMap } from '../layout/file-map.js';
-import { Derived, Field, type Operand, Traced } from '../trace/numbers.js';
-import { RangeSet } from '../trace/range-set.js';
-import { Records } from '../trace/records.js';
-import { type AddressSpace, listIn, type Read, type Trace } from '../trace/trace.js';
+import { lastAtOrBelow } from '../../../../io/index.js';
+import { alignmentsOf } from '../../layout/arrangement.js';
+import { FileMap } from '../../layout/file-map.js';
+import { Derived, Field, type Operand, Traced } from '../../trace/numbers.js';
+import { RangeSet } from '../../trace/range-set.js';
+import { Records } from '../../trace/records.js';
+import { type AddressSpace, listIn, type Read, type Trace } from '../../trace/trace.js';
 
 /** The reads whose numbers lead to an offset, a size, a GoTo or a loop's end. The solver keeps these right. */
 function readsInUse({ segments, seeks, runs }: Trace): Set<Read> {

@@ -1,6 +1,6 @@
-import { isEntry } from '../layout/file-map.js';
-import { type AddressSpace, endOf, type Range } from '../trace/trace.js';
-import type { ArchiveState, EntryState } from './state.js';
+import { isEntry } from '../../layout/file-map.js';
+import { type AddressSpace, endOf, type Range } from '../../trace/trace.js';
+import type { ArchiveState, EntryState } from '../state.js';
 import type { SpaceUsage } from './usage.js';
 
 /** A place in a file that a field may point to, or measure from or to. */

@@ -1,10 +1,10 @@
-import { latin1Bytes, latin1Text } from '../../../io/index.js';
-import type { EntryRecord } from '../trace/records.js';
-import type { Range, Trace } from '../trace/trace.js';
-import { sumOf } from './evidence.js';
-import type { RangeChecksumRule } from './rules.js';
-import { bytesAt, slotIn } from './slots.js';
-import type { EntryState } from './state.js';
+import { latin1Bytes, latin1Text } from '../../../../io/index.js';
+import type { EntryRecord } from '../../trace/records.js';
+import type { Range, Trace } from '../../trace/trace.js';
+import { sumOf } from '../evidence.js';
+import type { RangeChecksumRule } from '../rules.js';
+import type { EntryState } from '../state.js';
+import { bytesAt, slotIn } from '../survey/slots.js';
 
 const HEADER_BYTES = 512;
 const FIELD = { at: 148, length: 8 };

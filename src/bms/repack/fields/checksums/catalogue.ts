@@ -1,11 +1,11 @@
 import { blake2b, blake2s } from '@noble/hashes/blake2.js';
 import { sha3_256 } from '@noble/hashes/sha3.js';
 import xxhash from 'xxhash-wasm';
-import { loadChecksum } from '../../../codecs/index.js';
-import { fileHash, type Hash, morrowindHash } from '../../../formats/bethesda-bsa/hashes.js';
-import { concatBytes, NO_BYTES, viewOf } from '../../../io/index.js';
-import { digests, loadDigests } from '../../ciphering/digests.js';
-import { createCrc } from '../../crc.js';
+import { loadChecksum } from '../../../../codecs/index.js';
+import { fileHash, type Hash, morrowindHash } from '../../../../formats/bethesda-bsa/hashes.js';
+import { concatBytes, NO_BYTES, viewOf } from '../../../../io/index.js';
+import { digests, loadDigests } from '../../../ciphering/digests.js';
+import { createCrc } from '../../../crc.js';
 
 type Chunks = Iterable<Uint8Array>;
 

@@ -1,9 +1,9 @@
-import { unscrambled } from '../content/encoder.js';
-import type { Patch } from '../layout/assemble.js';
-import type { EntryRecord } from '../trace/records.js';
-import { endOf, type Range, type Read, type Trace } from '../trace/trace.js';
-import { type Hint, hintOf } from './evidence.js';
-import type { EntryState } from './state.js';
+import { unscrambled } from '../../content/encoder.js';
+import type { Patch } from '../../layout/assemble.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { endOf, type Range, type Read, type Trace } from '../../trace/trace.js';
+import { type Hint, hintOf } from '../evidence.js';
+import type { EntryState } from '../state.js';
 
 /** Bytes that the script ignores or skips: once in the file, or at the same place in each entry's record. */
 export interface Strip {

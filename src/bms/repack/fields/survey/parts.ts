@@ -1,8 +1,8 @@
-import { alignUp, viewOf } from '../../../io/index.js';
-import { Traced } from '../trace/numbers.js';
-import type { EntryRecord } from '../trace/records.js';
-import { byStart, type Event, endOf, type Range, type Read, type Segment, type Turn } from '../trace/trace.js';
-import type { Rule } from './rules.js';
+import { alignUp, viewOf } from '../../../../io/index.js';
+import { Traced } from '../../trace/numbers.js';
+import type { EntryRecord } from '../../trace/records.js';
+import { byStart, type Event, endOf, type Range, type Read, type Segment, type Turn } from '../../trace/trace.js';
+import type { Rule } from '../rules.js';
 import { bytesAt } from './slots.js';
 import type { SpaceUsage, Usage } from './usage.js';
 

@@ -1,11 +1,11 @@
-import { endOf, isInside, type Range, type Trace } from '../trace/trace.js';
-import type { Algorithm } from './checksum-catalogue.js';
-import { formsOf } from './checksum-forms.js';
-import { evidenceOf, positionsOf, slotCost, summer, withBlank } from './checksums.js';
-import { CERTAIN } from './evidence.js';
-import { endOfRange, type Landmark, type Span, spansBetween, startOf } from './landmarks.js';
-import type { RangeChecksumRule } from './rules.js';
-import { bytesAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
+import { endOf, isInside, type Range, type Trace } from '../../trace/trace.js';
+import { CERTAIN } from '../evidence.js';
+import type { RangeChecksumRule } from '../rules.js';
+import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
+import { bytesAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import type { Algorithm } from './catalogue.js';
+import { evidenceOf, positionsOf, slotCost, summer, withBlank } from './entry-checksums.js';
+import { formsOf } from './forms.js';
 
 /** How many bytes the search may hash with the fast algorithms, beyond one pass of each over the likeliest ranges. */
 const FAST_BUDGET = 2 ** 30;

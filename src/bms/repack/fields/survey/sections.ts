@@ -1,6 +1,6 @@
-import { alignUp, lastAtOrBelow } from '../../../io/index.js';
-import { isEntry } from '../layout/file-map.js';
-import { byStart, endOf, type Range } from '../trace/trace.js';
+import { alignUp, lastAtOrBelow } from '../../../../io/index.js';
+import { isEntry } from '../../layout/file-map.js';
+import { byStart, endOf, type Range } from '../../trace/trace.js';
 import { extentOf, isFiller, type PartKind } from './parts.js';
 import { bytesAt } from './slots.js';
 import type { SpaceUsage } from './usage.js';

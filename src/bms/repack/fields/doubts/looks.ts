@@ -1,5 +1,5 @@
-import { latin1Text, viewOf } from '../../../io/index.js';
-import { sumOf } from './evidence.js';
+import { latin1Text, viewOf } from '../../../../io/index.js';
+import { sumOf } from '../evidence.js';
 
 // What bytes look like, where nothing explains them: a time, a float, text or a checksum.
 

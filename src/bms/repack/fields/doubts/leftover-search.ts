@@ -1,16 +1,16 @@
-import { endOf, isInside, listIn, type Range, type Read } from '../trace/trace.js';
-import type { Explainer } from './explainer.js';
-import { groupColumns } from './group-numbers.js';
+import { endOf, isInside, listIn, type Range, type Read } from '../../trace/trace.js';
+import type { Explainer } from '../explainer.js';
+import { groupColumns } from '../numbers/group-numbers.js';
+import type { EntryState } from '../state.js';
+import { extentOf, type PartKind } from '../survey/parts.js';
+import { SAMPLES_OF_EACH_KIND } from '../survey/samples.js';
+import { secondTables } from '../survey/second-tables.js';
+import { LONGEST_FOOTER, type Section } from '../survey/sections.js';
+import { bytesAt, integerAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import { loneStrip } from '../survey/strips.js';
+import type { Usage } from '../survey/usage.js';
 import { judgeColumn, judgeLoneField, type Leftover, openFields } from './leftovers.js';
 import { areTimes, isSpread, isText, looksRandom } from './looks.js';
-import { extentOf, type PartKind } from './parts.js';
-import { SAMPLES_OF_EACH_KIND } from './samples.js';
-import { secondTables } from './second-tables.js';
-import { LONGEST_FOOTER, type Section } from './sections.js';
-import { bytesAt, integerAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
-import type { EntryState } from './state.js';
-import { loneStrip } from './strips.js';
-import type { Usage } from './usage.js';
 
 /** What starts this early is the file's header, and no table. */
 const LONGEST_HEADER = 32;

@@ -6,15 +6,15 @@ import {
   type Source,
   splitExtension,
   viewOf,
-} from '../../../io/index.js';
-import { foldCase, upperCase } from '../../language/values.js';
-import { endOf, type Range, type Trace } from '../trace/trace.js';
-import type { Algorithm } from './checksum-catalogue.js';
-import { binaryForm, type Form, formsOf } from './checksum-forms.js';
-import { CERTAIN, sumOf, surprise } from './evidence.js';
-import type { ChecksumRule, RangeChecksumRule, Summer } from './rules.js';
-import { integerAt, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
-import type { ArchiveState, Contents, CurrentEntry, EntryState } from './state.js';
+} from '../../../../io/index.js';
+import { foldCase, upperCase } from '../../../language/values.js';
+import { endOf, type Range, type Trace } from '../../trace/trace.js';
+import { CERTAIN, sumOf, surprise } from '../evidence.js';
+import type { ChecksumRule, RangeChecksumRule, Summer } from '../rules.js';
+import type { ArchiveState, Contents, CurrentEntry, EntryState } from '../state.js';
+import { integerAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import type { Algorithm } from './catalogue.js';
+import { binaryForm, type Form, formsOf } from './forms.js';
 
 /** Past this size only the fast algorithms are tried. */
 const LARGEST_SLOW_INPUT = 2 ** 21;

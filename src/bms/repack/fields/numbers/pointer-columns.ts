@@ -1,11 +1,11 @@
-import { endOf, type Read } from '../trace/trace.js';
-import { CERTAIN, sumOf, surprise } from './evidence.js';
+import { endOf, type Read } from '../../trace/trace.js';
+import { CERTAIN, sumOf, surprise } from '../evidence.js';
+import type { NumberRule } from '../rules.js';
+import type { ArchiveState } from '../state.js';
+import { slotIn } from '../survey/slots.js';
+import { loneStrip } from '../survey/strips.js';
+import type { SpaceUsage, Usage } from '../survey/usage.js';
 import { declared } from './number-slots.js';
-import type { NumberRule } from './rules.js';
-import { slotIn } from './slots.js';
-import type { ArchiveState } from './state.js';
-import { loneStrip } from './strips.js';
-import type { SpaceUsage, Usage } from './usage.js';
 
 /** What one match with any boundary in the file costs, in bits. */
 const BOUNDARY_COST = 3;

@@ -1,11 +1,20 @@
-import { latin1Bytes, latin1Text, viewOf } from '../../../io/index.js';
-import { fixedLayout } from '../../language/integers.js';
-import { fieldPatch } from '../layout/assemble.js';
-import { truncatedToField } from '../solve/solver.js';
-import type { Field } from '../trace/numbers.js';
-import type { EntryRecord } from '../trace/records.js';
-import type { Read, Trace } from '../trace/trace.js';
-import { bytesAt, integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from './slots.js';
+import { latin1Bytes, latin1Text, viewOf } from '../../../../io/index.js';
+import { fixedLayout } from '../../../language/integers.js';
+import { fieldPatch } from '../../layout/assemble.js';
+import { truncatedToField } from '../../solve/solver.js';
+import type { Field } from '../../trace/numbers.js';
+import type { EntryRecord } from '../../trace/records.js';
+import type { Read, Trace } from '../../trace/trace.js';
+import {
+  bytesAt,
+  integerAt,
+  type NumberSlot,
+  recordsOf,
+  rowsOf,
+  type Slot,
+  type Strip,
+  slotIn,
+} from '../survey/slots.js';
 
 interface NumberFormat {
   decode(bytes: Uint8Array): number;
