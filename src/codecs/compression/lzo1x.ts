@@ -48,8 +48,9 @@ export function writeCount(output: Output, kind: number, count: number, mask: nu
 }
 
 function unpack(input: Reader, output: Output, { nearReach, nearBits, isZ = false }: Dialect): void {
-  const { bytes, end } = input;
+  const { bytes, view, end } = input;
   const stop = output.open(end * MAX_EXPANSION);
+  const target = output.view;
   const nearMask = (1 << nearBits) - 1;
   const nearLengthBase = nearBits === 3 ? 1 : -1;
   let { at } = output;
@@ -58,12 +59,12 @@ function unpack(input: Reader, output: Output, { nearReach, nearBits, isZ = fals
   for (let distance = 0; ; ) {
     // Every instruction is followed by at least the end mark, so its fixed bytes need no check of their own.
     if (from + literals + END.length > end) throw cutShort();
-    if (literals > 0) {
-      if (at + literals > stop) throw output.overflow();
-      copyLiterals(input, from, output, at, literals);
-      from += literals;
-      at += literals;
-    }
+    if (at + literals > stop) throw output.overflow();
+    // Up to 3 literals follow a match, and copying them unasked is cheaper than guessing whether there are any.
+    if (literals <= 4 && from + 4 <= end) target.setInt32(at, view.getInt32(from, true), true);
+    else copyLiterals(input, from, output, at, literals);
+    from += literals;
+    at += literals;
     const first = bytes[from++];
     let length: number;
     let last = first;
