@@ -67,6 +67,8 @@ export interface ReadContext {
   /** Where the platform has several, an edit is packed and verified on them. */
   threads?: Threads;
   signal?: AbortSignal;
+  /** Where names are known beforehand: gives the copy of the next one that is in memory already, or else the same. */
+  shareName?(name: string): string;
   /** Releases the files behind the source, the folder and the scratch store. */
   close?(): void;
 }

@@ -23,7 +23,9 @@ export interface Written {
 export async function verifyPlan(plan: Plan, written: Written, options: JobOptions = {}): Promise<void> {
   const { original, expected } = plan;
   const { fileName, folder } = written;
-  const context = { ...original.context, fileName, folder, signal: options.signal };
+  let shared = 0;
+  const shareName = (name: string): string => (name === expected[shared]?.name ? expected[shared++].name : name);
+  const context = { ...original.context, fileName, folder, signal: options.signal, shareName };
   try {
     // The entries' paths follow from their names, which are compared, so the directory alone is read.
     const reread = await readFramed(written.archive, original.format, context, original.frame);

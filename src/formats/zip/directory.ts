@@ -1,4 +1,4 @@
-import { type Checksum, checksumOf, type RawEntry } from '../../archive/index.js';
+import { type Checksum, checksumOf, type RawEntry, type ReadContext } from '../../archive/index.js';
 import type { CodecSpec } from '../../codecs/index.js';
 import {
   Cursor,
@@ -146,6 +146,7 @@ export async function readDirectory(
   source: Source,
   trailer: Trailer,
   encoding: Encoding,
+  shareName?: ReadContext['shareName'],
 ): Promise<{ records: ZipEntry[]; failure?: GrafsError }> {
   const cursor = new Cursor(source, trailer.directoryOffset);
   cursor.expect(trailer.count, CentralHeader.size, 'the central directory');
@@ -173,7 +174,7 @@ export async function readDirectory(
     const isUtf8 = record.header.flags & UTF8_FLAG;
     let name = (isUtf8 ? UTF8 : encoding).decode(record.name);
     if (!isUtf8 && !isPlainAscii(record.name)) name = await legacyName(record, name, encoding);
-    entries[count++] = new ZipEntry(source, name, record, recordOffset, trailer);
+    entries[count++] = new ZipEntry(source, shareName?.(name) ?? name, record, recordOffset, trailer);
   }
   entries.length = count;
   if (entries.length % 0x10000 !== trailer.count % 0x10000 && trailer.count !== 0xffff) {

@@ -58,7 +58,14 @@ export const zip = defineFormat<ZipEntry>({
 
   async read(
     source,
-    { encoding, scratch, fileName, isFormatGiven, variant = /\.(pak|cry)$/i.test(fileName) ? 'cryengine' : 'standard' },
+    {
+      encoding,
+      scratch,
+      fileName,
+      isFormatGiven,
+      shareName,
+      variant = /\.(pak|cry)$/i.test(fileName) ? 'cryengine' : 'standard',
+    },
   ) {
     const trailer = findTrailer(source) ?? (isFormatGiven ? findDisguisedTrailer(source) : undefined);
     if (!trailer) {
@@ -66,7 +73,7 @@ export const zip = defineFormat<ZipEntry>({
         hint: 'The file may be cut off or damaged.',
       });
     }
-    const { records, failure } = await readDirectory(source, trailer, encoding);
+    const { records, failure } = await readDirectory(source, trailer, encoding, shareName);
     return {
       entries: records.some(isFolder) ? records.filter((entry) => !isFolder(entry)) : records,
       details: (entry) => ({ crc32: (entry.checksum?.value ?? 0) as number }),
