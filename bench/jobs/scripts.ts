@@ -9,7 +9,7 @@ const NAME_BYTES = 24;
 const ROW_BYTES = NAME_BYTES + 12;
 
 /** What an archive holds, and how it stores it. */
-interface Load {
+export interface Load {
   count: number;
   folders: number;
   content(index: number): Uint8Array;
@@ -18,7 +18,11 @@ interface Load {
 
 const SMALL: Load = { count: 100_000, folders: 100, content: (index) => noise(100 + ((index * 7) % 300), index) };
 const ZLIB: Load = { count: 200, folders: 1, content: (index) => compressible(MB, index), compressed: true };
-const evenly = (count: number, size: number): Load => ({ count, folders: 1, content: (index) => noise(size, index) });
+export const evenly = (count: number, size: number): Load => ({
+  count,
+  folders: 1,
+  content: (index) => noise(size, index),
+});
 const STORED = evenly(100, 5 * MB);
 
 /** A signature, a count, a row for each entry, and the data. The paths are those of `makeFiles`. */
@@ -40,7 +44,7 @@ function writeArchive({ count, folders, content, compressed }: Load, path = 'arc
   writeFileSync(path, table, { flag: 'r+' });
 }
 
-const LOG = 'log NAME OFFSET SIZE';
+export const LOG = 'log NAME OFFSET SIZE';
 
 function writeScript(perEntry: string): void {
   const row = `getdstring NAME ${NAME_BYTES}\nget OFFSET long\nget ZSIZE long\nget SIZE long`;
@@ -55,7 +59,7 @@ function quickbms(...args: string[]): Side[] {
   return QUICKBMS ? [{ label: 'QuickBMS', run: [QUICKBMS, ...args], ...makesOut }] : [];
 }
 
-function extraction(title: string, target: number, load: Load, perEntry: string, showsExtract = true): Job {
+export function extraction(title: string, target: number, load: Load, perEntry: string, showsExtract = true): Job {
   return {
     title,
     target,
@@ -124,47 +128,6 @@ function native(title: string, load: Load, command: 'extract' | 'list'): Job {
   };
 }
 
-const KEY = '"0123456789abcdef"';
-const TABLE = Array.from({ length: 256 }, (_, byte) => `\\x${((byte * 5 + 9) & 255).toString(16).padStart(2, '0')}`);
-/** By title: the arguments of Encryption. */
-const CIPHERS = {
-  xor: 'xor "secret!"',
-  rot: 'rot "secret!"',
-  'AES-CBC': `aes ${KEY} ${KEY}`,
-  MD5: 'md5 ""',
-  'CRC-32': 'crc ""',
-  Blowfish: `blowfish ${KEY}`,
-  RC4: `rc4 ${KEY}`,
-  'incremental xor': '"incremental xor" 7 3',
-  swap: 'swap 2',
-  ZipCrypto: 'zipcrypto "secret!"',
-  rotate: 'rotate 3',
-  XXTEA: `xxtea ${KEY} "0x9e3779b9 0"`,
-  xmath: 'xmath "0xff - #INPUT#" 8',
-  charset: `charset "${TABLE.join('')}"`,
-  TEA: `tea ${KEY}`,
-  XTEA: `xtea ${KEY}`,
-  DES: 'des "01234567"',
-  '3DES': `3des-112 ${KEY}`,
-  reverse: 'reverse ""',
-  Twofish: `twofish ${KEY}`,
-  ICE: 'ice "01234567"',
-};
-
-// The last block is read but not kept, since QuickBMS on Linux leaves it encrypted.
-const ciphers = Object.entries(CIPHERS).map(([title, encryption]) => {
-  // QuickBMS parses a formula again for every byte.
-  const count = title === 'xmath' ? 500 : 5000;
-  const perEntry = `encryption ${encryption}\nmath SIZE - 16\n${LOG} 0 ZSIZE`;
-  return extraction(
-    `cipher: ${title}, ${count.toLocaleString('en')} entries of 20 kB`,
-    1,
-    evenly(count, 20_000),
-    perEntry,
-    false,
-  );
-});
-
 const manyArchives: Job = {
   title: 'extract a folder of 1,000 small archives',
   target: 2,
@@ -212,5 +175,4 @@ export default [
   native('list 100,000 entries', SMALL, 'list'),
   manyArchives,
   update,
-  ...ciphers,
 ] satisfies Job[];
