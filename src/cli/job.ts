@@ -4,6 +4,8 @@ import { byteSize, showStatus } from './terminal.js';
 /** Work that ends sooner shows no bar. */
 const QUIET_MS = 300;
 const BAR_WIDTH = 24;
+/** Below this, collecting garbage is best left to the engine. */
+const LARGE_HEAP_BYTES = 200_000_000;
 const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 
 let interruption: AbortController | undefined;
@@ -35,17 +37,27 @@ export function readingJob(): JobOptions {
  */
 export function writingJob(): JobOptions {
   const { onProgress } = readingJob();
+  const phases = new Set<string>();
   interruption ??= new AbortController();
   return {
     signal: interruption.signal,
     onProgress(progress) {
       onProgress?.(progress);
+      if (!phases.has(progress.phase)) collectGarbage();
+      phases.add(progress.phase);
       if (isListening) return;
       isListening = true;
       for (const [signal, code] of Object.entries(SIGNALS))
         process.once(signal, () => interruption?.abort(new Interrupted(code)));
     },
   };
+}
+
+/** V8 lets a heap double between collections, so what one phase of a very large job leaves would add to the next. */
+function collectGarbage(): void {
+  if (process.memoryUsage().heapUsed < LARGE_HEAP_BYTES) return;
+  process.getBuiltinModule('node:v8').setFlagsFromString('--expose-gc');
+  process.getBuiltinModule('node:vm').runInNewContext('gc()');
 }
 
 function bar({ phase, done, total }: Progress): string {

@@ -13,6 +13,7 @@ import { NodeFileSystem, outputLocation, realLocation } from '../file-system.js'
 import { Surroundings } from '../game.js';
 import { isFolder } from '../inputs.js';
 import { loadOptions, openLoaded, requirePath } from '../open.js';
+import { DiskScratch } from '../scratch.js';
 import { ifPossible, reporting } from '../system-errors.js';
 import { contentsInBackups } from './from-backups.js';
 import { givenChanges, type UpdateOptions, type UpdateResult } from './options.js';
@@ -79,6 +80,7 @@ async function update(
   const loaded = await loadOptions(withRecorded(options, record?.extractionFor(basename(name))?.options));
   const archive = await openLoaded(input, loaded, name);
   const surroundings = new Surroundings(loaded);
+  const recordScratch = new DiskScratch();
   try {
     const tree = surroundings.treeOf(archive, input);
     const { folder: parts, fileName } = archive.context;
@@ -106,6 +108,8 @@ async function update(
     if (!workspace || (isEmptyChange(plan) && output === input)) return result;
 
     await edits.notePacked(stored);
+    // Verifying needs the memory, and only a removal changes a line after this.
+    if (edits.removedFiles.length === 0) record?.park(recordScratch);
     const beforeSwap = (): void => {
       surroundings.close();
       folder?.save(edits.records);
@@ -127,6 +131,7 @@ async function update(
   } finally {
     archive.close();
     surroundings.close();
+    recordScratch.close();
   }
 }
 

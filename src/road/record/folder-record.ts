@@ -1,8 +1,8 @@
 import { foldPath } from '../../archive/index.js';
-import { GrafsError, type Source } from '../../io/index.js';
+import { GrafsError, type Scratch, type Source } from '../../io/index.js';
 import type { EditedFolder } from '../edits/folder.js';
 import { History } from './history.js';
-import { parseRecord, serialiseRecord } from './json.js';
+import { parseRecord, serialiseFiles, serialiseRecord } from './json.js';
 import { type Extraction, RECORD_FOLDER, RECORD_PATH, UNFINISHED_PATH } from './record.js';
 import { SAVED_PREFIX, SavedContent, savedFile } from './saved-content.js';
 
@@ -14,6 +14,7 @@ export class FolderRecord {
   private readonly name: string;
   private readonly saved: SavedContent;
   private readonly histories = new Map<Extraction, History>();
+  private readonly parked = new Map<Extraction, Source[]>();
 
   constructor(folder: EditedFolder, prefix = '') {
     this.prefix = prefix;
@@ -52,13 +53,24 @@ export class FolderRecord {
     return history;
   }
 
+  /** Moves the lines out of memory. The record can still learn versions and be saved, but has no lines to ask about. */
+  park(scratch: Scratch): void {
+    for (const extraction of this.extractions) {
+      this.parked.set(
+        extraction,
+        Array.from(serialiseFiles(extraction.files), (run) => scratch.keep(run)),
+      );
+      extraction.files.length = 0;
+    }
+  }
+
   /** The files to write, in order, for the folder to remember what has been noted since the last call. */
   takeWrites(): { path: string; chunks: Iterable<Uint8Array> }[] {
     const changed = [...this.histories.values()].filter(({ isChanged }) => isChanged);
     if (changed.length === 0) return [];
     for (const history of changed) history.isChanged = false;
     const added = this.saved.added.take();
-    const record = { path: RECORD_PATH, chunks: serialiseRecord(this.extractions) };
+    const record = { path: RECORD_PATH, chunks: serialiseRecord(this.extractions, this.parked) };
     return [...(added.length > 0 ? [savedFile(added)] : []), record].map(({ path, chunks }) => ({
       path: this.prefix + path,
       chunks,

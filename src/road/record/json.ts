@@ -27,7 +27,7 @@ export function parseRecord(source: Source): Extraction[] {
 }
 
 /**
- * `serialiseRecord` puts each run of files on a line of its own. Those are parsed one by one, so that a million files
+ * `serialiseFiles` puts each run of files on a line of its own. Those are parsed one by one, so that a million files
  * are never held as text all at once, and a run's number stands for it in the rest.
  */
 function parseInPieces(source: Source): ReturnType<typeof JSON.parse> {
@@ -51,22 +51,30 @@ function parseInPieces(source: Source): ReturnType<typeof JSON.parse> {
   return record;
 }
 
-/** The record's JSON in pieces, with a line for each run of files. */
-export function* serialiseRecord(extractions: readonly Extraction[]): Generator<Uint8Array> {
+/** The record's JSON in pieces. `parked` has what `serialiseFiles` gave for lines that have left memory since. */
+export function* serialiseRecord(
+  extractions: readonly Extraction[],
+  parked?: ReadonlyMap<Extraction, readonly Source[]>,
+): Generator<Uint8Array> {
   const encoder = new TextEncoder();
-  let text = `{"version":${VERSION},"extractions":[`;
-  for (const [index, { files, ...rest }] of extractions.entries()) {
-    text += `${index > 0 ? ',' : ''}${JSON.stringify(rest).slice(0, -1)},"files":[`;
-    for (let first = 0; first < files.length; first += FILES_AT_ONCE) {
-      if (first > 0) {
-        yield encoder.encode(text);
-        text = ',';
-      }
-      text += `\n${JSON.stringify(files.slice(first, first + FILES_AT_ONCE)).slice(1, -1)}\n`;
-    }
-    text += ']}';
+  yield encoder.encode(`{"version":${VERSION},"extractions":[`);
+  for (const [index, extraction] of extractions.entries()) {
+    const { files, ...rest } = extraction;
+    yield encoder.encode(`${index > 0 ? ',' : ''}${JSON.stringify(rest).slice(0, -1)},"files":[`);
+    for (const run of parked?.get(extraction) ?? []) yield run.read();
+    yield* serialiseFiles(files);
+    yield encoder.encode(']}');
   }
-  yield encoder.encode(`${text}]}`);
+  yield encoder.encode(']}');
+}
+
+/** The inside of a list of files, with a line for each run of them. */
+export function* serialiseFiles(files: readonly RecordedFile[]): Generator<Uint8Array> {
+  const encoder = new TextEncoder();
+  for (let first = 0; first < files.length; first += FILES_AT_ONCE) {
+    const run = JSON.stringify(files.slice(first, first + FILES_AT_ONCE)).slice(1, -1);
+    yield encoder.encode(`${first > 0 ? ',' : ''}\n${run}\n`);
+  }
 }
 
 function isText(value: unknown): value is string {
