@@ -1,4 +1,5 @@
-import { type Draft, type Layout, totalBits } from './layout.js';
+import { type Draft, type Layout, rankOf, totalBits } from './layout.js';
+import { supersedes } from './prefer.js';
 import { xorView } from './scrambled.js';
 import { ColumnSearch } from './search/columns.js';
 import { Drafts } from './search/drafts.js';
@@ -9,7 +10,7 @@ import { searchRecords } from './search/records.js';
 import { contentClues } from './settle/clues.js';
 import { rangesOf } from './settle/entries.js';
 import { findPacking } from './settle/packing.js';
-import { withParallelSizes } from './settle/parallel.js';
+import { withOwnSizes, withParallelSizes } from './settle/parallel.js';
 import { settleRecords } from './settle/records.js';
 import { settleTable } from './settle/table.js';
 import type { Subject } from './subject.js';
@@ -20,9 +21,7 @@ export const BELIEVED_BITS = 40;
 const PLACING_BITS = 16;
 const LEAST_COVERAGE = 0.7;
 const UNPACKED_LAYOUTS = 4;
-
-/** What accounts for more of the file is better, unless the other has far more evidence. */
-export const rankOf = (layout: Layout): number => totalBits(layout) * layout.coverage ** 3;
+const COMPARED_LAYOUTS = 10;
 
 export function isBelievable(layout: Layout): boolean {
   const placing = totalBits({ clues: layout.clues.filter(({ isOfRows }) => !isOfRows) });
@@ -34,9 +33,12 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
   const drafts = new Drafts();
   const share = (part: number): number => effort.spent + reads * part;
   const places = tablePlaces(subject);
-  const named = new ColumnSearch(subject, drafts);
+  // The numbers after a name may be its own or the next one's, and both readings fit all rows but one.
+  const named = new ColumnSearch(subject, drafts, 5);
   searchNamedRows(subject, places, named, share(0.1));
-  named.finish(share(0.1));
+  named.finish(share(0.1) + 400 * named.longestRun);
+  // Names in fields of a fixed size can pass for ones that vary.
+  drafts.isConclusive = false;
   if (subject.table === subject.data) searchRecords(subject, drafts, reads * 0.2);
   searchFixedRows(subject, places, drafts, reads * 0.6);
 
@@ -47,22 +49,35 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
 export async function findLayouts(subject: Subject, reads: number): Promise<Layout[]> {
   const drafts = findDrafts(subject, reads);
   const layouts = settleAll(drafts, subject.table.effort.spent + reads * 0.2).sort((a, b) => rankOf(b) - rankOf(a));
-  for (const layout of layouts.slice(0, UNPACKED_LAYOUTS)) {
-    if (layout.coverage < LEAST_COVERAGE || rankOf(layout) < Math.max(BELIEVED_BITS, rankOf(layouts[0])) / 2) continue;
-    await lookIntoEntries(layout);
-  }
-  return layouts.sort((a, b) => rankOf(b) - rankOf(a));
+  // The entries of the true layout may show nothing until they are unpacked, so the best of each kind is looked into.
+  const isBestOfKind = (layout: Layout): boolean => layouts.find(({ kind }) => kind === layout.kind) === layout;
+  const closest = layouts.filter(
+    (layout, index) =>
+      layout.coverage >= LEAST_COVERAGE &&
+      rankOf(layout) >= BELIEVED_BITS / 2 &&
+      (isBestOfKind(layout) || (index < UNPACKED_LAYOUTS && rankOf(layout) >= rankOf(layouts[0]) / 2)),
+  );
+  for (const layout of closest) await lookIntoEntries(layout);
+  return withoutSuperseded(layouts.sort((a, b) => rankOf(b) - rankOf(a)));
+}
+
+function withoutSuperseded(layouts: Layout[]): Layout[] {
+  const believed = layouts.filter(isBelievable).slice(0, COMPARED_LAYOUTS);
+  const gives = (layout: Layout): boolean => believed.some((other) => supersedes(other, layout));
+  return layouts.filter((layout) => !believed.includes(layout) || !gives(layout));
 }
 
 function settleAll(found: Draft[], limit: number): Layout[] {
   const parallel = found
     .filter(({ kind }) => kind === 'offsets')
-    .slice(0, 3)
-    .flatMap((draft) => withParallelSizes(draft) ?? []);
+    .slice(0, 6)
+    .flatMap((draft) => withOwnSizes(draft) ?? withParallelSizes(draft) ?? []);
+  const bestSizes = found.find(({ kind }) => kind === 'sizes');
+  const drafts = found.flatMap((draft) => (draft === bestSizes ? [draft, ...withOtherAlignments(draft)] : draft));
   const layouts: Layout[] = [];
   const settled = new Map<Draft['kind'], number>();
   let highest = 0;
-  for (const draft of [...parallel, ...found]) {
+  for (const draft of [...parallel, ...drafts]) {
     // The best of each kind is always settled, as one kind's promise says little about another's.
     const before = settled.get(draft.kind) ?? 0;
     const isSpent = draft.subject.table.effort.spent > limit;
@@ -73,6 +88,16 @@ function settleAll(found: Draft[], limit: number): Layout[] {
     if (layout) highest = Math.max(highest, rankOf(layout));
   }
   return layouts;
+}
+
+/** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */
+function withOtherAlignments(draft: Draft): Draft[] {
+  const others = draft.promise > 25 ? [1, 4, 16].filter((alignment) => alignment !== draft.alignment) : [];
+  return others.map((alignment) => ({
+    ...draft,
+    alignment,
+    chainBits: draft.chainBits - (alignment > draft.alignment ? 2.5 : 0),
+  }));
 }
 
 /** Adds whether the entries are under the table's key, and how they are packed. */

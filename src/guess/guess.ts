@@ -1,12 +1,13 @@
 import { type FileType, fileTypeOf, looksLikeText } from '../io/file-types.js';
 import { baseName, splitExtension } from '../io/index.js';
 import { describeLayout, evidenceFor } from './describe.js';
-import { findLayouts, isBelievable, rankOf } from './find-layouts.js';
-import type { Layout } from './layout.js';
+import { findLayouts, isBelievable } from './find-layouts.js';
+import { type Entries, type Layout, rankOf } from './layout.js';
 import { type Effort, Region } from './region.js';
 import { packedTables, xorTables } from './scrambled.js';
 import { commonSignature, writeScript } from './script/index.js';
 import { whatWasSeen } from './seen.js';
+import { isOnlyThisFile } from './settle/explain.js';
 import { Subject } from './subject.js';
 import { listsLayout, runScript, type Specimen, tilesFile } from './trial.js';
 
@@ -29,8 +30,8 @@ export interface Guess {
   seen: string[];
 }
 
-/** How many numbers a search may read: in the file as it is, and in each other way of seeing it. */
-const READS = { plain: 36e6, other: 10e6 };
+/** How many numbers a search may read: at first and in a table that had to be unscrambled, and at most. */
+const READS = { quick: 5e6, whole: 32e6 };
 const SURE_BITS = 90;
 const MOST_COMPANIONS = 3;
 const MOST_SEARCHED_FILES = 3;
@@ -73,28 +74,46 @@ export async function searchFile(
   const head = opened.read(0, 4096);
   const type = fileTypeOf(head);
   const isOrdinary = type !== undefined && type.kind !== 'archive';
-  if (
-    opened.size < 16 ||
-    (looksLikeText(head) &&
-      looksLikeText(opened.read(opened.size - 64, 64)) &&
-      !opened.read(opened.size - 64, 64).includes(0) &&
-      !head.includes(0))
-  )
-    return { opened, layouts: [], type };
+  if (opened.size < 16) return { opened, layouts: [], type };
   const layouts: Layout[] = [];
   for await (const [subject, reads] of subjectsOf(opened, specimen, given)) {
     // Lets a caller's cancel button be heard.
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
-    const found = await findLayouts(subject, isOrdinary ? READS.other : reads);
+    if (isText(subject.index)) continue;
+    if (isOrdinary && subject.scrambling) break;
+    // A short search finds most tables. Only what leaves no doubt is taken from it.
+    const quick = await findLayouts(subject, READS.quick);
+    const isSettled = reads === READS.quick || isOrdinary || (quick.length > 0 && leavesNoDoubt(quick[0]));
+    const found = isSettled ? quick : await findLayouts(subject, reads);
     // Fonts and programs have tables too. A known signature at the start can only be that of an archive's first entry.
     layouts.push(
-      ...found.filter(({ entries }) => !isOrdinary || (subject.data === opened && entries.offsets.includes(0))),
+      ...found.filter(
+        (layout) =>
+          !isOrdinary || (subject.data === opened && startsWithEntry(layout.entries) && rankOf(layout) >= SURE_BITS),
+      ),
     );
     layouts.sort((a, b) => rankOf(b) - rankOf(a));
     if (layouts.length > 0 && isBelievable(layouts[0]) && rankOf(layouts[0]) >= SURE_BITS) break;
   }
   return { opened, layouts, type };
+}
+
+function startsWithEntry({ offsets, sizes }: Entries): boolean {
+  return offsets.some((offset, index) => offset === 0 && sizes[index] > 0);
+}
+
+function isText(file: Region): boolean {
+  return [file.read(0, 4096), file.read(file.size - 64, 64)].every(
+    (bytes) => looksLikeText(bytes) && !bytes.includes(0),
+  );
+}
+
+function leavesNoDoubt(layout: Layout): boolean {
+  const { start, stop } = layout;
+  const isStated = !isOnlyThisFile(start) && (stop.kind !== 'count' || stop.count.terms.length > 0);
+  const isExact = layout.kind === 'pairs' || layout.kind === 'records';
+  return isBelievable(layout) && rankOf(layout) >= SURE_BITS && layout.coverage > 0.98 && isStated && isExact;
 }
 
 /** The ways to see a file, the likeliest first. */
@@ -104,14 +123,14 @@ async function* subjectsOf(
   given: readonly Specimen[],
 ): AsyncGenerator<[Subject, number]> {
   const plain = new Subject(opened, opened);
-  yield [plain, READS.plain];
+  yield [plain, READS.whole];
   const pairs = companionsOf(specimen, given, opened.effort).map((other) =>
     other.size < opened.size ? new Subject(other, opened) : new Subject(opened, other),
   );
-  for (const pair of pairs) yield [pair, READS.other];
+  for (const pair of pairs) yield [pair, READS.whole / 2];
   for (const subject of [plain, ...pairs.slice(0, 1)]) {
-    for (const packed of await packedTables(subject)) yield [packed, READS.other];
-    for (const keyed of xorTables(subject)) yield [keyed, READS.other];
+    for (const packed of await packedTables(subject)) yield [packed, READS.quick];
+    for (const keyed of xorTables(subject)) yield [keyed, READS.quick];
   }
 }
 

@@ -35,6 +35,8 @@ export interface Draft {
   size?: Column;
   /** The size column holds each entry's end. */
   sizeIsEnd?: boolean;
+  /** That end is the entry's last byte, not the one after it. */
+  isEndInclusive?: boolean;
   offsetUnit: number;
   sizeUnit: number;
   /** What entries start at multiples of. */
@@ -118,3 +120,6 @@ export interface Layout extends Draft {
 export function totalBits({ clues }: Pick<Layout, 'clues'>): number {
   return clues.reduce((total, { bits }) => total + bits, 0);
 }
+
+/** What accounts for more of the file is better, unless the other has far more evidence. */
+export const rankOf = (layout: Layout): number => totalBits(layout) * layout.coverage ** 3;

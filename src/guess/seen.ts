@@ -3,8 +3,8 @@ import { type FileType, looksLikeText } from '../io/file-types.js';
 import { EMPTY_FOLDER, hex, MEMORY_SCRATCH, UTF8 } from '../io/index.js';
 import { findFiles } from '../scan/find-files.js';
 import { describeLayout } from './describe.js';
-import { BELIEVED_BITS, rankOf } from './find-layouts.js';
-import type { Layout } from './layout.js';
+import { BELIEVED_BITS } from './find-layouts.js';
+import { type Layout, rankOf } from './layout.js';
 import type { Region } from './region.js';
 import { range } from './rows.js';
 

@@ -68,7 +68,8 @@ export function fieldsIn(region: Region, [start, end]: Range, from: Field['from'
       const value = at + type.bytes <= end ? region.number(at, type) : 0;
       if (value === 0 || value > 2 ** 48) continue;
       const distance = at < landmark ? landmark - at - type.bytes : at - landmark;
-      const narrowness = type.bytes === 1 ? 3 : Number(type.bytes === 2);
+      // One byte of a signature equals some count every so often.
+      const narrowness = type.bytes === 1 ? (at < 4 ? 10 : 6) : Number(type.bytes === 2);
       const misalignment = distance % Math.min(type.bytes, 4) === 0 ? 0 : 1.5;
       const doubt = Math.log2(distance / 8 + 1) + narrowness + misalignment + (from === 'end' ? 1 : 0);
       fields.push({ region, at, type, value, from, doubt });

@@ -4,7 +4,7 @@ import type { NameCoding } from './rows.js';
 
 export const LONGEST_NAME = 260;
 
-const USUAL = /[\w ./\\$#@~()&+'!,-]/;
+const USUAL = /[\w ./\\:$#@~()&+'!,-]/;
 /** 2 for a character that names usually have, 1 for one that they may have. */
 const CHARACTERS = Uint8Array.from({ length: 256 }, (_, byte) => {
   if (USUAL.test(String.fromCharCode(byte))) return 2;
@@ -109,5 +109,8 @@ function codingsAt(region: Region, head: number, isWide: boolean): NameCoding[] 
       }
     }
   }
-  return codings.filter((coding) => nameEnd(region, head, coding) > 0);
+  // A length just before the name is the most telling, so it is tried first.
+  const isCounted = ({ length }: NameCoding): number =>
+    Number(length !== undefined && length.at === -length.type.bytes);
+  return codings.filter((coding) => nameEnd(region, head, coding) > 0).sort((a, b) => isCounted(b) - isCounted(a));
 }

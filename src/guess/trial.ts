@@ -42,11 +42,12 @@ export function listsLayout(listed: readonly RawEntry[], { entries, packing, nam
     const isEmpty = storedSize === 0 && entries.sizes[index] === 0;
     return isEmpty || ((skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index]);
   };
-  const slashed = (name: string): string => name.replaceAll('\\', '/');
+  // A script replaces the characters that a path cannot have.
+  const letters = (name: string): string => name.replace(/[^a-z\d]/gi, '');
   const hasName = (index: number): boolean => {
     const name = names ? nameAt(names, entries.rows[index]).trim() : '';
     // Other bytes are read in the user's encoding, and a name that ends like this is given an extension.
-    return !/^[ -~]*\w$/.test(name) || slashed(listed[index].name.trim()) === slashed(name);
+    return !/^[ -~]*\w$/.test(name) || letters(listed[index].name) === letters(name);
   };
   return (
     listed.length === entries.rows.length &&

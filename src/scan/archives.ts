@@ -41,12 +41,12 @@ class WatchedSource extends Source {
   }
 }
 
-/** How many entries there are and where the last ends, if a format reads this source without fault. */
+/** The entries' names and where the last ends, if a format reads this source without fault. */
 async function listing(
   format: Format,
   source: Source,
   context: ReadContext,
-): Promise<{ count: number; end: number } | undefined> {
+): Promise<{ names: string; end: number } | undefined> {
   try {
     const bid = format.detect(source, context);
     if (!bid || bid === 'no' || (typeof bid === 'object' && bid.score === 0)) return undefined;
@@ -63,7 +63,7 @@ async function listing(
       .flatMap((span) => span.source.spans(span.offset, span.storedSize))
       .filter((span) => span.source === source);
     const end = own.reduce((most, { offset, length }) => Math.max(most, offset + length), 0);
-    return spans.length > 0 ? { count: entries.length, end } : undefined;
+    return spans.length > 0 ? { names: entries.map(({ name }) => name).join('\0'), end } : undefined;
   } catch (error) {
     if (error instanceof GrafsError) return undefined;
     throw error;
@@ -92,7 +92,7 @@ export async function measureArchive(
   const listed = await listing(format, whole, context);
   if (!listed) return undefined;
   const isEnough = async (length: number): Promise<boolean> =>
-    (await listing(format, new WatchedSource(rest.slice(0, length)), context))?.count === listed.count;
+    (await listing(format, new WatchedSource(rest.slice(0, length)), context))?.names === listed.names;
   let [short, enough] = [listed.end, Math.max(listed.end, whole.reached)];
   if (await isEnough(short)) return { length: short, extension };
   while (enough - short > 1) {

@@ -8,11 +8,11 @@ const HEADER_BYTES = 16;
 const AGREEMENT = 0.9;
 
 /** Guesses at the first of some files, and runs the script. */
-export async function guessAndList(files) {
+export async function guessAndList(files, guess) {
   const sources = Object.entries(files).map(([name, bytes]) => [name, new MemorySource(bytes, name)]);
   const [[name, source]] = sources;
   const folder = folderOf(sources);
-  const { layout } = await guessLayout(source, { name, folder });
+  const { layout } = guess ? guess(files) : await guessLayout(source, { name, folder });
   return { layout, listed: layout && (await runScript(layout.script, { source, folder })) };
 }
 

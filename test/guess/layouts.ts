@@ -100,13 +100,13 @@ function tableBytes(format, entries) {
  * An archive of a format. `entries` has each one's name, content, and place in `data`. Where the table is in a file of
  * its own, that is `index`.
  */
-export async function buildArchive(format, seed) {
+export async function buildArchive(format, seed, { most = 150, largest = 20_000 } = {}) {
   const roll = dice(seed + 1e6);
   const { kind, place, names, big, alignment, codec, scrambling } = format;
   const longest = names === 'fixed' || names === 'apart' ? format.nameBytes - 1 : 60;
   const pack = codec ? await packer(codec) : (content) => content;
   let nameAt = 0;
-  const entries = files(roll, roll.logInt(6, 150), longest, 20_000).map(({ name, content }, index) => {
+  const entries = files(roll, roll.logInt(6, most), longest, largest).map(({ name, content }, index) => {
     const tag = String.fromCharCode(...Array.from({ length: 4 }, () => roll.int(65, 90)));
     const entry = {
       name: names === 'tag' ? tag : name,

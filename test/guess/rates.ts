@@ -8,7 +8,12 @@ import { buildArchive, inventFormat } from './layouts.js';
 
 // Measures how often `guess` is right. See docs/guess.md for the commands.
 const { values, positionals } = parseArgs({
-  options: { only: { type: 'string' }, from: { type: 'string', default: '0' }, scripts: { type: 'boolean' } },
+  options: {
+    only: { type: 'string' },
+    from: { type: 'string', default: '0' },
+    scripts: { type: 'boolean' },
+    varied: { type: 'boolean' },
+  },
   allowPositionals: true,
 });
 const [set, ...args] = positionals;
@@ -53,13 +58,13 @@ const SETS = {
     }
   },
 
-  /** Files from these folders, taking each extension in turn so that no one kind is most of them. */
+  /** Binary files from these folders, at random. With --varied each extension has its turn, so that odd kinds are most. */
   *ordinary(count, ...folders) {
     const byExtension = new Map();
     for (const path of dice(Number(values.from)).shuffled(folders.flatMap(filesBelow))) {
       const { size } = statSync(path);
       if (size < 256 || size > LARGEST_FILE || /\.(a|rlib|zip|jar|whl|tar|deb|cpio|pak|wad)$/.test(path)) continue;
-      const extension = extname(path).replace(/\d+/g, '');
+      const extension = values.varied ? extname(path).replace(/\d+/g, '') : '';
       if (!byExtension.has(extension)) byExtension.set(extension, []);
       byExtension.get(extension).push(path);
     }
@@ -67,8 +72,8 @@ const SETS = {
     let left = Number(count);
     for (const { path } of turns.sort((a, b) => a.turn - b.turn)) {
       const bytes = readFileSync(path);
-      // Text is refused at a glance, so it would flatter the rate.
-      if (!bytes.includes(0)) continue;
+      // Text is refused at a glance, so it would flatter the rate. Documents and modules that are ZIPs are archives.
+      if (!bytes.includes(0) || bytes.subarray(0, 8).includes('PK\x03\x04')) continue;
       if (left-- === 0) return;
       yield { label: path, files: { [basename(path)]: bytes }, truth: [] };
     }
@@ -84,7 +89,7 @@ for await (const { label, files, truth } of SETS[set](...args)) {
   const seconds = (process.cpuUsage().user - before) / 1e6;
   slowest = Math.max(slowest, seconds);
   const result = verdict(listed, truth);
-  tally[result]++;
+  if (++tally[result] % 100 === 0) console.log(tally);
   if (result !== (truth.length > 0 ? 'exact' : 'none') || values.only)
     console.log(
       `${result} ${label} (${truth.length}; ${seconds.toFixed(1)} s) ${layout?.confidence ?? ''} ${layout?.summary ?? ''}`,

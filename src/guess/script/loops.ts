@@ -62,15 +62,24 @@ export function readMainRow({ layout, lines, tableFile }: Writer, isCounted: boo
 
 /** Reads what belongs to the row from elsewhere: from rows that run in step with it, or from the pool of names. */
 function readElsewhere({ layout, lines, tableFile }: Writer): void {
-  const { places, names } = layout;
+  const { places, names, size } = layout;
   if (places.size === 0) return;
   lines.add(`savepos ROW ${tableFile}`);
   for (const [place, { lead }] of places) {
     if (place === 'pool') continue;
     const name = placeName(layout, place);
     lines.add(`goto ${name} ${tableFile}`);
-    readRow(lines, layout, place, [lead, lead + place.period], tableFile);
+    // The last of these rows may end with the file before its period is over.
+    const used = place.coding
+      ? 0
+      : Math.max(
+          ...[size, names?.kind === 'fixed' ? names.slot : undefined].map((slot) =>
+            slot?.rows === place ? slot.at + slot.bytes : 0,
+          ),
+        );
+    readRow(lines, layout, place, [lead, used], tableFile);
     lines.add(`savepos ${name} ${tableFile}`);
+    lines.shift(name, lead + place.period - used);
   }
   if (names?.kind === 'pool') {
     if (names.unit > 1) lines.add(`math NAME_OFFSET * ${names.unit}`);
@@ -129,7 +138,7 @@ export function writeTable(writer: Writer, isCounted: boolean, between?: () => v
     const comment = layout.skip ? 'other rows are folders, or not in use' : 'other rows are not in use';
     if (tests.length > 0) lines.open(`if ${tests.join(' && ')}`, comment);
     if (kind === 'pairs') {
-      if (sizeIsEnd) lines.add('xmath SIZE "END - OFFSET"');
+      if (sizeIsEnd) lines.add(`xmath SIZE "END - OFFSET${layout.isEndInclusive ? ' + 1' : ''}"`);
       if (offsetUnit > 1) lines.add(`math OFFSET * ${numeral(offsetUnit)}`);
       if ((sizeIsEnd ? offsetUnit : sizeUnit) > 1)
         lines.add(`math SIZE * ${numeral(sizeIsEnd ? offsetUnit : sizeUnit)}`);

@@ -1,6 +1,7 @@
 import { type NumberType, numberType } from '../region.js';
 import { type Column, column, type Rows, range, valueAt } from '../rows.js';
-import type { Subject } from '../subject.js';
+import type { Field, Subject } from '../subject.js';
+import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
 import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
 import { draftWithNeighbours, draftWithOffsets, draftWithSizes } from './partners.js';
@@ -8,6 +9,8 @@ import type { Run } from './run.js';
 
 const MOST_WAITING = 10_000;
 const SCATTERED_ROWS = 10;
+/** The merit of a run that spans the file and is too long for chance. */
+export const HIGH_MERIT = 11;
 
 /** The types that a column is first tried as. Narrower ones fit nearly any bytes, unless the file is small. */
 export function probeTypes(dataSize: number, period: number): NumberType[] {
@@ -24,6 +27,8 @@ const TYPES = [4, 8, 2, 3].flatMap((bytes) => [numberType(bytes, false), numberT
 export class ColumnSearch {
   /** In bits, how much less likely a table is at the place that is being probed than at the likeliest. */
   placeDoubt = 0;
+  /** The most rows that a run has had. Following it up takes effort in proportion. */
+  longestRun = 0;
   private readonly subject: Subject;
   private readonly drafts: Drafts;
   /** By merit, in half steps. */
@@ -31,7 +36,11 @@ export class ColumnSearch {
   /** The pairs of columns that have been fitted, with the rows that were reached. */
   private readonly fitted = new Map<string, [from: number, to: number]>();
 
-  constructor(subject: Subject, drafts: Drafts) {
+  /** How many runs are still followed up after a conclusive draft. */
+  private encores: number;
+
+  constructor(subject: Subject, drafts: Drafts, encores = 0) {
+    this.encores = encores;
     this.subject = subject;
     this.drafts = drafts;
   }
@@ -75,7 +84,7 @@ export class ColumnSearch {
     const ones = type.bytes === 4 ? 0xffffffff : -1;
     let [sum, previous, reached, filled, idle] = [0, -1, start, 0, 0];
     let overflows = false;
-    for (let row = start; idle <= 6 + 3 * filled; row += step) {
+    for (let row = start; idle <= 8 + Math.min(2 * filled, 16 + filled / 8); row += step) {
       const value = region.number(rows.position(row, at), type);
       if (value === 0 || value === ones) {
         idle++;
@@ -104,7 +113,8 @@ export class ColumnSearch {
         reached,
         filled,
         'sizes',
-        (sum > limit * 0.8 && !overflows ? 3.5 : 1.5) - Number(sum < filled * 256),
+        (overflows ? 1.5 : sum > limit * 0.8 ? 3.5 : sum + padding > limit * 0.8 ? 2.5 : 1.5) -
+          (sum < filled * 256 ? (rows.period > 8 ? 3 : 2) : 0),
       );
     if (overflows && type.bytes >= 3 && rows.period <= 64 && this.isScattered(found(), start, step))
       this.take(found(), start, start + step * (SCATTERED_ROWS - 1), SCATTERED_ROWS, 'scattered', 1);
@@ -118,7 +128,8 @@ export class ColumnSearch {
     for (let rank = this.waiting.length - 1; rank >= 2 * leastMerit; rank--) {
       const runs = this.waiting[rank] ?? [];
       let done = 0;
-      while (done < runs.length && effort.spent < limit && !this.drafts.isConclusive) this.followUp(runs[done++]);
+      while (done < runs.length && effort.spent < limit && !(this.drafts.isConclusive && this.encores-- <= 0))
+        this.followUp(runs[done++]);
       runs.splice(0, done);
     }
   }
@@ -140,24 +151,35 @@ export class ColumnSearch {
   private take(found: Column, start: number, reached: number, filled: number, role: Run['role'], fit: number): void {
     const run = { column: found, from: Math.min(start, reached), to: Math.max(start, reached) + 1, filled, role };
     if (isText(run)) return;
+    this.longestRun = Math.max(this.longestRun, filled);
     const { rows, at, type, bytes } = found;
     const isNarrow = bytes < 4 && this.subject.data.size > 2 ** (8 * bytes - 2) && role === 'sizes';
     // A field that is read one byte too early gives multiples of 256.
     const lowByte = (row: number): number => rows.region.byte(rows.position(row, at) + (type.big ? bytes - 1 : 0));
     const isShifted = lowByte(start) + lowByte(reached) + lowByte((start + reached) >> 1) === 0;
     const oddness =
-      (isNarrow ? 5 : bytes < 4 ? 2 : 0) + (isShifted ? (role === 'sizes' ? 2.5 : 1) : 0) + Number(rows.period > 64);
+      (isNarrow ? 5 : bytes < 4 ? 2 : 0) + (isShifted ? (role === 'sizes' ? 4 : 1) : 0) + Number(rows.period > 64);
     const merit =
       Math.min(Math.log2(filled), 5) +
       1.5 * fit +
-      3 -
+      (this.isCounted(run) ? 5 : 3) -
       oddness -
       (this.isMidway(run, start) ? 3 : 0) -
       (isMonotonous(run) ? 3 : 0) -
+      (role === 'rising' && run.filled > 8 && skipsRows(run, 3) ? 6 : 0) -
       this.placeDoubt;
     const rank = Math.max(Math.round(2 * merit), 0);
+    // Offsets alone are cheap to draft, and must not wait behind the search for other runs' sizes.
+    if (role === 'rising' && merit >= HIGH_MERIT && !skipsRows(run, 2))
+      draftOffsetsAlone(this.subject, this.drafts, run);
     this.waiting[rank] ??= [];
     if (this.waiting[rank].length < MOST_WAITING) this.waiting[rank].push(run);
+  }
+
+  /** Whether one of the first fields gives about the run's length. A run leaves out a first offset of 0, and may take in a header's number. */
+  private isCounted({ from, to, column: { type } }: Run): boolean {
+    const isPlain = (field: Field): boolean => field.doubt < 3 && field.type.big === type.big;
+    return to - from > 4 && [0, 1, -1].some((more) => this.subject.fieldsWith(to - from + more).some(isPlain));
   }
 
   /** A table is entered at its edge. A run with more such rows behind its start is a part of some file's numbers. */
@@ -171,7 +193,7 @@ export class ColumnSearch {
     if (run.role === 'scattered') draftWithNeighbours(context, run);
     else if (run.role === 'rising') {
       draftWithSizes(context, run);
-      if (!skipsRows(run)) draftOffsetsAlone(this.subject, this.drafts, run);
+      if (!skipsRows(run, 2)) draftOffsetsAlone(this.subject, this.drafts, run);
     } else {
       draftWithOffsets(context, run);
       draftSizesAlone(this.subject, this.drafts, run);
@@ -182,20 +204,29 @@ export class ColumnSearch {
 /** Two letters make a number too. */
 function isText({ column: { rows, at, bytes }, from, to }: Run): boolean {
   const isLetter = (byte: number): boolean => (byte >= 0x20 && byte < 0x7f) || byte === 0x0a || byte === 0x0d;
-  for (let row = from; row < Math.min(to, from + 6); row++)
-    for (let index = 0; index < bytes; index++)
-      if (!isLetter(rows.region.byte(rows.position(row, at) + index))) return false;
+  for (let row = from; row < Math.min(to, from + 6); row++) {
+    const start = rows.position(row, at);
+    let [first, last] = [start, start + bytes - 1];
+    while (first <= last && rows.region.byte(first) === 0) first++;
+    while (last > first && rows.region.byte(last) === 0) last--;
+    for (let place = first; place <= last; place++) if (!isLetter(rows.region.byte(place))) return false;
+    // Beside zeros, the letters must be the start or the end of a longer text.
+    const goesOn = (place: number, step: number): boolean =>
+      isUsualInName(rows.region.byte(place + step)) && isUsualInName(rows.region.byte(place + 2 * step));
+    if (first <= last && last - first + 1 < bytes && !goesOn(first, -1) && !goesOn(last, 1)) return false;
+  }
   return true;
 }
 
-/** Every second or third row of rising offsets rises too. */
-function skipsRows({ column: { rows, at, type }, from, to }: Run): boolean {
+/** Every second or third row of rising offsets rises too. This is whether a step passes `least` such rows or more. */
+function skipsRows({ column: { rows, at, type }, from, to }: Run, least: number): boolean {
   const value = (row: number, distance: number): number => rows.region.number(rows.position(row, at) + distance, type);
   const sample = range(from + Number(to - from > 3), Math.min(to - 1, from + 7));
   const liesBetween = (distance: number): boolean =>
     sample.every((row) => value(row, distance) > value(row, 0) && value(row, distance) < value(row + 1, 0));
   return (
-    !rows.coding && range(type.bytes, rows.period / 2 + 1).some((each) => rows.period % each === 0 && liesBetween(each))
+    !rows.coding &&
+    range(type.bytes, Math.floor(rows.period / least) + 1).some((each) => rows.period % each === 0 && liesBetween(each))
   );
 }
 

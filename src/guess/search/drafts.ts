@@ -1,6 +1,6 @@
 import type { Draft } from '../layout.js';
 import { findInlineNames, namesBits } from '../names.js';
-import { type Rows, type Slot, slotsOf } from '../rows.js';
+import { type Column, type Rows, type Slot, slotsOf } from '../rows.js';
 import type { Subject } from '../subject.js';
 
 const KEPT_OF_EACH_KIND = 14;
@@ -23,7 +23,10 @@ export class Drafts {
     draft.chainBits -= cost;
     draft.promise -= cost;
     if (draft.promise + MOST_NAME_PROMISE <= this.bar(draft.kind)) return;
-    draft.promise += namePromise(draft.rows, draft.first, draft.count, [draft.offset, draft.size]);
+    const named = namePromise(draft.rows, draft.first, draft.count, [draft.offset, draft.size]);
+    const isLone = draft.kind === 'offsets' || draft.kind === 'sizes';
+    // With no name in it, a long row that holds one number is more likely several rows, or no table.
+    draft.promise += named - (isLone && named < 6 ? 2 * Math.max(Math.log2(draft.rows.period / 12), 0) : 0);
     if (draft.promise <= this.bar(draft.kind)) return;
     const kept = this.byKind.get(draft.kind) ?? [];
     const twin = kept.findIndex((other) => isSame(other, draft));
@@ -43,12 +46,13 @@ const MOST_NAME_PROMISE = 16;
 
 /** The rarer a shape of row, the more shapes were tried to reach it, and the more it has to show. */
 function choiceBits({ rows, offset, size, count, subject, kind }: Draft): number {
-  const narrowness = (slot: Slot | undefined): number => {
-    if (!slot || slot.bytes >= 4) return 0;
+  const narrowness = (slot: Column | undefined): number => {
+    if (!slot || slot.bytes >= 4) return slot?.type.mask ? 3 : 0;
     return slot.bytes === 2 && (subject.data.size < 2 ** 16 || (slot === size && offset?.bytes === 4)) ? 2 : 5;
   };
   const length = Math.max(Math.log2(rows.period / (rows.coding ? 12 : 32)), 0) * (rows.coding ? 2 : 1);
-  return narrowness(offset) + narrowness(size) + length + (count < 5 && kind !== 'pairs' ? 2 * (5 - count) : 0);
+  const fewness = kind === 'pairs' ? 6 * Number(count < 3) : 2 * Math.max(5 - count, 0);
+  return narrowness(offset) + narrowness(size) + length + fewness;
 }
 
 function namePromise(rows: Rows, first: number, count: number, slots: (Slot | undefined)[]): number {
@@ -58,11 +62,20 @@ function namePromise(rows: Rows, first: number, count: number, slots: (Slot | un
 }
 
 function isSame(a: Draft, b: Draft): boolean {
-  const key = ({ rows, first, count, offset, size, offsetUnit, alignment, pads }: Draft): string => {
+  const key = ({ rows, first, count, offset, size, offsetUnit, alignment, pads, hasEndRow }: Draft): string => {
     const columns = [offset, size].map(
       (each) => each && `${rows.position(first, each.at)}:${each.bytes}:${each.type.big}`,
     );
-    return [rows.period, rows.coding && rows.head(first), count, offsetUnit, alignment, pads, ...columns].join();
+    return [
+      rows.period,
+      rows.coding && rows.head(first),
+      count,
+      offsetUnit,
+      alignment,
+      pads,
+      hasEndRow,
+      ...columns,
+    ].join();
   };
   return a.count === b.count && a.rows.period === b.rows.period && key(a) === key(b);
 }

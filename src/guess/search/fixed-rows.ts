@@ -2,11 +2,13 @@ import { ROW_BYTES, USUAL_ROW_BYTES } from '../priors.js';
 import type { NumberType } from '../region.js';
 import { Rows } from '../rows.js';
 import type { Range, Subject } from '../subject.js';
-import { ColumnSearch, probeTypes } from './columns.js';
+import { ColumnSearch, HIGH_MERIT, probeTypes } from './columns.js';
 import type { Drafts } from './drafts.js';
+import { searchJoints } from './joints.js';
 import { contentEnd } from './places.js';
 
 const FOOTER_BYTES = 128;
+const SHORT_HEADER_BYTES = 32;
 const LONGEST_ROW = Math.max(...ROW_BYTES);
 
 /** A place at which rows may start, or end. */
@@ -16,9 +18,6 @@ interface Window {
   /** By type, the distances into the window at which a number is small enough to be an offset or a size. */
   numbers: Map<NumberType, number[]>;
 }
-
-/** The merit of a run that spans the file and is too long for chance. */
-const HIGH_MERIT = 11;
 
 /** Tries every size of row at every place, with about this many reads. */
 export function searchFixedRows(subject: Subject, places: Range[], drafts: Drafts, reads: number): void {
@@ -37,10 +36,11 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
       for (const [index, window] of windows.entries()) {
         if (table.effort.spent > (index < 4 ? limit : fairShare) || drafts.isConclusive) break;
         search.placeDoubt = Math.log2(Math.max(index, 1)) / 2;
-        for (const type of types) probe(subject, search, rows, window, type);
+        for (const type of types) probe(subject, search, rows, window, type, reads / 1500);
       }
     }
   };
+  searchJoints(subject, places, drafts, reads * 0.15);
   // A large table with usual rows ends the search early. Narrow numbers fit nearly any bytes, so they come last.
   sweep(USUAL_ROW_BYTES, true, share(0.2));
   search.finish(share(0.1), HIGH_MERIT);
@@ -50,7 +50,15 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
   search.finish(share(0.25));
 }
 
-function probe(subject: Subject, search: ColumnSearch, rows: Rows, window: Window, type: NumberType): void {
+/** A file full of small numbers gives long runs everywhere, so past a short header a window gets only `patience` reads. */
+function probe(
+  subject: Subject,
+  search: ColumnSearch,
+  rows: Rows,
+  window: Window,
+  type: NumberType,
+  patience: number,
+): void {
   const { period } = rows;
   const { range, step } = window;
   const origin = step === 1 ? range[0] : range[1];
@@ -60,13 +68,17 @@ function probe(subject: Subject, search: ColumnSearch, rows: Rows, window: Windo
   // For each column, the distance up to which it has been followed.
   const rising = new Float64Array(period);
   const summed = new Float64Array(period);
+  const { effort } = subject.table;
+  let left = patience;
   for (const distance of distances) {
-    if (distance >= reach) break;
+    if (distance >= reach || (left < 0 && distance > period + SHORT_HEADER_BYTES)) break;
+    const before = effort.spent;
     const position = origin + distance * step;
     const at = position % period;
     const row = (position - at) / period;
     if (distance >= rising[at]) rising[at] = distance + period * search.followRising(rows, at, type, row, step);
     if (distance >= summed[at]) summed[at] = distance + period * search.followSizes(rows, at, type, row, step);
+    left -= Math.min(effort.spent - before, patience / 16);
   }
 }
 

@@ -1,7 +1,7 @@
 import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
 import { ALIGNMENTS, SECTOR_BYTES } from '../priors.js';
-import { range, valueAt } from '../rows.js';
+import { type Column, range, valueAt } from '../rows.js';
 import type { Subject } from '../subject.js';
 import { closenessBits, countPromise, type Drafts } from './drafts.js';
 import type { Run } from './run.js';
@@ -29,7 +29,10 @@ function statedCounts({ fields }: Subject, { from, to, column }: Run): number[] 
 }
 
 function offerBest(drafts: Drafts, options: Draft[]): void {
-  for (const draft of options.sort((a, b) => b.promise - a.promise).slice(0, KEPT_OF_A_RUN)) drafts.offer(draft);
+  options.sort((a, b) => b.promise - a.promise);
+  // Whether the last offset is only an end shows once the base is known.
+  const open = options.find(({ hasEndRow }) => !hasEndRow);
+  for (const draft of new Set([...options.slice(0, KEPT_OF_A_RUN), ...(open ? [open] : [])])) drafts.offer(draft);
 }
 
 /** Rising offsets with no sizes: each entry ends where the next starts. */
@@ -59,7 +62,12 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
         if (last > to || last - first < 3) continue;
         const end = valueAt(column, last - 1) * unit;
         const tableStart = subject.isOneSpace ? rows.position(first, column.at) : 0;
-        const tableEnd = subject.isOneSpace ? rows.position(last - 1, column.at) + column.bytes : 0;
+        const isBlankEnd = endInBlankRow(column, last) >= end;
+        const rowsEnd = Math.max(
+          rows.position(last - 1, column.at) + column.bytes,
+          rows.coding ? rows.tail(last - 1) : 0,
+        );
+        const tableEnd = subject.isOneSpace ? rowsEnd + (isBlankEnd ? rows.period : 0) : 0;
         if (end <= start || end > size) continue;
         rows.region.effort.spent += 60;
         const scale = (end - start) / (last - first);
@@ -72,16 +80,14 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
           start === 0 ? near(size - tableEnd - end) : 0,
         );
         const share = (end - start + tableEnd - tableStart + 4 * scale) / size;
-        // The blank row that ends a table of names may still hold the file's size.
-        const inBlankRow =
-          rows.coding &&
-          column.at < 0 &&
-          rows.region.number(rows.tail(last - 1) + rows.period + column.at, column.type) === size;
+        // Few numbers rise for long and span the very file, whatever else they may be.
+        const spanning = unit === 1 && share > 0.8 && column.bytes >= 4 ? Math.min(last - first, 48) / 8 : 0;
         const steadiness =
           Math.min(last - first, 16) / 4 +
           Math.log2(last - first) -
           2 +
-          (inBlankRow ? 12 : 0) -
+          spanning +
+          (isBlankEnd ? closenessBits(size - endInBlankRow(column, last), size / 8) : 0) -
           Number(unit > 1) * 3 -
           Number(column.bytes === 3) * 2;
         for (const hasEndRow of closing > 3 ? [true, false] : [false]) {
@@ -110,12 +116,19 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
   offerBest(drafts, options);
 }
 
+/** The blank row that ends a table of names may still hold the end of the last entry. NaN if row `last` is not such a row. */
+export function endInBlankRow({ rows, at, type }: Column, last: number): number {
+  const head = rows.tail(last - 1) + rows.period;
+  const isBlank = rows.coding && !rows.coding.length && at < 0 && rows.region.byte(head) === 0;
+  return isBlank ? rows.region.number(head + at, type) : Number.NaN;
+}
+
 /** Aligned offsets that are read one byte past their start look like numbers of sectors. */
 function isReadLate({ column, from, to }: Run): boolean {
   const earlier = { ...column, at: column.at + (column.type.big ? 1 : -1) };
-  const rows = [from + 1, (from + to) >> 1, to - 2];
+  const rows = [0.2, 0.5, 0.8].map((share) => from + Math.floor(share * (to - from)));
   return (
-    column.at % 2 !== 0 &&
+    column.rows.position(from, column.at) % 2 !== 0 &&
     !column.rows.coding &&
     column.rows.period % 2 === 0 &&
     rows.every(
@@ -147,6 +160,8 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
   const options: Draft[] = [];
   const firsts = range(from, from + Math.min(Math.ceil((to - from) / 2), rows.coding ? 3 : 12));
   const plainTotal = sizes.slice(firsts.length, to - from).reduce((total, each) => total + each, 0);
+  const packed =
+    subject.index === subject.data && subject.scrambling?.kind === 'packed' ? subject.scrambling.stored : undefined;
   const isNarrow = column.bytes < 4 && size > 2 ** (8 * column.bytes - 2);
   for (const alignment of ALIGNMENTS) {
     // Padding adds half of the alignment to each entry.
@@ -157,9 +172,9 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
     rows.region.effort.spent += sizes.length + 20 * firsts.length;
     for (const first of firsts) {
       const totalOf = (last: number): number => sums[last - from - 1] - sums[first - from] + sizes[last - from - 1];
-      const tableStart = subject.isOneSpace ? rows.position(first, column.at) : size;
+      const tableStart = subject.isOneSpace ? rows.position(first, column.at) : (packed?.[0] ?? size);
       const endOf = (last: number): number =>
-        subject.isOneSpace ? rows.position(last - 1, column.at) + column.bytes : 0;
+        subject.isOneSpace ? rows.position(last - 1, column.at) + column.bytes : (packed?.[1] ?? 0);
       for (const last of new Set([to, to - 1, ...counts.map((count) => first + count)])) {
         if (last - first < 2 || last > to + 2) continue;
         const total = totalOf(last);
@@ -169,7 +184,10 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
         const tolerance = Math.max(isStated ? Math.min(slack, 16) : slack, alignment, Math.min(rows.period, 16));
         const counted = countPromise(subject, rows, first, last - first, column.type.big);
         const chainBits = (column.bytes === 4 ? 0.5 : -2) - (alignment > 1 ? 2.5 : 0);
-        const promise = closenessBits(tolerance, size / 4) + counted + chainBits + Math.min(run.filled, 16) / 4;
+        const dataEnd = total <= tableStart ? tableStart : size;
+        const endsOnGrid = alignment >= 512 && dataEnd % alignment === 0 && slack < 2 * alignment;
+        const promise =
+          closenessBits(endsOnGrid ? 32 : tolerance, size / 4) + counted + chainBits + Math.min(run.filled, 16) / 4;
         if (promise > 5) options.push({ ...blank, first, count: last - first, alignment, chainBits, promise });
       }
     }

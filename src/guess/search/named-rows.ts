@@ -14,17 +14,27 @@ const DOUBTFUL_ROWS = 3;
 export function searchNamedRows(subject: Subject, places: Range[], search: ColumnSearch, limit: number): void {
   const { table, data } = subject;
   const seen = new Set<string>();
-  for (const [start, end] of places) {
-    for (const rows of nameChains(table, [start, end + MOST_FIXED_BYTES], start === 0 ? 14 : 4, 2, limit, seen)) {
-      if (table.effort.spent > limit) return;
-      for (const type of probeTypes(data.size, Math.min(rows.period, 32))) {
-        for (let at = -rows.period; at + type.bytes <= rows.period; at++) {
-          if (at < 0 && at + type.bytes > 0) continue;
-          const row = range(0, 16).find((each) => table.number(rows.position(each, at), type) !== 0) ?? 0;
-          if (table.number(rows.position(row, at), type) > data.size) continue;
-          search.followRising(rows, at, type, row, 1);
-          search.followSizes(rows, at, type, row, 1);
-        }
+  const { effort } = table;
+  const budget = limit - effort.spent;
+  const chains: Rows[] = [];
+  for (const [index, [start, end]] of places.entries()) {
+    // No place may use up the effort of the others.
+    const share =
+      index < 8 ? effort.spent + budget / (index === 0 ? 4 : 10) : Math.min(effort.spent + budget / 20, limit);
+    if (effort.spent < share)
+      chains.push(...nameChains(table, [start, end + MOST_FIXED_BYTES], start === 0 ? 14 : 4, 2, share, seen));
+  }
+  const last = effort.spent + budget / 2;
+  // Among long names, many gaits go on for a few steps, so the longest chains come first.
+  for (const rows of chains.sort((a, b) => b.length - a.length)) {
+    if (effort.spent > last) return;
+    for (const type of probeTypes(data.size, Math.min(rows.period, 32))) {
+      for (let at = -rows.period; at + type.bytes <= rows.period; at++) {
+        if (at < 0 && at + type.bytes > 0) continue;
+        const row = range(0, 16).find((each) => table.number(rows.position(each, at), type) !== 0) ?? 0;
+        if (table.number(rows.position(row, at), type) > data.size) continue;
+        search.followRising(rows, at, type, row, 1);
+        search.followSizes(rows, at, type, row, 1);
       }
     }
   }
@@ -82,6 +92,11 @@ function followNames(region: Region, start: number, period: number, coding: Name
     head = tail + period;
   }
   if (!isChain(region, heads, tails, period, coding)) return undefined;
+  // A number that is the same in every row is not the length of names that differ.
+  const isEven = tails.every((tail, row) => tail - heads[row] === tails[0] - heads[0]);
+  if (coding.alignment > 1 && isEven) return undefined;
+  if (coding.length && isEven && tails.some((tail) => region.byte(tail - 2) + region.byte(tail - 1) === 0))
+    return undefined;
   if (!coding.length && period > 0) heads[0] = trueFirstHead(region, heads, tails[0], period, coding);
   return Rows.listed(region, period, heads, tails, coding);
 }
@@ -100,12 +115,17 @@ function isChain(region: Region, heads: number[], tails: number[], period: numbe
 /** The first name may have run together with the number before it. The zeros before the other names show by how much. */
 function trueFirstHead(region: Region, heads: number[], tail: number, period: number, coding: NameCoding): number {
   const others = sampleOf(heads.slice(1), 8);
-  const zeros = range(1, Math.min(period, 12) + 1).filter((back) =>
-    others.every((head) => region.byte(head - back) === 0),
-  );
-  const fits = (head: number): boolean => zeros.every((back) => region.byte(head - back) === 0);
+  const backs = range(1, Math.min(period, 12) + 1);
+  const zerosAt = (back: number): number => others.filter((head) => region.byte(head - back) === 0).length;
+  const [zeros, filled] = [others.length, 0].map((count) => backs.filter((back) => zerosAt(back) === count));
+  const agreement = (head: number): number =>
+    zeros.every((back) => region.byte(head - back) === 0)
+      ? 1 + filled.filter((back) => back <= 2 && region.byte(head - back) > 0).length
+      : 0;
   const shifts = range(heads[0], heads[0] + (coding.isWide ? 1 : 4)).filter(
     (head) => nameEnd(region, head, coding) > 0,
   );
-  return coding.alignment > 1 ? heads[0] : (best(shifts, (head) => Number(fits(head) && head < tail - 2)) ?? heads[0]);
+  return coding.alignment > 1
+    ? heads[0]
+    : (best(shifts, (head) => (head < tail - 2 ? agreement(head) : 0)) ?? heads[0]);
 }

@@ -100,7 +100,7 @@ export function draftWithSizes(search: PairSearch, run: Run): void {
     if (type.bytes === 1 && mostRatio < 16) return;
     const ratio = fillsSteps(steps, offset.rows, at, type, false, mostRatio);
     if (ratio > 0) fitOnce(search, run, offset, column(offset.rows, at, type), false, ratio);
-    const mayBeEnd = type.bytes === offset.bytes && type.mask === 0 && Math.abs(at - offset.at) <= NEAR_BYTES;
+    const mayBeEnd = type.bytes === offset.bytes && type.mask === 0;
     if (mayBeEnd && fillsSteps(steps, offset.rows, at, type, true, 1))
       fitOnce(search, run, offset, column(offset.rows, at, type), true, 1);
   });
@@ -178,5 +178,11 @@ function fitOnce(search: PairSearch, run: Run, offset: Column, size: Column, isE
   const found = fitPairs(search.subject, { offset, size, isEnd, ratio }, run);
   const [from, to] = found ? [found.draft.first, found.draft.first + found.draft.count] : [run.from, run.to];
   if (to - from > 8) search.fitted.set(key, [rows.position(from, offset.at), rows.position(to - 1, offset.at)]);
-  if (found) search.drafts.offer(found.draft, found.coverage);
+  if (!found) return;
+  search.drafts.offer(found.draft, found.coverage);
+  if (!rows.coding || offset.at < 0 !== size.at < 0 || found.draft.joints < 2) return;
+  // The numbers between two names may belong to either.
+  const across = (each: Column): Column => ({ ...each, at: each.at + (each.at < 0 ? rows.period : -rows.period) });
+  const other = fitPairs(search.subject, { offset: across(offset), size: across(size), isEnd, ratio }, run);
+  if (other) search.drafts.offer(other.draft, other.coverage);
 }

@@ -1,9 +1,11 @@
 import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
+import { nameAt } from '../names.js';
 import { type NumberType, numberType, type Region } from '../region.js';
-import { column, type NameCoding, Rows, range, sampleOf } from '../rows.js';
+import { type Column, column, type NameCoding, Rows, range, sampleOf } from '../rows.js';
+import { signatureBits } from '../settle/content.js';
 import type { Subject } from '../subject.js';
-import { isUsualInName, nameEnd, nameStarts } from '../text.js';
+import { isUsualInName, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
 import { closenessBits, countPromise, type Drafts } from './drafts.js';
 import { contentEnd } from './places.js';
 
@@ -31,9 +33,11 @@ const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
   ),
 ];
 const PERIODS = [...range(0, 300), ...range(75, 136).map((words) => 4 * words)];
+const SHORT_PERIODS = range(0, 33);
 const FIRST_RECORD_BYTES = 640;
 const NAMED_REACH = 48;
-const RIFF = 0x52494646;
+/** Where BMP, RIFF and the sound in a WAV have their sizes. */
+const OWN_SIZE_PLACES = [2, 4, 40, 42];
 
 /** Where a first record may have its size. */
 interface Opening extends Pick<Gait, 'coding' | 'at' | 'type'> {
@@ -47,12 +51,21 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   const { data } = subject;
   const end = contentEnd(data);
   let isFound = false;
-  const [fixed, named] = [fixedOpenings(data), namedOpenings(data)];
-  const groups = [true, false].flatMap((isWide) =>
-    [fixed, named].map((all) => all.filter(({ type }) => type.bytes >= 4 === isWide)),
-  );
-  for (const [index, openings] of groups.entries()) {
-    const limit = data.effort.spent + reads * [0.35, 0.45, 0.1, 0.1][index];
+  const isTagged = ({ head }: Opening): number => Number(/^[A-Za-z][\w ]{3}$/.test(textAt(data, head - 4, 4)));
+  const [fixed, named] = [fixedOpenings(data).sort((a, b) => isTagged(b) - isTagged(a)), namedOpenings(data)];
+  const wide = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes >= 4);
+  const narrow = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes < 4);
+  // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
+  const stages = [
+    { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
+    { openings: narrow(fixed).filter(({ head }) => head < 24), periods: SHORT_PERIODS, share: 0.05 },
+    { openings: wide(fixed), periods: PERIODS, share: 0.3 },
+    { openings: wide(named), periods: PERIODS, share: 0.4 },
+    { openings: narrow(fixed), periods: PERIODS, share: 0.05 },
+    { openings: narrow(named), periods: PERIODS, share: 0.1 },
+  ];
+  for (const { openings, periods, share } of stages) {
+    const limit = data.effort.spent + reads * share;
     for (const { alignment, pads } of PADDINGS) {
       for (const { head, tail, size, coding, at, type } of openings) {
         if (data.effort.spent > limit || (alignment > 1 && isFound)) break;
@@ -60,7 +73,7 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
         const least = coding ? Math.max(at + type.bytes, 0) - Math.min(at, coding.length?.at ?? 0, 0) : 0;
         const most = coding ? least + NAMED_REACH : type.bytes < 4 ? 40 : alignment > 1 && alignment < 512 ? 300 : 600;
         const gait: Gait = { coding, at, type, period: 0, alignment, pads };
-        for (const period of PERIODS) {
+        for (const period of periods) {
           if (period > most) break;
           if (period < least || (pads === 'record' && !coding && period % alignment === 0)) continue;
           gait.period = period;
@@ -88,8 +101,9 @@ function openingAt(
 }
 
 function fixedOpenings(data: Region): Opening[] {
-  return [...TYPES, ...WRITTEN_TYPES].flatMap((type) =>
-    range(0, type.bytes < 4 ? 64 : FIRST_RECORD_BYTES).flatMap((head) => openingAt(data, head, undefined, 0, type)),
+  const types = [...TYPES, ...WRITTEN_TYPES];
+  return range(0, FIRST_RECORD_BYTES).flatMap((head) =>
+    types.flatMap((type) => (type.bytes < 4 && head >= 64 ? [] : openingAt(data, head, undefined, 0, type))),
   );
 }
 
@@ -152,7 +166,9 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
   const count = sizes.length;
   const reached = tails[count - 1] + sizes[count - 1];
   if (count < 2 || reached < contentEnd * 0.5) return undefined;
-  if (alignment > 1 && heads.slice(1).every((head, row) => head === tails[row] + sizes[row] + period)) return undefined;
+  // Padding that is always as long is a part of the header, which a simpler gait finds.
+  const between = (row: number): number => heads[row + 1] - tails[row] - sizes[row];
+  if (alignment > 1 && range(0, count - 1).every((row) => between(row) === between(0))) return undefined;
 
   // Names that are all as long are a field of a fixed size, which a simpler gait finds.
   if (
@@ -167,23 +183,46 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
   // With too long a period, a gait goes on through the ends of the names.
   const isCut = (head: number): boolean => isUsualInName(data.byte(head - 1)) && isUsualInName(data.byte(head - 2));
   if (coding && !coding.length && sampleOf(heads, 20).filter(isCut).length > Math.min(count, 20) / 4) return undefined;
-  if (isRunOfKnownFiles(data, heads)) return undefined;
-
   const rows = Rows.listed(data, period, heads, tails, coding);
+  const size = column(rows, at, type);
+  if (isRunOfKnownFiles(size)) return undefined;
+
   const sizeBits = Math.min(Math.max(8 * type.bytes - Math.log2(data.size), 0), 5);
   const distinct = new Set(sizes.slice(1).filter((size) => size >= 24)).size;
-  const alike = coding ? 4 : Math.round(likeness(data, heads, type));
+  const alike = coding ? nameLikeness(rows) : Math.round(likeness(data, heads, type));
+  // Records of one size prove as much as any, if each has a tag and is too long to be the row of a table.
+  const telling = alike === 4 && !coding && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
   const chainBits =
-    distinct * Math.min(sizeBits, 1 + alike) +
-    alike * Math.min(distinct, 8) +
+    distinct * Math.min(sizeBits, 1 + alike, rarityOfSizes(size, sizes) + alike) +
+    alike * Math.min(telling, 8) +
     Math.log2(count) -
     (alignment > 1 ? 3 : 0) -
     (type.bytes === 3 ? 2 : 0);
   const closing = closenessBits(Math.max(data.size - reached - period - alignment, 0) + 8, data.size / count);
   const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;
-  const size = column(rows, at, type);
   const numbers = { first: 0, count, offsetUnit: 1, sizeUnit: 1, alignment, chainBits, joints: count - 1, promise };
   return { kind: 'records', subject, rows, size, pads, ...numbers };
+}
+
+/** In bits, how seldom the records' own content has a number that would have passed for a size as well. */
+function rarityOfSizes({ rows, at, type }: Column, sizes: number[]): number {
+  const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
+  const sample = sampleOf(
+    range(0, sizes.length).filter((row) => sizes[row] >= 64),
+    12,
+  );
+  const inside = (row: number, share: number): number =>
+    rows.region.number(rows.position(row, at) + alignUp(rows.period + Math.floor(sizes[row] * share), 4), type);
+  const passing = sample
+    .flatMap((row) => [inside(row, 0.3), inside(row, 0.6)])
+    .filter((value) => value <= largest && value > 0);
+  return Math.max(-Math.log2((passing.length + 0.5) / (2 * sample.length + 1)) - 1, 0);
+}
+
+/** Up to 4: how much what lies before each record's data reads as a name of its own. */
+function nameLikeness(rows: Rows): number {
+  const names = sampleOf(range(0, rows.length), 10).map((row) => nameAt({ kind: 'varying', rows }, row));
+  return Math.round((4 * new Set(names.filter((name) => nameBits(name) >= 2.4)).size) / names.length);
 }
 
 /** Up to 4: how many bytes beside the size are the same in all records, or letters in all. Zeros count for little. */
@@ -200,11 +239,10 @@ function likeness(data: Region, heads: number[], type: NumberType): number {
   return Math.min(alike, 4);
 }
 
-/** WAV files that lie end to end lead from one to the next as well, but they are what a table lists, or a scan finds. */
-function isRunOfKnownFiles(data: Region, heads: number[]): boolean {
-  const sample = sampleOf(heads.slice(1, -1), 4);
-  const isRiff = (at: number): boolean => data.number(at, TYPES[1]) === RIFF;
-  const startsFile = (head: number): boolean =>
-    range(head - 64, head).some((at) => isRiff(at) && isRiff(at + 8 + data.number(at + 4, TYPES[0])));
+/** WAV or BMP files that lie end to end lead from one to the next as well, but they are what a table lists, or a scan finds. */
+function isRunOfKnownFiles({ rows, at }: Column): boolean {
+  const data = rows.region;
+  const sample = sampleOf(range(1, rows.length - 1), 4).map((row) => rows.position(row, at));
+  const startsFile = (place: number): boolean => OWN_SIZE_PLACES.some((back) => signatureBits(data, place - back) > 7);
   return sample.length > 0 && sample.filter(startsFile).length > sample.length / 2;
 }

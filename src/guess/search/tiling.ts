@@ -32,7 +32,9 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   const { rows } = pair.offset;
   const dataSize = subject.data.size;
   const around = readPieces(pair, run, dataSize);
-  const inRun = around.filter(({ row, size }) => row >= run.from && row < run.to && size > 0);
+  // A few rows may share an alignment by chance.
+  const margin = run.role === 'scattered' ? 20 : 0;
+  const inRun = around.filter(({ row, size }) => row >= run.from - margin && row < run.to + margin && size > 0);
   const alignment = Math.max(alignmentOf(inRun.map(({ start }) => start)), pair.ratio);
   const joints = link(around, alignment);
   const rough = bestStretch(around, joints, new Set());
@@ -61,7 +63,10 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   if (coverage < 0.3) return undefined;
 
   // Pieces of one size make any arithmetic series look like a table.
-  const bitsBySize = new Map(linked.map(({ size, bits }) => [size, bits ?? 0]));
+  // Any two of a rising series pass for a start and an end, so ends must leave no more than padding or one fixed gap.
+  const usualGap = linked[linked.length >> 1].gap;
+  const isLoose = (gap: number): boolean => pair.isEnd && gap >= alignment && gap !== usualGap;
+  const bitsBySize = new Map(linked.map(({ size, bits, gap }) => [size, isLoose(gap) ? 0 : (bits ?? 0)]));
   const chainBits =
     [...bitsBySize.values()].reduce((sum, bits) => sum + bits, Math.log2(linked.length)) - 6 * unexplained;
   const [first, count] = [pieces[0].row, pieces[pieces.length - 1].row - pieces[0].row + 1];
@@ -75,6 +80,7 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
     offset: pair.offset,
     size: pair.size,
     sizeIsEnd: pair.isEnd,
+    isEndInclusive: pair.isEnd && pair.ratio === 1 && linked.length > 1 && linked.every(({ gap }) => gap === 1),
     offsetUnit: pair.ratio * scale,
     sizeUnit: scale,
     alignment: alignment * scale,
@@ -158,7 +164,10 @@ function link(pieces: Piece[], alignment: number): Set<number> {
     const isPadded = gap < alignment || (gap >= header && gap - header < alignment);
     const isLinked = isPadded || gap <= Math.min(size / 4, LARGEST_ENTRY_HEADER);
     const tolerance = isPadded ? Math.min(alignment, gap < alignment ? 8 * gap + 1 : alignment) : 4 * gap;
-    piece.bits = isLinked ? Math.min(Math.max(Math.log2(size / tolerance) - 1, 0), 14) : undefined;
+    // Entries smaller than a sector fit anywhere, but chance seldom leads from each to one in some far row.
+    const least =
+      isPadded && Math.abs((sorted[successors[index]]?.row ?? 0) - piece.row) > 1 && sorted.length > 8 ? 0.5 : 0;
+    piece.bits = isLinked ? Math.min(Math.max(Math.log2(size / tolerance) - 1, least), 14) : undefined;
     if (!isLinked) continue;
     const next = successors[index];
     for (let at = next; sorted[at]?.start === sorted[next].start && at < next + 8; at++)

@@ -3,8 +3,8 @@ import type { Draft } from '../layout.js';
 import { numberType, type Region } from '../region.js';
 import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
-import type { Range } from '../subject.js';
-import { isUsualInName } from '../text.js';
+import type { Range, Subject } from '../subject.js';
+import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
 import { contentEvidence, paddingBits, signatureBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
 
@@ -23,6 +23,8 @@ interface Obstacle {
 const SAMPLED_ENTRIES = 10;
 const CHUNKED_BYTES = 2 ** 15;
 const MOST_NAME_BYTES = 2 ** 22;
+/** The strings of a pool may run on into the first entry. */
+const POOL_PLAY = 24;
 const MOST_SHIFTS = 640;
 const USUAL_ALIGNMENTS = [4, 16, 32, 512, 2048];
 
@@ -33,6 +35,21 @@ function obstacleOf({ subject, rows, first, count, offset, size, hasEndRow }: Dr
   const last = first + count - Number(!hasEndRow);
   const end = hasEndRow && offset ? rows.position(last, offset.at) + offset.bytes : rows.tail(last) + high;
   return { range: [rows.start(first, low), end], play: rows.period - (high - low) };
+}
+
+/** Where the strings end that follow a table, if there are enough of them to be its names. */
+function endOfPool(data: Region, start: number, count: number): number | undefined {
+  let [strings, letters, end] = [0, 0, start];
+  for (let at = start; at < start + MOST_NAME_BYTES && strings < 2 * count && letters < LONGEST_NAME; at++) {
+    const byte = data.byte(at);
+    if (byte === 0 && letters > 1) [strings, end] = [strings + 1, at + 1];
+    if (byte === 0) letters = 0;
+    else if (mayBeInName(byte) && (byte < 0x80 || strings > 3)) letters++;
+    else if (strings > 3 || at > start + LONGEST_NAME) break;
+    else [strings, letters] = [0, 0];
+    if (at - end > 2 * LONGEST_NAME) break;
+  }
+  return strings >= Math.max(count / 2, 4) && end - start > 4 * strings ? end : undefined;
 }
 
 /** What it is worth that nothing but padding lies between two places. Up to `play` bytes of it may belong to the table. */
@@ -50,17 +67,26 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
   const table = obstacleOf(draft);
   const low = ranges[0][0];
   const isOpenEnded = draft.kind === 'offsets' && !draft.hasEndRow;
-  const opening = (base: number): number =>
-    table && low + base >= table.range[1]
-      ? gapBits(data, table.range[1], low + base, table.play)
-      : Math.min(gapBits(data, 0, low + base, table ? 32 : 0), table ? 6 : 12);
+  const poolEnd = table && endOfPool(data, table.range[1] + table.play, draft.count);
+  const longest = ranges.reduce((most, [start, end]) => Math.max(most, end - start), 0);
+  const opening = (base: number): number => {
+    const start = low + base;
+    if (!table || start < table.range[1]) return Math.min(gapBits(data, 0, start, table ? 32 : 0), table ? 6 : 12);
+    if (poolEnd === undefined) return gapBits(data, table.range[1], start, table.play);
+    return start < poolEnd - POOL_PLAY ? -6 : gapBits(data, poolEnd - POOL_PLAY, start, 2 * POOL_PLAY);
+  };
   const closing = (base: number): number => {
-    if (isOpenEnded) return 0;
     const isBeforeTable = table && high + base <= table.range[0];
-    const isPointedTo = draft.subject.fieldsWith(high + base).some(({ type }) => type.bytes >= 4);
-    return isBeforeTable
-      ? gapBits(data, high + base, table.range[0], table.play + 4) + 5 * Number(isPointedTo)
-      : gapBits(data, high + base, data.size, 0);
+    const limit = isBeforeTable ? table.range[0] : data.size;
+    if (isOpenEnded) return limit - high - base <= 2 * longest ? Math.min(Math.log2(ranges.length), 5) : 0;
+    const padded = base + low + alignUp(high - low, draft.alignment);
+    const end = padded <= limit && padded > high + base && data.isFiller(high + base, padded) ? padded : high + base;
+    const isPointedTo = draft.subject.fieldsWith(end).some(({ type }) => type.bytes >= 4);
+    const bits = gapBits(data, end, limit, isBeforeTable ? table.play + 4 : 0);
+    // The last of some offsets is only the end if the data ends there. Otherwise it starts one more entry.
+    const isShort =
+      draft.kind === 'offsets' && limit - end > 32 + (isBeforeTable ? table.play : 0) && !data.isFiller(end, limit);
+    return (isShort ? Math.min(bits, 1) : bits) + 8 * Number(Boolean(isBeforeTable) && isPointedTo);
   };
   const isPossible = (base: number): boolean =>
     base >= 0 &&
@@ -88,8 +114,15 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     const { signedBits, edgeBits } = contentEvidence(data, sample, base);
     // Data seldom starts with a zero, and what comes before it often ends with one.
     const startsClean = data.byte(low + base) !== 0 && data.byte(low + base - 1) === 0;
+    // Among so many shifts, one is sure to meet some signature.
+    const luck = likeliest.includes(base) ? 0 : 7;
+    // A stated base at which the data also ends with the file is hardly ever chance.
+    const isConfirmed =
+      base > 0 && base + high === data.size && draft.subject.fieldsWith(base).some(({ type }) => type.bytes >= 4);
     return (
       fitOf(base) +
+      8 * Number(isConfirmed) -
+      luck +
       signedBits +
       Math.min(edgeBits, 5 + edgeBits / 6) +
       paddingBits(data, ranges, indices, base) +
@@ -101,7 +134,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
 
 /** The bases that formats use, each with the bits that choosing it costs. A base that is made to fit proves nothing by fitting. */
 function baseCosts(
-  { subject, kind, alignment, offset, size }: Draft,
+  { subject, kind, alignment, offset, size, count }: Draft,
   table: Obstacle | undefined,
   [low, high]: Range,
   opening: (base: number) => number,
@@ -109,13 +142,23 @@ function baseCosts(
 ): Map<number, number> {
   const { data, fields } = subject;
   const costs = new Map<number, number>();
+  const headerEnd = table && low === 0 ? endOfHeader(subject, table, count) : undefined;
   const offer = (base: number, cost: number): void => {
+    if (base > 0 && base < (headerEnd ?? 0)) return;
     if (cost < (costs.get(base) ?? Number.POSITIVE_INFINITY)) costs.set(base, cost);
   };
-  offer(0, kind === 'sizes' && table ? 6 : 0);
+  offer(0, headerEnd ? 14 : kind === 'sizes' && table ? 6 : 0);
+  if (headerEnd) {
+    let zeros = 0;
+    while (zeros < 256 && data.number(headerEnd + zeros, numberType(4, false)) === 0) zeros += 4;
+    offer(headerEnd, 4);
+    offer(headerEnd + zeros, 3);
+    offer(alignUp(headerEnd + zeros, alignment), 3);
+  }
   for (const { value, type, doubt, at } of fields.slice(0, 120)) {
-    if (type.bytes < 2 || value < 8 || value > data.size) continue;
-    offer(value, 4 + doubt);
+    if (type.bytes < 2 || (type.bytes < 4 && doubt > 3) || value < 8 || value > data.size) continue;
+    // Offsets from a base usually start at 0, and a count is no base.
+    offer(value, 4 + doubt + 3 * Number(low !== 0) + 8 * Number(Math.abs(value - count) <= 1));
     if (type.bytes >= 4 && value > 64)
       for (const add of [4, 8, 12, 16, 32, at + type.bytes]) offer(value + add, 8 + doubt);
   }
@@ -142,7 +185,7 @@ function baseCosts(
     if (data.byte(at) === 0) afterNames = at + 1;
   if (low === 0) for (const step of [1, alignment]) offer(alignUp(afterNames, step), 1);
   const afterTable = (base: number, cost: number): void => {
-    offer(base, low === 0 ? opening(base) + cost - 3 : 6 + cost);
+    offer(base, low === 0 ? Math.max(opening(base), 3) + cost - 3 : 6 + cost);
     if (low !== 0) offer(base - low, opening(base - low) + cost + 4);
   };
   for (const tableEnd of new Set([...range(end, end + Math.min(table.play, 32) + 1), end + table.play])) {
@@ -155,6 +198,18 @@ function baseCosts(
     afterTable(tableEnd + zeros, 0.5);
   }
   return costs;
+}
+
+/** If a header points to a table behind the data, where that pointer and the count end. The data cannot start before. */
+function endOfHeader(subject: Subject, { range: [start], play }: Obstacle, count: number): number | undefined {
+  const early = subject.fields.filter(
+    ({ at, from, region }) => at < 64 && from === 'start' && region === subject.index,
+  );
+  const pointer = early.find(
+    ({ value, type }) => type.bytes >= 4 && value > 256 && value <= start && value >= start - play - 24,
+  );
+  const counted = early.find(({ value, type }) => value === count && type.bytes > 1 && type.big === pointer?.type.big);
+  return pointer && Math.max(...[pointer, counted ?? pointer].map(({ at, type }) => at + type.bytes));
 }
 
 /** The bases near one at which entries start with a signature, or begin to be alike. */

@@ -12,7 +12,8 @@ const SAMPLED_ENTRIES = 40;
 const outOf = (some: number, sampled: number, all: number): string =>
   `${some} of ${sampled}${sampled < all ? ' sampled' : ''}`;
 
-export function contentClues(data: Region, ranges: readonly Range[]): Clue[] {
+/** `isShifted` says that the entries were moved a little to fit, which alone can make them start alike. */
+export function contentClues(data: Region, ranges: readonly Range[], isShifted = false): Clue[] {
   const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
   const { signed, signedBits, edgeBits } = contentEvidence(
     data,
@@ -23,8 +24,15 @@ export function contentClues(data: Region, ranges: readonly Range[]): Clue[] {
   const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
   const share = outOf(signed, indices.length, ranges.length);
   return [
-    { bits: signedBits, text: signed > 0 ? `${share} entries start with a known signature` : undefined },
-    { bits: Math.min(edgeBits, 24), text: edgeBits >= 10 ? 'entries start alike, or where text does' : undefined },
+    // Past this much, more signatures only tell which entries happened to be sampled.
+    {
+      bits: Math.min(signedBits, 70 + signedBits / 12),
+      text: signed > 0 ? `${share} entries start with a known signature` : undefined,
+    },
+    {
+      bits: Math.min(edgeBits, isShifted ? 6 : 24),
+      text: edgeBits >= 10 ? 'entries start alike, or where text does' : undefined,
+    },
     { bits: padding, text: padding >= 10 ? 'entries end where their padding begins' : undefined },
     { bits: -4 * overlaps },
   ];
@@ -37,7 +45,8 @@ export function nameClue(names: Names | undefined, rows: readonly number[]): Clu
   const bits = namesBits(names, sample);
   const readable = sample.filter((row) => nameBits(nameAt(names, row)) > 0).length;
   return {
-    bits: Math.min(bits, 14 + bits / 20),
+    // Strings are everywhere, so a few of them say little, and less where a pool had to be searched for.
+    bits: Math.min(bits, 14 + bits / 20, sample.length * (names.kind === 'pool' ? 2.5 : 4.5)),
     isOfRows: true,
     text: `${outOf(readable, sample.length, rows.length)} names are readable`,
   };

@@ -14,7 +14,10 @@ export function pieceAt(draft: Draft, row: number): [offset: number, size: numbe
   const [offset, size] = [valueAt(offsets, row), valueAt(sizes, row)];
   if (isAllOnes(offsets, offset) || (draft.skip && hasFlag(draft.skip, row))) return undefined;
   const start = offset * draft.offsetUnit;
-  return [start, draft.sizeIsEnd ? size * draft.offsetUnit - start : size * draft.sizeUnit];
+  return [
+    start,
+    draft.sizeIsEnd ? (size + Number(draft.isEndInclusive)) * draft.offsetUnit - start : size * draft.sizeUnit,
+  ];
 }
 
 /** The entries of a table, with no base. Where there are only offsets and no end row, the last entry is empty. */

@@ -137,7 +137,7 @@ export function explainStop(ending: Ending, fieldsWith: (value: number) => Field
     offer(end, countBits(count) - 3, (field) => ({ kind: 'end', end: ofField(field) }));
     if (regionSize - end <= 32) {
       const way: Stop = { kind: 'end', end: { terms: [{ of: 'fileSize', times: 1 }], add: end - regionSize } };
-      options.push({ way, bits: end === regionSize ? 3 : 1.2 });
+      options.push({ way, bits: end === regionSize ? 3 : 1.8 });
     }
   }
   if (meetsData) options.push({ way: { kind: 'first-data' }, bits: 2.5 });

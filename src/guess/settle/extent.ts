@@ -39,10 +39,10 @@ export function usableFields(draft: Draft, ranges: readonly Range[], [start, end
  * A search sees only the rows whose entries touch. This takes in the empty and lone ones at either end, and finds where a
  * row begins, by what the header's pointers and counts agree with.
  */
-export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[]): Extent {
+export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[], namePointer?: Column): Extent {
   const { subject, rows, first: coreFirst, count: coreCount } = draft;
   const coreEnd = coreFirst + coreCount;
-  const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column]);
+  const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column, namePointer]);
   const [low, high] = spanOf(rows, known);
   const fields = usableFields(draft, ranges, [rows.start(coreFirst, low), rows.tail(coreEnd - 1) + high]);
   const pointers = fields

@@ -90,6 +90,21 @@ function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]
   return found;
 }
 
+/**
+ * If rows were taken to begin at the wrong field, each has its neighbour's name, and the first or last has a stray one.
+ * Gives the column that is a row away, where that has more names.
+ */
+export function pointerInOwnRow(names: Extract<Names, { kind: 'pool' }>, rows: readonly number[]): Column | undefined {
+  const { pointer } = names;
+  const edges = [...new Set([...rows.slice(0, 3), ...rows.slice(-3)])];
+  const named = (each: Column): number =>
+    new Set(edges.map((row) => nameAt({ ...names, pointer: each }, row)).filter((name) => nameBits(name) > 0)).size;
+  const { period } = pointer.rows;
+  return [period, -period]
+    .map((shift) => ({ ...pointer, at: pointer.at + shift }))
+    .find((each) => named(each) > named(pointer));
+}
+
 /** Whether each name starts where the one before ends, going by a column of lengths. */
 function measuresNames(pointer: Column, lengths: Column, { first, count }: Draft): boolean {
   const rows = range(first, first + Math.min(count - 1, 8));
@@ -111,7 +126,9 @@ function nameRows(
   for (const rows of nameChains(region, starts, 4, 0, region.effort.spent + 50_000 + 200 * count)) {
     const surplus = rows.length - count;
     const isInside = rows.tail(count - 1) <= limit + 8;
-    const bonus = (surplus === 0 ? 2 : -2 * surplus) - rows.period / 100;
+    // Names that happen to be equally long read as a fixed field too, but other archives' will not be.
+    const isTight = rows.period === -(rows.coding?.length?.at ?? 0);
+    const bonus = (surplus === 0 ? 2 + Number(isTight) : -2 * surplus) - rows.period / 100;
     if (surplus >= 0 && surplus <= 1 && isInside)
       options.push({ names: { kind: 'varying', rows: rows.renumbered(first) }, bonus });
   }

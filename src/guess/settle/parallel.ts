@@ -1,12 +1,46 @@
+import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
 import { numberType } from '../region.js';
-import { best, type Column, column, Rows, valueAt } from '../rows.js';
+import { best, type Column, column, freeAddresses, Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { fillsSteps, stepsOf } from '../search/partners.js';
 import type { Run } from '../search/run.js';
 import { fitPairs } from '../search/tiling.js';
 
-const PERIODS = [2, 3, 4, 8, 12, 16, 20, 24, 32];
+const PERIODS = [2, 3, 4, 6, 8, 12, 16, 20, 24, 32];
 const MOST_SEARCHED_BYTES = 2 ** 20;
+
+/**
+ * For a draft with only offsets, looks for sizes in the same rows. Entries that are shorter than their alignment give
+ * too little evidence for a search to find these by themselves.
+ */
+export function withOwnSizes(draft: Draft): Draft | undefined {
+  const { rows, offsetUnit, alignment } = draft;
+  const offset = draft.offset as Column;
+  const all = range(draft.first, draft.first + draft.count + Number(draft.hasEndRow)).filter(
+    (row) => valueAt(offset, row + 1) > 0 || valueAt(offset, row) > 0,
+  );
+  const sample = sampleOf(all.slice(0, -1), 24).filter((row) => valueAt(offset, row) > 0);
+  if (alignment < 16 || sample.length < 4) return undefined;
+  const fills = (size: Column): boolean =>
+    new Set(sample.map((row) => valueAt(size, row))).size > sample.length / 2 &&
+    sample.every(
+      (row) =>
+        alignUp(valueAt(size, row), alignment) === (valueAt(offset, row + 1) - valueAt(offset, row)) * offsetUnit,
+    );
+  const known = slotsOf(rows, [offset]);
+  const sizes = [4, 2].flatMap((bytes) =>
+    freeAddresses(rows, known, bytes).map((at) => column(rows, at, numberType(bytes, offset.type.big))),
+  );
+  const size = sizes.find(fills);
+  if (!size) return undefined;
+  const numbers = {
+    first: all[0],
+    count: all.length,
+    joints: all.length - 1,
+    chainBits: draft.chainBits + sample.length,
+  };
+  return { ...draft, ...numbers, kind: 'pairs', size, hasEndRow: false, promise: draft.promise + sample.length };
+}
 
 /** For a draft with only offsets, looks for an array of sizes before or after them. */
 export function withParallelSizes(draft: Draft): Draft | undefined {

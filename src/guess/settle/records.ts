@@ -8,6 +8,7 @@ import type { Field, Range } from '../subject.js';
 import { contentClues, nameClue } from './clues.js';
 import { signatureBits } from './content.js';
 import { explainStop } from './explain.js';
+import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
 const LONGEST_HEADER = 300;
@@ -57,7 +58,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
   if (entries.sizes.some((each) => each < 0)) return undefined;
   const names: Names | undefined = rows.coding
     ? { kind: 'varying', rows }
-    : (findInlineNames(rows, all, known, [lead, header]) ?? namesInData(draft, header, entries));
+    : (findInlineNames(rows, all, known, [lead, header]) ?? namesInData(draft, header, entries) ?? tagsOf(draft, lead));
   const tableRange: Range = [rows.start(0, lead), lastEnd(lead)];
   const fieldsWith = (value: number): Field[] =>
     subject
@@ -81,6 +82,8 @@ export function settleRecords(draft: Draft): Layout | undefined {
     entries.sizes[row] > 0 ? [[entries.offsets[row], entries.offsets[row] + entries.sizes[row]]] : [],
   );
   const rest = Math.max(contentEnd(data) - tableRange[1] - 64, 0);
+  // A walk that only peters out somewhere could have gone through any file of small numbers.
+  const isAdrift = closingBits(lead) < 3 && stop.bits < 3 && !names;
   const isOddFirst = names !== undefined && nameAt(names, 0).length < 2 && nameAt(names, 1).length >= 2;
   return {
     ...draft,
@@ -96,11 +99,15 @@ export function settleRecords(draft: Draft): Layout | undefined {
     places: new Map(),
     coverage: 1 - (rest + Math.max(tableRange[0] - 300, 0)) / data.size,
     clues: [
-      { bits: draft.chainBits - (isOddFirst ? 12 : 0), text: `each of ${count} records leads to the next` },
+      {
+        bits: draft.chainBits * (isAdrift ? 0.3 : 1) - (isOddFirst ? 12 : 0),
+        text: `each of ${count} records leads to the next`,
+      },
       { bits: closingBits(lead), text: endsFile ? 'the last record ends with the file' : undefined },
       { bits: stop.bits, text: stop.bits > 3 ? 'a field gives their count or size' : undefined },
       ...contentClues(data, ranges),
       nameClue(names, all),
+      { bits: rows.coding ? -cutNameBits(rows, sampleOf(all, 12)) : 0 },
     ],
   };
 }
@@ -147,6 +154,15 @@ function includedHeaderEnd({ rows, count }: Draft, high: number, limit: number):
   };
   const width = [256, 128, 64, 32, 16].find((each) => start + each <= limit && isPadding(start + each - 1));
   return width ? start + width : high;
+}
+
+/** Four letters before each size name a chunk, however often they repeat. */
+function tagsOf({ rows, count }: Draft, lead: number): Names | undefined {
+  const names: Names = { kind: 'fixed', slot: { rows, at: -4, bytes: 4 }, isWide: false, isSpacePadded: false };
+  const tags = sampleOf(range(0, count), 40).map((row) => nameAt(names, row));
+  return lead <= -4 && tags.every((tag) => /^[A-Za-z][\w ]{3}$/.test(tag)) && new Set(tags).size > 1
+    ? names
+    : undefined;
 }
 
 /** Where the headers have no names, each entry may begin with its own. */

@@ -2,20 +2,24 @@ import { alignUp } from '../../io/index.js';
 import { type Clue, constant, type Draft, type Entries, type Formula, type Layout, type Names } from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
 import { type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
+import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
 import { chooseBase } from './base.js';
 import { contentClues, coverageOf, nameClue } from './clues.js';
 import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
 import { explainPlace, explainStart } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
-import { findSeparateNames } from './name-tables.js';
+import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
+import { oddnessOf } from './oddness.js';
+
+const SHORT_HEADER_BYTES = 128;
 
 /** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
-export function settleTable(found: Draft): Layout | undefined {
+export function settleTable(found: Draft, namePointer?: Column): Layout | undefined {
   const placed = place(found);
   if (!placed) return undefined;
   const { base, fitBits } = placed;
-  const extent = chooseExtent(placed.draft, base, placed.ranges);
+  const extent = chooseExtent(placed.draft, base, placed.ranges, namePointer);
   const draft = { ...placed.draft, first: extent.first, count: extent.count };
   const { subject, rows } = draft;
   const { lead, range: tableRange } = extent;
@@ -28,6 +32,10 @@ export function settleTable(found: Draft): Layout | undefined {
   const taken = [tableRange, ...(subject.isOneSpace ? ranges : [])];
   const names =
     ownNames(draft, lead, entries) ?? findSeparateNames(draft, lead, entries.rows, leftovers(taken, rows.region.size));
+  const truePointer =
+    names?.kind === 'pool' && !namePointer && !draft.skip ? pointerInOwnRow(names, entries.rows) : undefined;
+  const turned = truePointer && settleTable(found, truePointer);
+  if (turned?.names) return turned;
   const fields = usableFields(draft, ranges, tableRange);
   const afterTable = fieldsIn(subject.table, [tableRange[1], tableRange[1] + 8], 'tableEnd', tableRange[1]);
   const places = placesOf(draft, names, tableRange, [...fields, ...afterTable]);
@@ -38,8 +46,14 @@ export function settleTable(found: Draft): Layout | undefined {
     subject.isOneSpace ? tableRange : undefined,
     draft.count,
   );
+  // Rows that nothing points to or counts, and whose data meets nothing, are some file's own numbers.
+  const isAdrift = extent.start.bits < 0 && extent.stop.bits <= 1 && fitBits < 12;
+  // Offsets alone cut up any file, so something must lead to them.
+  if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
+  const oddness = oddnessOf(draft, { lead, base, names, entries });
+  const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, ranges, tableRange);
   const clues: Clue[] = [
-    { bits: draft.chainBits, text: chainText(draft, ranges) },
+    { bits: draft.chainBits * (isAdrift ? 0.25 : 1), text: chainText(draft, ranges) },
     { bits: fitBits },
     {
       bits: Math.min(extent.start.bits, 12),
@@ -54,8 +68,10 @@ export function settleTable(found: Draft): Layout | undefined {
           ? `a field gives the table's ${extent.stop.way.kind === 'count' ? 'count' : 'size'}`
           : undefined,
     },
-    ...contentClues(subject.data, ranges),
+    ...contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base),
     nameClue(names, entries.rows),
+    { bits: -oddness },
+    { bits: isExact ? 7 : 0 },
   ];
   return {
     ...draft,
@@ -117,15 +133,17 @@ function withoutHeaderRows(draft: Draft): Draft {
 
 /** With no end row, the last entry runs to the table if that follows, or else to the end of the file. */
 function closeLastEntry(
-  { kind, hasEndRow, subject }: Draft,
+  { kind, hasEndRow, subject, offset, first, count }: Draft,
   { offsets, sizes }: Entries,
   { range: table, start }: Extent,
 ): Formula | undefined {
   if (kind !== 'offsets' || hasEndRow) return undefined;
   const last = offsets.length - 1;
   if (!subject.isOneSpace || offsets[last] >= table[1]) {
-    sizes[last] = subject.data.size - offsets[last];
-    return { terms: [{ of: 'fileSize', times: 1 }], add: 0 };
+    const stated = endInBlankRow(offset as Column, first + count);
+    const end = stated >= offsets[last] && stated <= subject.data.size ? stated : subject.data.size;
+    sizes[last] = end - offsets[last];
+    return { terms: [{ of: 'fileSize', times: 1 }], add: end - subject.data.size };
   }
   const prelude = start.way.terms.length === 1 && start.way.add <= 8 ? start.way.add : 0;
   sizes[last] = table[0] - prelude - offsets[last];
@@ -202,6 +220,17 @@ function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
   const find = (value: number): Field | undefined =>
     [...before, ...outer].find((field) => field.value === value && field.type.bytes >= 4);
   return { start: start === 0 ? constant(0) : way, storedSize: find(end - start), size: find(subject.table.size) };
+}
+
+/** Whether stated sizes leave nothing of the file but the table, a short header and padding. */
+function leavesNothing({ subject, kind, alignment, offset, size }: Draft, ranges: Range[], table: Range): boolean {
+  const { data, isOneSpace } = subject;
+  const isExplained = ([start, end]: Range): boolean =>
+    start === 0 ? end <= SHORT_HEADER_BYTES : end - start < alignment && (end - start < 4 || data.isFiller(start, end));
+  const isWide = [offset, size].every((each) => !each || each.bytes >= 4);
+  return (
+    kind !== 'offsets' && isWide && leftovers(isOneSpace ? [...ranges, table] : ranges, data.size).every(isExplained)
+  );
 }
 
 function chainText({ kind, joints }: Draft, ranges: Range[]): string | undefined {

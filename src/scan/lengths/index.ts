@@ -1,10 +1,11 @@
 import { FILE_TYPE_HEAD_BYTES, fileTypeOf } from '../../io/file-types.js';
 import type { Measure, Peek } from '../peek.js';
+import { ENGINE_ASSETS } from './engine-assets.js';
 import { OTHERS } from './others.js';
 import { PICTURES } from './pictures.js';
 import { SOUNDS } from './sounds.js';
 
-export const MEASURES: readonly Measure[] = [...PICTURES, ...SOUNDS, ...OTHERS];
+export const MEASURES: readonly Measure[] = [...PICTURES, ...SOUNDS, ...OTHERS, ...ENGINE_ASSETS];
 
 /** No file of these types is shorter. */
 const LEAST_BYTES = 20;

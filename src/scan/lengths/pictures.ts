@@ -222,6 +222,64 @@ function icon(file: Peek): number {
   return end;
 }
 
+/** Bytes a value, by a TIFF field's type. */
+const TIFF_SIZES = [0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8];
+/** The tags that give where strips or tiles are, with those that give their lengths. */
+const TIFF_PIECES = [
+  [273, 279],
+  [324, 325],
+];
+
+function tiff(file: Peek): number {
+  const read = (at: number, bytes = 4): number =>
+    file.byte(0) === 0x49 ? file.little(at, bytes) : file.big(at, bytes);
+  let [end, hasPixels] = [8, false];
+  for (let [at, pages] = [read(4), 0]; at !== 0; pages++) {
+    const next = at + 2 + 12 * read(at, 2);
+    if (!(at >= 8 && next - at < 2400 && pages < 256)) return NO;
+    const fields = new Map<number, { place: number; bytes: number; count: number }>();
+    for (let row = at + 2; row < next; row += 12) {
+      const [bytes, count] = [TIFF_SIZES[read(row + 2, 2)] ?? 0, read(row + 4)];
+      const place = bytes * count > 4 ? read(row + 8) : row + 8;
+      fields.set(read(row, 2), { place, bytes, count });
+      end = Math.max(end, place + bytes * count, next + 4);
+    }
+    for (const [offsets, lengths] of TIFF_PIECES.map((tags) => tags.map((tag) => fields.get(tag)))) {
+      if (!offsets || !lengths) continue;
+      const lastOf = ({ place, bytes, count }: typeof offsets): number => read(place + bytes * (count - 1), bytes);
+      [end, hasPixels] = [Math.max(end, lastOf(offsets) + lastOf(lengths)), true];
+    }
+    at = read(next);
+  }
+  return hasPixels ? end : NO;
+}
+
+function qoi(file: Peek): number {
+  let [at, left] = [14, isSide(file.big(4)) && isSide(file.big(8)) ? file.big(4) * file.big(8) : NO];
+  while (left > 0 && at < file.room) {
+    const code = file.byte(at);
+    left -= code >= 0xc0 && code < 0xfe ? code - 0xbf : 1;
+    at += code >= 0xfe ? code - 0xfa : code >> 6 === 2 ? 2 : 1;
+  }
+  return file.big(at, 8) === 1 ? at + 8 : NO;
+}
+
+/** A TGA has no signature, so it is believed only with its footer, or with the sides of a texture. */
+function tga(file: Peek): number {
+  const [width, height, bytes] = [file.little(12, 2), file.little(14, 2), file.byte(16) / 8];
+  if (!isSide(width) || !isSide(height) || ![3, 4].includes(bytes) || (file.byte(17) & ~0x28) !== 0) return NO;
+  let [at, left] = file.byte(2) === 2 ? [18 + width * height * bytes, 0] : [18, width * height];
+  while (left > 0) {
+    const count = (file.byte(at) & 0x7f) + 1;
+    left -= at < file.room ? count : NO;
+    at += 1 + bytes * (file.byte(at) & 0x80 ? 1 : count);
+  }
+  const footer = [at, at + 495].find((place) => file.text(place + 8, 16) === 'TRUEVISION-XFILE');
+  if (left !== 0) return NO;
+  if (footer !== undefined) return footer + 26;
+  return [width, height].every((side) => side >= 16 && side <= 4096 && (side & (side - 1)) === 0) ? at : NO;
+}
+
 const variants = (prefix: string, last: string): string[] => [...last].map((character) => prefix + character);
 
 export const PICTURES: Measure[] = [
@@ -239,6 +297,9 @@ export const PICTURES: Measure[] = [
     extension: 'tim',
     lengthOf: tim,
   },
+  { magic: ['II*\0', 'MM\0*'], lengthOf: tiff },
+  { magic: ['qoif'], lengthOf: qoi },
+  { magic: variants('\0\0', '\x02\x0a').map((start) => start + '\0'.repeat(9)), lengthOf: tga },
   { magic: ['TIM2'], lengthOf: tim2 },
   {
     magic: variants('\x01\0', '\x01\x02\x03\x04\x05\x06\x07\x08\x09').map((start) => `\0\0${start}\0`),

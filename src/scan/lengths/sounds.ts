@@ -103,12 +103,25 @@ function hca(file: Peek): number {
   return isFormat ? file.big(6, 2) + file.big(16) * file.big(28, 2) : NO;
 }
 
+/** A FastTracker module: a header, patterns, and instruments that each have sample headers and then samples. */
+function xm(file: Peek): number {
+  let at = 60 + file.little(60);
+  for (let pattern = 0; pattern < file.little(70, 2); pattern++) at += file.little(at) + file.little(at + 7, 2);
+  for (let instrument = 0; instrument < Math.min(file.little(72, 2), 256); instrument++) {
+    const [samples, headers] = [Math.min(file.little(at + 27, 2), 64), at + file.little(at)];
+    at = headers + 40 * samples;
+    for (let sample = 0; sample < samples; sample++) at += file.little(headers + 40 * sample);
+  }
+  return at;
+}
+
 export const SOUNDS: Measure[] = [
   { magic: ['RIFF'], extension: 'riff', lengthOf: form((file) => file.little(4)) },
   { magic: ['RIFX', 'FORM'], extension: 'iff', lengthOf: form((file) => file.big(4)) },
   { magic: ['OggS\0\x02'], lengthOf: ogg },
   { magic: ['fLaC'], lengthOf: flac },
   { magic: ['ID3', '\xff\xfb', '\xff\xfa', '\xff\xf3', '\xff\xf2', '\xff\xe3'], extension: 'mp3', lengthOf: mp3 },
+  { magic: ['Extended Module: '], lengthOf: xm },
   { magic: ['MThd\0\0\0\x06'], lengthOf: midi },
   {
     magic: ['MUS\x1a'],

@@ -1,0 +1,158 @@
+import { describe, expect, test } from 'vitest';
+import { guessLayout, loadScript, openArchive, updateArchive } from '../../src/index.js';
+import { openArchiveFile } from '../../src/node/index.js';
+import { bytesOf, noise } from '../support/bytes.js';
+import { sandbox } from '../support/cli.js';
+import { sha256 } from '../support/samples.js';
+import { dice, files, number, png, wav } from './contents.js';
+import { guessAndList, specimenOf, verdict } from './judge.js';
+import { buildArchive, inventFormat } from './layouts.js';
+
+/** A plain format, with some choices changed. */
+const formatWith = (choices) => ({
+  kind: 'pairs',
+  place: 'start',
+  names: 'fixed',
+  scrambling: 'none',
+  alignment: 1,
+  offsetBytes: 4,
+  sizeBytes: 4,
+  nameBytes: 32,
+  lengthBytes: 2,
+  countBytes: 4,
+  isCounted: true,
+  magic: Buffer.from('TEST'),
+  reserved: 0,
+  key: Buffer.from([0x5a, 0xc3, 0x17]),
+  fields: ['name', 'offset', 'size'],
+  ...choices,
+});
+const SMALL = { most: 24 };
+const PACKED = ['name', 'offset', 'size', 'unpacked'];
+
+const LAYOUTS = {
+  'a table at the start': {},
+  'a table behind a pointer': { place: 'pointer', big: true },
+  'a table before a footer': { place: 'footer', isRelative: true },
+  'an index in a second file': { place: 'beside' },
+  'counted names': { names: 'counted' },
+  'terminated names after their numbers': { names: 'terminated', fields: ['offset', 'size', 'name'] },
+  'a pool of names': { names: 'pool', fields: ['nameAt', 'offset', 'size'] },
+  'parallel arrays': { names: 'apart', isParallel: true, fields: ['offset', 'size'] },
+  '64-bit and 16-bit fields at odd places': {
+    offsetBytes: 8,
+    sizeBytes: 2,
+    fields: ['byte', 'name', 'offset', 'size'],
+  },
+  'shuffled entries in sectors': { alignment: 2048, inSectors: true, isShuffled: true },
+  'ends for sizes': { kind: 'ends', fields: ['name', 'offset', 'end'] },
+  'sizes alone': { kind: 'sizes', alignment: 4, fields: ['name', 'size'] },
+  'offsets alone': { kind: 'offsets', fields: ['offset', 'name'] },
+  records: { kind: 'records', names: 'terminated', fields: ['name', 'size'] },
+  'tagged chunks': { kind: 'records', names: 'tag', isCounted: false, big: true, fields: ['name', 'size'] },
+  'zlib entries': { codec: 'zlib', fields: PACKED },
+  'LZ4 entries': { codec: 'lz4', fields: PACKED },
+  'a compressed table': { place: 'pointer', scrambling: 'zlib' },
+  'a table under a key': { scrambling: 'xor' },
+};
+
+/** The search is several times as fast in the built command as under the test runner. */
+function byCommand(given) {
+  return JSON.parse(sandbox(given).grafs('guess', Object.keys(given)[0], '--json').out);
+}
+
+async function contentsOf(archive) {
+  const contents = [];
+  for (const entry of archive.entries) contents.push(sha256(await archive.read(entry)));
+  return contents;
+}
+
+describe.each(Object.entries(LAYOUTS))('%s', (_, choices) => {
+  const format = formatWith(choices);
+
+  test('is found, and its script reads another archive of the format', async () => {
+    const [first, second] = [await buildArchive(format, 1, SMALL), await buildArchive(format, 2, SMALL)];
+    const { files: given, truth } = specimenOf(first);
+    const { layout, listed } = await guessAndList(given, byCommand);
+    expect(verdict(listed, truth)).toBe('exact');
+    const box = sandbox({ ...specimenOf(second).files, 'game.bms': layout.script });
+    const archive = await openArchiveFile(box.path('game.dat'), { script: box.path('game.bms') });
+    expect(await contentsOf(archive)).toEqual(second.entries.map(({ content }) => sha256(content)));
+    archive.close();
+  });
+});
+
+test.each([
+  'a table at the start',
+  'a table behind a pointer',
+  'a table before a footer',
+  'a pool of names',
+  'shuffled entries in sectors',
+  'sizes alone',
+  'offsets alone',
+  'records',
+  'zlib entries',
+  'a compressed table',
+  'a table under a key',
+])('a guessed script repacks a grown entry: %s', async (name) => {
+  const { data, entries } = await buildArchive(formatWith(LAYOUTS[name]), 1, SMALL);
+  const format = await loadScript((await guessAndList({ 'game.dat': data }, byCommand)).layout.script);
+  const archive = await openArchive(data, { format });
+  const grown = Buffer.concat([entries[1].content, noise(5000)]);
+  const edited = await updateArchive(archive, { put: [[archive.entries[1].path, grown]] });
+  const expected = entries.map(({ content }, index) => sha256(index === 1 ? grown : content));
+  expect(await contentsOf(await openArchive(edited.archive.read(), { format }))).toEqual(expected);
+});
+
+test('invented formats are found', async () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    const { files: given, truth } = specimenOf(await buildArchive(inventFormat(seed), seed));
+    expect([seed, verdict((await guessAndList(given, byCommand)).listed, truth)]).toEqual([seed, 'exact']);
+  }
+});
+
+test('an end that is the last byte, not the one after it, gives whole files', async () => {
+  const members = files(dice(3), 12, 15, 4000);
+  let at = 4 + 24 * members.length;
+  const truth = members.map(({ name, content }) => {
+    at += content.length;
+    return [at - content.length, content.length, name];
+  });
+  const rows = truth.map(([offset, size, name]) =>
+    bytesOf(name.padEnd(16, '\0'), number(offset, 4), number(offset + size - 1, 4)),
+  );
+  const { listed } = await guessAndList({
+    a: bytesOf(number(12, 4), ...rows, ...members.map(({ content }) => content)),
+  });
+  expect(verdict(listed, truth)).toBe('exact');
+});
+
+test.each([
+  ['noise', noise(50_000), /random/],
+  ['a picture', png(dice(1), 5000), /PNG/],
+  ['text', Buffer.from('key = value\n'.repeat(500)), /text/],
+  [
+    'sounds with no table',
+    bytesOf(noise(50), ...[1, 2, 3, 4, 5, 6].map((seed) => wav(dice(seed), 900 * seed))),
+    /known files.*6 \(wav\)/,
+  ],
+  ['nothing', new Uint8Array(0), /empty/],
+])('no layout is claimed in %s', async (_, bytes, seen) => {
+  const guess = await guessLayout(bytes);
+  expect(guess.layout).toBeUndefined();
+  expect(guess.seen.join('\n')).toMatch(seen);
+});
+
+test('the command writes a script, exits with 1 for no layout, and never writes over an archive', async () => {
+  const { data } = await buildArchive(formatWith({}), 1);
+  const box = sandbox({ 'a.pac': data, 'b.pac': data, 'noise.bin': noise(3000) });
+  expect(box.grafs('guess', 'a.pac', '-o', 'pac.bms')).toMatchObject({ status: 0, out: '' });
+  expect(box.text('pac.bms')).toMatch(/^# Guessed by grafs from a.pac \(sure\)/);
+  expect(box.grafs('guess', 'noise.bin')).toMatchObject({
+    status: 1,
+    out: '',
+    err: expect.stringContaining('no layout'),
+  });
+  expect(box.grafs('guess', 'a.pac', '-o', 'b.pac', '--force').status).not.toBe(0);
+  expect(box.read('b.pac')).toEqual(new Uint8Array(data));
+});
