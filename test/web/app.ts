@@ -8,7 +8,7 @@ import { textOf } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
 import { APP, launchChromium } from './chromium.js';
 
-const PATIENCE_MS = Number(process.env.GRAFS_TEST_PATIENCE_MS ?? 45_000);
+export const PATIENCE_MS = Number(process.env.GRAFS_TEST_PATIENCE_MS ?? 45_000);
 const AXE = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
 
 /** Waits until `read` gives what is expected of it. */

@@ -4,7 +4,7 @@ import { decodeImage } from '../../src/assets/images/index.js';
 import { serveApp } from '../../src/node/serve.js';
 import { bytesOf } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
-import { eventually, keptWork, unzipped } from './app.js';
+import { eventually, keptWork, PATIENCE_MS, unzipped } from './app.js';
 import { APP, onPath } from './chromium.js';
 import { arfContents, arfOf, BLUE, pcxOf, pixelsOf, pngOf, RED, TOY_SCRIPT, toyOf, zipOf } from './fixtures.js';
 
@@ -30,7 +30,7 @@ describe.skipIf(!FIREFOX)('the main paths, in Firefox', { timeout: 240_000 }, ()
       expect(faults).toEqual([]);
     }, 60_000);
     const page = await browser.newPage();
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('dialog', (dialog) => dialog.accept().catch(() => {}));
     // The picker's own window cannot be driven, so its input is filled instead.
@@ -40,18 +40,28 @@ describe.skipIf(!FIREFOX)('the main paths, in Firefox', { timeout: 240_000 }, ()
     await page.setViewport({ width: 1280, height: 720 });
     await page.goto(server.url);
 
-    const find = (selector, text = '') =>
-      page.waitForFunction(
-        (selector, text) =>
-          [...document.querySelectorAll(selector)].findLast(
-            (each) => !each.disabled && (each.ariaLabel ?? each.textContent).trim().startsWith(text),
-          ),
-        {},
-        selector,
-        text,
-      );
-    const press = async (name) => (await find('button', name)).click();
-    const select = async (path) => (await find(`.entries [data-entry="${path}"]`)).click();
+    /** Waits for an element that no dialog covers. A click comes in the same step, before one can appear. */
+    const find = (selector, text = '', clicks = false) =>
+      page
+        .waitForFunction(
+          (selector, text, clicks) => {
+            const found = [...(document.querySelector('dialog[open]') ?? document).querySelectorAll(selector)].findLast(
+              (each) => !each.disabled && (each.ariaLabel ?? each.textContent).trim().startsWith(text),
+            );
+            if (clicks) found?.closest('button, .scroller').focus();
+            if (clicks) found?.click();
+            return found;
+          },
+          { polling: 50 },
+          selector,
+          text,
+          clicks,
+        )
+        .catch(async (cause) => {
+          throw new Error(`no ${selector} "${text}" in: ${await page.evaluate('document.body.innerText')}`, { cause });
+        });
+    const press = (name) => find('button', name, true);
+    const select = (path) => find(`.entries [data-entry="${path}"]`, '', true);
     const choose = async (button, ...names) => {
       await press(button);
       await (await find('body > input[type=file]')).uploadFile(...names.map((name) => box.path(name)));
@@ -78,7 +88,7 @@ describe.skipIf(!FIREFOX)('the main paths, in Firefox', { timeout: 240_000 }, ()
       (await find('.stage canvas')).evaluate((canvas) => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]);
     await choose('Open files', 'a.zip');
     await select('inner.arf');
-    await page.keyboard.press('Enter');
+    await find('.preview button', 'Open', true);
     await select('a.pcx');
     await eventually(pixel).toEqual(RED);
     await choose('Replace…', 'blue.png');
@@ -101,7 +111,7 @@ describe.skipIf(!FIREFOX)('the main paths, in Firefox', { timeout: 240_000 }, ()
     expect((await decodeImage(bytesOf(saved['a.pcx']), 'a.pcx')).data).toEqual(pixelsOf(BLUE));
 
     await press('Extract…');
-    await (await find('dialog [type=submit]')).click();
+    await find('dialog [type=submit]', '', true);
     expect(unzipped(await downloaded('inner.arf_files.zip'))).toEqual(saved);
 
     await press('Search inside');
