@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { serveApp } from '../../src/node/serve.js';
 import { APP, CHROMIUM, LAUNCH } from '../../test/web/chromium.js';
-import { type Contest, execute, grafs, type Job, type Side, treeDigest } from '../harness.js';
+import { type Contest, execute, grafs, hasProgram, type Job, type Side, treeDigest } from '../harness.js';
 import { compressible, MB, makeFiles, noise } from '../inputs.js';
 
 // The browser's time runs from the user's action to its result, in a page that has loaded. The command line's time is
@@ -53,7 +53,7 @@ async function extract(page: Page, destination: 'ZIP' | 'Folder'): Promise<numbe
   await page.keyboard.press('Enter');
   const zip = await (finished ?? page.locator('.notice.done').waitFor());
   const seconds = listing + (performance.now() - start) / 1000;
-  if (zip) execute(grafs('extract', zip, '-o', 'out').run as string[]);
+  if (zip) execute(['unzip', '-q', zip, '-d', 'out']);
   return seconds;
 }
 
@@ -65,6 +65,7 @@ interface Input {
 
 function prepare({ format, count, content }: Input, contest: Contest): Contest | string {
   if (!CHROMIUM) return 'it needs Chromium, on PATH or in CHROMIUM';
+  if (!hasProgram('unzip')) return 'it needs unzip';
   if (!existsSync(join(APP, 'index.html'))) return 'the app is not built';
   makeFiles('files', count, Math.ceil(count / 1000), content);
   execute(grafs('create', 'archive', 'files', '--format', format).run as string[]);

@@ -9,6 +9,10 @@ import type { Project } from './project.js';
 import { type EntryTarget, placeKey, type Reader } from './state.js';
 
 const KEY_TRIAL_BYTES = 2 ** 20;
+/** Among more files, those with these names are not opened to see whether they are archives in disguise. */
+const THOROUGH_FILES = 200;
+const PLAIN_FILE =
+  /\.(png|jpe?g|webp|bmp|tga|dds|ogg|mp3|wav|wem|txt|xml|json|ini|cfg|lua|js|py|pyc|rpyc?|png_|ogg_|rpgmv[po])$/i;
 
 export interface Listing {
   /** Another than was asked for, where that is only the index of an archive. */
@@ -122,7 +126,9 @@ export async function survey(project: Project, _: undefined, job: JobOptions): P
   const game = await project.open([]);
   const meter = new Meter('looking for archives', game.archive.entries.length, job);
   const found: Recognised[] = [];
+  const isCrowded = game.archive.entries.length > THOROUGH_FILES;
   for (const entry of game.archive.entries) {
+    if (isCrowded && PLAIN_FILE.test(entry.path)) continue;
     try {
       const { content, context } = await game.input(entry.path);
       const { format, archive } = await recognise(content, context, { isThorough: true });

@@ -1,3 +1,4 @@
+import type { Archive } from '../archive/index.js';
 import { type AssetContext, assetContext, type Converter, naming } from '../assets/index.js';
 import { inStyleOf } from '../assets/text/exchange/apply.js';
 import type { Message } from '../assets/text/text.js';
@@ -90,7 +91,29 @@ interface Tables {
   messages: (Message & { part: string })[];
 }
 
+interface Decoded {
+  archive: Archive;
+  /** The entry's path, and the change that gave it this content. */
+  version: string;
+  tables: Promise<Tables | undefined>;
+}
+
+/** The stored table and its latest version, so that typing a string decodes a large table once, and not four times. */
+const decoded = new WeakMap<Project, { stored?: Decoded; changed?: Decoded }>();
+
 async function readTables(project: Project, target: EntryTarget): Promise<Tables | undefined> {
+  const { place, path, isStored } = target;
+  const { archive } = await project.open(place);
+  const change = isStored ? undefined : project.changesAt(place).find((each) => each.path === path && each.content);
+  const [slot, version] = [change ? 'changed' : 'stored', `${path}\n${change?.id}`] as const;
+  const known = decoded.get(project)?.[slot];
+  if (known?.archive === archive && known.version === version) return known.tables;
+  const tables = decodeTables(project, target);
+  decoded.set(project, { ...decoded.get(project), [slot]: { archive, version, tables } });
+  return tables;
+}
+
+async function decodeTables(project: Project, target: EntryTarget): Promise<Tables | undefined> {
   const { place, path } = target;
   const tree = await project.open(place);
   const bytes = (await project.content(target)).read();

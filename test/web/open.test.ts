@@ -72,6 +72,17 @@ describe.skipIf(!CHROMIUM)('opening and browsing, in Chromium', { timeout: 180_0
     await inside('maps.pak');
   });
 
+  it('shows a folder of many files at once, and then the archives among them', async () => {
+    const loose = Array.from({ length: 250 }, (_, at) => [`Game/loose/${at}.${at % 2 ? 'txt' : 'dat'}`, 'text']);
+    const { open, button, paths } = await start({
+      ...Object.fromEntries(loose),
+      'Game/z.dat': arfOf({ 'a.txt': 'alpha' }),
+    });
+    await open('Game');
+    await button('z.dat').click();
+    await eventually(paths).toEqual(['a.txt']);
+  });
+
   it('opens an unknown file with the script that comes with it, or after it', async () => {
     const { drop, open, inside, paths, notice, choose, button } = await start({
       'data.toy': toyOf({ 'a.txt': 'alpha', 'b.txt': 'beta' }),

@@ -1,4 +1,4 @@
-import { batch } from '@preact/signals';
+import { batch, effect } from '@preact/signals';
 import {
   baseName,
   type DroppedFile,
@@ -6,11 +6,12 @@ import {
   type NestedPath,
   type ProjectFiles,
   type ReadingSettings,
+  type Recognised,
   type UserScript,
 } from 'grafs';
 import { count } from '../format.js';
 import { hasUnsaved, pending, resetChanges } from './changes.js';
-import { client } from './client.js';
+import { client, type View } from './client.js';
 import { draftFrom } from './drafts.js';
 import { offerToInstall } from './game.js';
 import { failedTo, inTurn, notice, runJob, tell } from './jobs.js';
@@ -23,6 +24,9 @@ import { givenScript, isScript, loadScripts, mainScript } from './scripts.js';
 import { activeRow, select } from './selection.js';
 import { gameFolder, level, place, question, readers, recognised, screen, typed, workspace } from './session.js';
 import { subject } from './workbench.js';
+
+/** Up to so many files are looked through for archives before they are shown. */
+const SURVEYED_FIRST = 200;
 
 /** Runs `action`, unless the user would rather keep their unsaved changes. Those that are still being made count too. */
 export async function afterDiscarding(action: () => void): Promise<void> {
@@ -63,15 +67,37 @@ export function closeWorkspace(): void {
 /** Makes `files` the open ones, once they have been read. `adopt` makes the rest of the state fit them. */
 async function load(files: ProjectFiles, options: JobOptions, adopt: () => void): Promise<true> {
   const view = { files, edits: { changes: [], readers: new Map() } };
-  const found = await client.call('survey', undefined, options, view);
+  const isQuick = files.files.length <= SURVEYED_FIRST;
+  const found = isQuick ? await client.call('survey', undefined, options, view) : [];
   const listing = await client.call('list', { place: [] }, options, view);
   batch(() => {
     adopt();
     workspace.value = files;
-    recognised.value = new Map(found.map((file) => [file.path, file]));
+    recognised.value = byPath(found);
     show([{ place: [], listing, ground: '' }]);
   });
+  if (!isQuick) surveyMeanwhile(view);
   return true;
+}
+
+function byPath(found: Recognised[]): Map<string, Recognised> {
+  return new Map(found.map((file) => [file.path, file]));
+}
+
+/** A browser takes a millisecond or more to open each file, so a large game is on show before its archives are known. */
+function surveyMeanwhile(view: View): void {
+  const controller = new AbortController();
+  const stop = effect(() => {
+    if (workspace.value !== view.files) controller.abort();
+  });
+  client
+    .call('survey', undefined, { signal: controller.signal }, view)
+    .then((found) => {
+      recognised.value = byPath(found);
+    })
+    // Each file still says what it is when it is selected.
+    .catch(() => {})
+    .finally(stop);
 }
 
 /** Reads everything again, and returns to the archive that was open or that had failed to open. */

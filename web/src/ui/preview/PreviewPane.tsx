@@ -1,7 +1,7 @@
 import { baseName, type EntryTarget, type Preview } from 'grafs';
 import { File, Lock, MousePointerClick } from 'lucide-preact';
 import type { JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { byteSize, count, hex } from '../../format.js';
 import { client } from '../../state/client.js';
 import { can } from '../../state/edit.js';
@@ -50,21 +50,29 @@ export function PreviewPane(): JSX.Element {
 function EntryPreview({ row, wanted, onMode }: { row: Row; wanted: Mode; onMode(mode: Mode): void }): JSX.Element {
   const [part, setPart] = useState<string>();
   const version = contentKey(row);
+  // The grid follows its own edits. A new preview would convert the whole table again for each string.
+  const settled = useRef({ version, isTable: false });
+  if (!settled.current.isTable) settled.current.version = version;
   const { value: preview, problem } = useAnswer(
     queue,
     () => client.call('preview', { place: place.value, path: row.path, part }),
-    [version, part, level.value?.listing],
+    [settled.current.version, part, level.value?.listing],
   );
   const media = preview?.media;
   const isReplaced = row.change?.kind === 'replace';
   const mode = !media ? 'hex' : wanted === 'both' && !isReplaced ? 'media' : wanted;
   const isTable = preview?.convertsTo === '.po';
+  settled.current.isTable = isTable;
   const parts = isTable ? undefined : preview?.parts;
   const target = { place: place.value, path: row.path, part: parts?.shown };
   useLayoutEffect(() => {
     shownPart.value = parts?.shown;
   }, [parts?.shown]);
-  const facts = [media?.title ?? preview?.format, byteSize(row.size), ...detailsOf(preview)]
+  const facts = [
+    media?.title ?? preview?.format,
+    byteSize(row.size),
+    ...(row.change?.content ? [] : detailsOf(preview)),
+  ]
     .filter(Boolean)
     .join(' · ');
   return (
