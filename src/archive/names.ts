@@ -27,3 +27,9 @@ export function encodingNotes(entries: readonly RawEntry[], encoding: Encoding):
   const advice = "--encoding reads them in the game's code page, such as windows-1252 or shift_jis";
   return [`some names are not UTF-8, such as "${safePath(escaped.name)}"; ${advice}`];
 }
+
+/** A context's `shareName`, for names that are likely to be read in this order. */
+export function nameSharer(knownAt: (index: number) => string | undefined): (name: string) => string {
+  let shared = 0;
+  return (name) => (name === knownAt(shared) ? (knownAt(shared++) as string) : name);
+}

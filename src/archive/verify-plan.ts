@@ -5,6 +5,7 @@ import { ContentReader } from './content.js';
 import type { Entry, RawEntry } from './entry.js';
 import { type Directory, hasNewName, type Item } from './format.js';
 import { readFramed } from './frame.js';
+import { nameSharer } from './names.js';
 import { foldPath } from './paths.js';
 import type { Plan } from './plan.js';
 import { type JobOptions, Meter, totalSize } from './progress.js';
@@ -23,8 +24,7 @@ export interface Written {
 export async function verifyPlan(plan: Plan, written: Written, options: JobOptions = {}): Promise<void> {
   const { original, expected } = plan;
   const { fileName, folder } = written;
-  let shared = 0;
-  const shareName = (name: string): string => (name === expected[shared]?.name ? expected[shared++].name : name);
+  const shareName = nameSharer((index) => expected[index]?.name);
   const context = { ...original.context, fileName, folder, signal: options.signal, shareName };
   try {
     // The entries' paths follow from their names, which are compared, so the directory alone is read.

@@ -111,10 +111,15 @@ async function openFile(path: string, options: OpenOptions, name: string = path)
   return { source, folder, context: { ...context, fileName: basename(path), close } };
 }
 
-export async function openLoaded(path: string, options: OpenOptions, name?: string): Promise<Archive> {
+export async function openLoaded(
+  path: string,
+  options: OpenOptions,
+  name?: string,
+  shareName?: ReadContext['shareName'],
+): Promise<Archive> {
   const { source, context } = await openFile(path, options, name);
   try {
-    return await openInContext(source, context, options);
+    return await openInContext(source, { ...context, shareName }, options);
   } catch (error) {
     context.close();
     throw error;

@@ -12,7 +12,8 @@ function extraction(count: number): Extraction {
 }
 
 const EXTRACTIONS = [0, 1, 500, 3001].map(extraction);
-const sourceOf = (chunks: Iterable<Uint8Array>): MemorySource => new MemorySource(concatBytes([...chunks]));
+const sourceOf = (chunks: Iterable<Uint8Array>): MemorySource =>
+  new MemorySource(concatBytes(Array.from(chunks, (chunk) => chunk.slice())));
 const TEXT = new TextDecoder().decode(sourceOf(serialiseRecord(EXTRACTIONS)).read());
 
 test.each([

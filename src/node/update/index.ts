@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isEmptyChange, requireObject } from '../../archive/index.js';
+import { isEmptyChange, nameSharer, requireObject } from '../../archive/index.js';
 import { removedEntries, type Workspace, withWorkspace } from '../../commit/index.js';
 import { collectEdits } from '../../road/edits/collect.js';
 import { FolderRecord } from '../../road/record/folder-record.js';
@@ -77,8 +77,10 @@ async function update(
   workspace?: Workspace,
 ): Promise<UpdateResult> {
   const record = folder && options.record !== false ? new FolderRecord(folder) : undefined;
-  const loaded = await loadOptions(withRecorded(options, record?.extractionFor(basename(name))?.options));
-  const archive = await openLoaded(input, loaded, name);
+  const extraction = record?.extractionFor(basename(name));
+  const loaded = await loadOptions(withRecorded(options, extraction?.options));
+  const shareName = nameSharer((index) => extraction?.files[index]?.path);
+  const archive = await openLoaded(input, loaded, name, shareName);
   const surroundings = new Surroundings(loaded);
   const recordScratch = new DiskScratch();
   try {
@@ -97,7 +99,7 @@ async function update(
         versionOf: () => versionOf(input),
         inBackups: (path) => contentsInBackups(input, path, loaded),
         removedFrom: async () => removed,
-        isAnotherFile: (extraction) => isFromAnotherFile(extraction, input, options.folder as string),
+        isAnotherFile: (each) => isFromAnotherFile(each, input, options.folder as string),
       },
       record,
     );

@@ -1,5 +1,5 @@
 import { foldPath } from '../../archive/index.js';
-import { GrafsError, type Scratch, type Source } from '../../io/index.js';
+import { GrafsError, JoinedSource, type Scratch, type Source } from '../../io/index.js';
 import type { EditedFolder } from '../edits/folder.js';
 import { History } from './history.js';
 import { parseRecord, serialiseFiles, serialiseRecord } from './json.js';
@@ -14,7 +14,7 @@ export class FolderRecord {
   private readonly name: string;
   private readonly saved: SavedContent;
   private readonly histories = new Map<Extraction, History>();
-  private readonly parked = new Map<Extraction, Source[]>();
+  private readonly parked = new Map<Extraction, Source>();
 
   constructor(folder: EditedFolder, prefix = '') {
     this.prefix = prefix;
@@ -56,10 +56,8 @@ export class FolderRecord {
   /** Moves the lines out of memory. The record can still learn versions and be saved, but has no lines to ask about. */
   park(scratch: Scratch): void {
     for (const extraction of this.extractions) {
-      this.parked.set(
-        extraction,
-        Array.from(serialiseFiles(extraction.files), (run) => scratch.keep(run)),
-      );
+      const runs = Array.from(serialiseFiles(extraction.files), (run) => scratch.keep(run));
+      this.parked.set(extraction, new JoinedSource(this.name, runs));
       extraction.files.length = 0;
     }
   }

@@ -51,17 +51,20 @@ function parseInPieces(source: Source): ReturnType<typeof JSON.parse> {
   return record;
 }
 
-/** The record's JSON in pieces. `parked` has what `serialiseFiles` gave for lines that have left memory since. */
+/**
+ * The record's JSON in pieces. `parked` has what `serialiseFiles` gave for lines that have left memory since, and its
+ * pieces are valid only until the next.
+ */
 export function* serialiseRecord(
   extractions: readonly Extraction[],
-  parked?: ReadonlyMap<Extraction, readonly Source[]>,
+  parked?: ReadonlyMap<Extraction, Source>,
 ): Generator<Uint8Array> {
   const encoder = new TextEncoder();
   yield encoder.encode(`{"version":${VERSION},"extractions":[`);
   for (const [index, extraction] of extractions.entries()) {
     const { files, ...rest } = extraction;
     yield encoder.encode(`${index > 0 ? ',' : ''}${JSON.stringify(rest).slice(0, -1)},"files":[`);
-    for (const run of parked?.get(extraction) ?? []) yield run.read();
+    yield* parked?.get(extraction)?.chunks() ?? [];
     yield* serialiseFiles(files);
     yield encoder.encode(']}');
   }
