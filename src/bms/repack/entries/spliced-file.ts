@@ -270,11 +270,9 @@ export class SplicedFile {
     const hasReserve = firstData !== undefined && reserve >= Math.max(this.unit, LEAST_RESERVE);
     // Where offsets count from the first entry, so does their alignment, wherever that entry comes to lie.
     const { offset = 0 } = this.own.map.blocks.find(isEntry)?.segment ?? {};
-    if (
-      base !== 0 &&
-      firstData !== undefined &&
-      pathTo(offset, ({ int, read }) => int === 0 && read.turn !== undefined)
-    ) {
+    const isRelative =
+      base !== 0 && pathTo(offset, ({ int, read }) => int === 0 && read.turn !== undefined) !== undefined;
+    if (isRelative && firstData !== undefined) {
       const rebase = (): void => {
         this.base = this.out.size;
       };
@@ -291,7 +289,8 @@ export class SplicedFile {
     )) {
       while (index < data.length && endOf(data[index]) <= block && data[index].start < block) index++;
       const start = data[index]?.start <= block && this.isLeading(data[index].start, block) ? data[index].start : block;
-      if (!rows.overlaps(block, 1) && !(hasReserve && start === firstData)) this.steps.push(this.padding(start, block));
+      if (!rows.overlaps(block, 1) && !((hasReserve || isRelative) && start === firstData))
+        this.steps.push(this.padding(start, block));
     }
     if (
       this.unit > 1 &&

@@ -38,7 +38,8 @@ export function evidenceOf(bytes: Uint8Array): number {
 export function slotCost({ read, length, hint, strip }: Slot): number {
   const place = strip.samples.length === 0 ? strip.place() : undefined;
   // A few bytes that are all that follows the data are seldom anything else.
-  if (place && strip.length === length && endOf(place) === place.space.size) return -4;
+  const isFooter = place && strip.length === length && endOf(place) === place.space.size;
+  if (isFooter && (length < 4 || evidenceOf(rowsOf(strip)[0]) > 16)) return -4;
   const fit = read?.length === length ? 0 : strip.reads.length === 0 || length > 4 ? 2 : 5;
   return fit + (strip.cost ?? 0) + (hint === 'checksum' || hint === 'hash' || hint === 'name-hash' ? -4 : hint ? 2 : 0);
 }

@@ -91,6 +91,8 @@ export function judgeLoneField(
     return value >= entries.length + others.length && value > 2 && !read?.turn
       ? { slot, dependsOn: 'count', look: 'a count' }
       : undefined;
+  if (hint === 'sectors' || hint === 'blocks')
+    return value > 1 && value * 256 <= (slot.place() as Range).space.size ? leftover('a size') : undefined;
   if (hint === 'size' || hint === 'largest' || hint === 'offset')
     return value > sumOf([...entries, ...others], ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
       ? leftover('a size')
@@ -100,7 +102,7 @@ export function judgeLoneField(
   const endsFile = start + slot.length === space.size;
   const isRoundFloat = isFloat(bytes, little) && bytes[little ? 0 : 3] === 0;
   // Versions and flags are small or round, where a 16-bit checksum is seldom either.
-  const isOddShort = slot.length === 2 && surprise(value) > 13 && !isText(bytes);
+  const isOddShort = slot.length === 2 && surprise(value) > 11 && !isText(bytes);
   if (hint || isSignature || isRoundFloat || (slot.length < 4 && !endsFile && !isOddShort)) return undefined;
   const digests = [...latin1Text(rows[0]).matchAll(/[\da-f]{32,}/gi)].filter(([text]) => /\d.*[a-f]/i.test(text));
   if (digests.some(({ 0: text, index }) => index <= slot.at && slot.at < index + text.length))

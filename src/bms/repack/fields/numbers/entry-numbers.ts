@@ -205,7 +205,10 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     const matched = values.flatMap((value, at) => (predict(measured[at]) === value ? at : []));
     // Skipped bytes that are mostly zero are padding, into which a neighbour's field reaches now and then.
     if (!slot.read && matched.length < values.length - (values.length > 3 ? 1 : 0)) return undefined;
-    const evidence = evidenceIn(matched.map((at) => values[at])) - (values.length - matched.length);
+    // The zero that stands for no neighbour speaks for a link, but says nothing about the other values.
+    const telling = matched.filter((at) => !Number.isNaN(measured[at]));
+    const ofZero = telling.length < matched.length ? 4 : 0;
+    const evidence = ofZero + evidenceIn(telling.map((at) => values[at])) - (values.length - matched.length);
     const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
     const score = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
     if (score < POSSIBLE) return undefined;

@@ -33,10 +33,11 @@ export function endOfRange(bounds: Range, cost: number): Landmark {
 /** The stretches in which one loop read the entries' records. */
 function tablesIn({ space, reads }: SpaceUsage): Range[] {
   const tables = new Map<number, Range>();
-  for (const read of reads) {
+  for (const [index, read] of reads.entries()) {
     if (!read.turn) continue;
-    // A loop may read from several tables, such as rows and a pool of names, so each statement's reach counts too.
-    for (const key of [-1 - read.turn.run.statement, ...(read.text ? [read.statement] : [])]) {
+    // A loop may also read from a pool of names, where one name follows another.
+    const isPooled = read.text && [-1, 1].some((side) => reads[index + side]?.statement === read.statement);
+    for (const key of [-1 - read.turn.run.statement, ...(isPooled ? [read.statement] : [])]) {
       const { start } = tables.get(key) ?? read;
       tables.set(key, { space, start, length: endOf(read) - start });
     }
@@ -73,7 +74,8 @@ export function landmarksOf(usage: SpaceUsage, sections: readonly Range[]): Land
   const bounded: [readonly Range[], number][] = [
     [sections.slice(0, MOST_TABLES), 0.5],
     [tablesIn(usage), 0.7],
-    [blocks, 1.2],
+    // Where each entry has a header, the distance between two of them is some entry's size, which may be chance.
+    [blocks, others.length > 3 && others.length >= data.length ? 3 : 1.2],
   ];
   for (const [ranges, cost] of bounded)
     for (const range of ranges) landmarks.push(startOf(range, cost), endOfRange(range, cost + 0.6));
