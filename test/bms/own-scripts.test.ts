@@ -78,6 +78,21 @@ describe.each(BUILT)('the script for $title', ({ id, bytes, parse }) => {
   });
 });
 
+it.each(['d/new.bin', 'd/other.bin', 'd/a much longer name.txt', 'abc'])(
+  'gives an ARF an entry named %s',
+  async (name) => {
+    const archive = await byScript('snowy-arf', buildArf(FILES));
+    const [added, old] = [noise(50, 9), archive.entries.map(({ path }) => path)];
+    const changes = { put: { [name]: added }, rename: [[old[3], `${name}2`]] as [string, string][], remove: [old[1]] };
+    const native = await openArchive((await updateArchive(archive, changes)).archive.read(), { format: 'snowy-arf' });
+    const paths = [...old.filter((_, index) => index !== 1 && index !== 3), name, `${name}2`];
+    expect(native.entries.map(({ path }) => path).sort()).toEqual(paths.sort());
+    expect([await native.read(name), await native.read(`${name}2`)].map(sha256)).toEqual(
+      [added, FILES[3].content].map(sha256),
+    );
+  },
+);
+
 const REAL = [
   ...samples('arf/').map((sample) => ({ ...sample, id: 'snowy-arf' })),
   ...samples('cry/').map((sample) => ({ ...sample, id: 'crytek-cgf' })),

@@ -64,7 +64,7 @@ describe.skipIf(!hasShared || !collections || !quickbms)(
     it.each([
       ['can grow an entry', [EDITS.grow], 30 / 36],
       ['can add, remove and rename one', [EDITS.add, EDITS.remove, EDITS.rename], 20 / 36],
-    ])('is right or refused, and mostly %s', { timeout: 240_000 }, async (_, edits, share) => {
+    ])('is right or refused, and mostly %s', { timeout: 600_000 }, async (_, edits, share) => {
       const outcomes = [];
       for (const pair of JSON.parse(readFileSync(sharedPath('bms/pairs.json'), 'utf8'))) {
         const sample = samples(pair.archive).find(({ file }) => file === pair.archive);

@@ -106,6 +106,23 @@ describe('a change of records', () => {
     expect(result[ARCHIVE]).toEqual(join(u32(3, 0x1234, 40, 3, 0x5678, 43, 4, 0xabcd00, 47, 3), 'onenew!two'));
   });
 
+  it('takes no tag for an encrypted name, where the script numbers the entries', async () => {
+    const script =
+      'get FILES long\nfor i = 0 < FILES\ngetdstring TAG 4\nget FLAGS long\nget OFFSET long\nget SIZE long\nlog "" OFFSET SIZE\nnext i';
+    const build = (...texts: string[]) =>
+      join(
+        u32(texts.length),
+        texts.map((_, at) => ['FILE', u32(7, 4 + texts.length * 16 + at * 3, 3)]),
+        texts,
+      );
+    const result = await update(
+      script,
+      { [ARCHIVE]: build('\0\0a', '\0\0b') },
+      { put: { '00000002.dat': join('\0\0c') } },
+    );
+    expect(result[ARCHIVE]).toEqual(build('\0\0a', '\0\0b', '\0\0c'));
+  });
+
   const secret = withExtraFields('', {
     entryField: { variable: 'NAME_HASH', width: 4, value: ({ name }) => filler(4, name.charCodeAt(4) * 2 + 1) },
   });

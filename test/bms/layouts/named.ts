@@ -15,9 +15,13 @@ import {
   times,
   u32,
   uint,
+  xored,
 } from './layout.js';
 
 const ROW = 'get OFFSET long\nget SIZE long\nlog NAME OFFSET SIZE';
+
+/** The first bytes of RC4's stream for the key "0123456789abcdef". */
+const RC4_STREAM = [...Buffer.from('84684059fd4ea09809f65a9e', 'hex')];
 
 /** A count, and rows that each start with a name in some form. */
 function namedBy(
@@ -82,6 +86,30 @@ function pooled(name: string, lines: string, order: (member: Member) => string |
 
 /** The ways to store names, and tables whose order or size depends on them. */
 export const NAMED_LAYOUTS: Layout[] = [
+  namedBy(
+    'names that a loop XORs with a rising key',
+    `get NAMESZ byte\ngetdstring NAME NAMESZ\nfor j = 0 < NAMESZ\ngetvarchr CHAR NAME j\nxmath CHAR "CHAR ^ (0x80 + j)"
+      putvarchr NAME j CHAR\nnext j`,
+    (name) =>
+      join(
+        uint(1, name.length),
+        xored(
+          join(name),
+          times(99, (at) => 0x80 + at),
+        ),
+      ),
+    (table) =>
+      xored(
+        table.take(table.uint(1)),
+        times(99, (at) => 0x80 + at),
+      ).toString(),
+  ),
+  namedBy(
+    'names of a fixed length under FileCrypt',
+    'encryption rc4 "0123456789abcdef"\nfilecrypt 1\ngetdstring NAME 12\nfilecrypt ""\nencryption "" ""',
+    (name) => xored(fixedName(name), RC4_STREAM),
+    (table) => new Reader(xored(table.take(12), RC4_STREAM)).name(),
+  ),
   namedBy(
     'names with a length',
     'get NAMESZ byte\ngetdstring NAME NAMESZ',

@@ -9,6 +9,7 @@ import { Solver } from '../solve/solver.js';
 import { type Field, Traced } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
 import { endOf, type Read, type Seek } from '../trace/trace.js';
+import { ScrambledNames } from './scrambled-names.js';
 
 /** A name as a record would store it. */
 export interface StoredName {
@@ -29,6 +30,7 @@ const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/
 /** Writes names in the way in which an archive's records hold them. */
 export class NameWriter {
   private readonly analysis: Analysis;
+  readonly scrambled: ScrambledNames | undefined;
   private readonly samples: EntryRecord[];
   private readonly separator: string | undefined;
   private readonly numberField: { statement: number; radix: number } | undefined;
@@ -37,6 +39,7 @@ export class NameWriter {
     const { listed } = analysis.usage.records;
     this.analysis = analysis;
     this.samples = listed.filter((_, index) => index % Math.ceil(listed.length / MOST_SAMPLES) === 0);
+    this.scrambled = ScrambledNames.find(analysis.usage, this.samples);
     const uses = (separator: string): boolean =>
       listed.some(({ nameReads }) => nameReads[0]?.text?.includes(separator));
     this.separator = ['\\', '/'].find(uses);
@@ -59,6 +62,7 @@ export class NameWriter {
 
   /** The parts of `name` that go into each of the record's name fields, unless the script adds something else to them. */
   split(record: EntryRecord, name: string): Map<Read, string> | undefined {
+    if (this.scrambled) return this.scrambled.readOf(record) && new Map();
     const groups: { at: number; listed: string; reads: Read[] }[] = [];
     for (const read of record.nameReads) {
       const { listed } = this.formsOf(read);
@@ -91,6 +95,7 @@ export class NameWriter {
   }
 
   write(record: EntryRecord, name: string, isForced: boolean): StoredName {
+    if (this.scrambled) return { text: name, patches: this.scrambled.write(record, name) };
     const { trace } = this.analysis.usage;
     const parts = this.split(record, name);
     const statement = record.nameReads[0]?.statement ?? record.segments[0]?.statement;

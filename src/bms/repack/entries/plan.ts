@@ -58,7 +58,7 @@ export class RecordPlanner {
       listIn(this.byFolder, folderOfPath(record.name)).push(record);
     }
     const byNumber: SortKey = (entry) => this.numbers.get(entry) ?? this.names.numberOf(entry.origin) ?? 0;
-    this.keys = listed[0].nameReads.length > 0 ? sortKeys(analysis) : [byNumber];
+    this.keys = listed[0].nameReads.length > 0 || this.names.scrambled ? sortKeys(analysis) : [byNumber];
   }
 
   /** `original` are the entries that `edit` refers to, in the order of the analysed trace's. */

@@ -37,7 +37,13 @@ export interface Rebase {
 
 export function currentEntry(origin: EntryRecord): CurrentEntry {
   const { name, nameReads, destination, segments } = origin;
-  return { origin, name, storedName: nameReads[0]?.text ?? name, destination, segments };
+  return {
+    origin,
+    name,
+    storedName: (!nameReads[0]?.isEncrypted && nameReads[0]?.text) || name,
+    destination,
+    segments,
+  };
 }
 
 export function unchanged({ records }: Usage): Rebase {

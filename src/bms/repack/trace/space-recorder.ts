@@ -14,7 +14,8 @@ import { AddressSpace, type Destination, type Event, endOf, type Seek, type Segm
 import { TurnWatcher } from './turn-watcher.js';
 
 /** More would not fit in the heap that Node and browsers allow by default. */
-const MOST_EVENTS = 3_000_000;
+const MOST_EVENTS = 8_000_000;
+const MOST_ENTRIES = 250_000;
 
 /** The half of a Recorder that follows bytes: which files there are, and what each memory file and entry was made from. */
 export abstract class SpaceRecorder {
@@ -82,6 +83,8 @@ export abstract class SpaceRecorder {
     const destination = { entry: target.entry, space: target.space, order: this.order, parts: [] };
     this.trace.destinations.push(destination);
     if (target.entry) this.trace.destinationOfEntry.set(target.entry, destination);
+    if (this.trace.destinationOfEntry.size > MOST_ENTRIES)
+      fail(`this edit needs every record followed, and the archive has more than ${MOST_ENTRIES}`, 'limit');
     return destination;
   }
 
