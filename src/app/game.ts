@@ -16,8 +16,9 @@ import {
   stagedGame,
   uninstallMod,
 } from '../mods/index.js';
-import type { Project } from './project.js';
-import { editOptions, stageAll } from './saving.js';
+import type { StagedGame } from '../road/stage-game.js';
+import { Project } from './project.js';
+import { catalogNotes, editOptions, hasBundle, stageAll } from './saving.js';
 import { nestedChanges } from './staging.js';
 import type { Download, DroppedFile } from './state.js';
 
@@ -43,19 +44,79 @@ export interface SavedIntoGame {
 /** Writes the unsaved changes over the user's files, with the verification and the backups of `grafs update`. */
 export async function saveIntoGame(project: Project, { folder }: InFolder, job: JobOptions): Promise<SavedIntoGame> {
   const staged = await stageAll(project, job);
-  const touched = new Set([...staged.archives.flat(), ...staged.writes.keys(), ...staged.deletions]);
+  const touched = touchedBy(staged);
   if (touched.size === 0) return { written: [], deleted: [], backups: [], notes: [] };
   const { files: own } = project.given;
   const known = own.filter(({ path }) => touched.has(path));
   const access = new HandleAccess(folder);
   const root = await findRoot(access, known.length > 0 ? known : own.slice(0, 1), folder.name);
+  const catalogs = hasBundle(staged) ? await unopenedCatalogs(access, root, own) : [];
+  if (catalogs.length === 0) {
+    const saved = await write(project, staged, folder, root, job);
+    return { ...saved, notes: [...saved.notes, ...(root === '' ? catalogNotes(project, staged) : [])] };
+  }
+  const prefix = root && `${root}/`;
+  const whole = movedBelow(project, prefix, catalogs);
+  const saved = await write(whole, await stageAll(whole, job), folder, '', job);
+  const isOwn = (path: string): boolean => !catalogs.some((catalog) => catalog.path === path);
+  return {
+    ...saved,
+    written: saved.written.flatMap(({ path, file }) => (isOwn(path) ? { path: path.slice(prefix.length), file } : [])),
+    deleted: [...staged.deletions],
+  };
+}
+
+function touchedBy({ archives, writes, deletions }: StagedGame): Set<string> {
+  return new Set([...archives.flat(), ...writes.keys(), ...deletions]);
+}
+
+/** Unity's catalogues of checksums at and above `root`, which must change with a bundle that was opened without them. */
+async function unopenedCatalogs(access: FolderAccess, root: string, own: DroppedFile[]): Promise<DroppedFile[]> {
+  const { CATALOG_NAME } = await import('../road/addressables/index.js');
+  const opened = new Set(own.map(({ path }) => joinPath(root, path)));
+  const found: DroppedFile[] = [];
+  for (let above = root; ; above = parentPath(above)) {
+    for (const { name } of await access.list(above)) {
+      const path = joinPath(above, name);
+      const file = CATALOG_NAME.test(name) && !opened.has(path) && (await access.get(path));
+      if (file instanceof Blob) found.push({ path, file });
+    }
+    if (above === '') return found;
+  }
+}
+
+/** The same work as seen from a folder further up, which holds `others` too. */
+function movedBelow({ given, edits }: Project, prefix: string, others: DroppedFile[]): Project {
+  const files = given.files.map(({ path, file }) => ({ path: prefix + path, file }));
+  const moved = new Project({ ...given, files: [...files, ...others] });
+  moved.setEdits({
+    readers: new Map(Array.from(edits.readers, ([key, reader]) => [prefix + key, reader])),
+    changes: edits.changes.map((change) => {
+      const { place, path, to } = change;
+      if (place.length > 0) return { ...change, place: [prefix + place[0], ...place.slice(1)] };
+      return { ...change, path: prefix + path, to: to && prefix + to };
+    }),
+  });
+  return moved;
+}
+
+async function write(
+  project: Project,
+  staged: StagedGame,
+  folder: FileSystemDirectoryHandle,
+  root: string,
+  job: JobOptions,
+): Promise<SavedIntoGame> {
+  const touched = touchedBy(staged);
+  const known = new Map(project.given.files.map(({ path, file }) => [path, file]));
+  const access = new HandleAccess(folder);
   const files = new BrowserFileSystem(access, folder.name).at(root);
   const { backups, changed } = await withWorkspace(files, job, async (workspace) => {
     const inputs: [string, { stamp: string }][] = [];
     for (const path of touched) {
       const stat = await files.stat(path);
-      const opened = known.find((each) => each.path === path);
-      if (stat && !(opened && isSameFile(await access.get(joinPath(root, path)), opened.file))) {
+      const opened = known.get(path);
+      if (stat && !(opened && isSameFile(await access.get(joinPath(root, path)), opened))) {
         const hint = 'Nothing was written. Open the folder again.';
         throw new GrafsError('conflict', 'it is not the file that you opened', { file: files.nameOf(path), hint });
       }

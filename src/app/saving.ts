@@ -25,9 +25,22 @@ export async function stageAll(project: Project, job: JobOptions): Promise<Stage
   return stageGame(await project.openStored(), nestedChanges(changes), editOptions(project, job));
 }
 
+export function hasBundle({ writes }: StagedGame): boolean {
+  return [...writes.values()].some((content) => content.startsWith('UnityFS'));
+}
+
+/** A browser sees only the files that it was given, so it cannot tell whether a catalogue lies above a lone bundle. */
+export function catalogNotes({ given }: Project, staged: StagedGame): string[] {
+  if (given.isFolder || !hasBundle(staged)) return [];
+  return [
+    'If this bundle lies below StreamingAssets/aa, the game checks it against a catalogue there. Open the game’s whole folder to have that updated too.',
+  ];
+}
+
 /** Builds and verifies the new archives. The user's files are only read. */
 export async function save(project: Project, _: undefined, job: JobOptions): Promise<Saved> {
-  const { writes, deletions, verify, summary } = await stageAll(project, job);
+  const staged = await stageAll(project, job);
+  const { writes, deletions, verify, summary } = staged;
   if (deletions.length > 0) {
     const hint = 'Save into the game, make a mod, or take that change back.';
     throw new GrafsError('refused', 'a download cannot remove or rename a file of the folder', {
@@ -39,7 +52,7 @@ export async function save(project: Project, _: undefined, job: JobOptions): Pro
   const paths = [...writes.keys()];
   await project.requireUnchanged(paths);
   const download = paths.length > 0 ? await bundle(writes, '-edited', job) : undefined;
-  return { paths, download, notes: summary.notes };
+  return { paths, download, notes: [...summary.notes, ...catalogNotes(project, staged)] };
 }
 
 /** One file by itself, or several as a ZIP that is named after the first. */

@@ -1,5 +1,9 @@
 import { pathToFileURL } from 'node:url';
+import { crc32 } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { serialized, textAsset } from '../assets/unity/fixtures.js';
+import { buildBundle } from '../formats/engines/unity.js';
+import { bytesOf, le32 } from '../support/bytes.js';
 import { eventually, useApp } from './app.js';
 import { CHROMIUM } from './chromium.js';
 import { arfContents, arfOf } from './fixtures.js';
@@ -62,6 +66,27 @@ describe.skipIf(!CHROMIUM)('a game’s folder, in Chromium', { timeout: 180_000 
     await button('Restore').click();
     await news.getByText('Restored data/main.arf').waitFor();
     expect(await written()).toEqual(CONTENTS);
+  });
+
+  it('updates Unity’s catalogue above a bundle that was opened alone', async () => {
+    const [older, newer] = ['first', 'the second'].map((text) => serialized([textAsset('story', text)]));
+    const bundle = buildBundle([{ name: 'CAB-1', content: older }]);
+    const { page, box, drop, inside, replace, notice, saveIntoGame, written } = await game();
+    box.write({
+      'Game/aa/Windows/a.bundle': bundle,
+      'Game/aa/catalog.bin': bytesOf([0x0de38942, 2, 0, 0, 8, 12, crc32(older), bundle.length, 0].map(le32)),
+      'CAB-1': newer,
+    });
+    await copyToPicked(page, box, 'Game');
+    await drop(['Game/aa/Windows/a.bundle']);
+    await inside('a.bundle');
+    await replace('CAB-1', 'CAB-1');
+    await saveIntoGame();
+    await notice.getByText('Backup: aa/catalog.bin.bak').waitFor();
+    await inside('a.bundle');
+    await written();
+    const sums = new Uint32Array(box.read('Game/aa/catalog.bin').buffer).slice(6, 8);
+    expect([...sums]).toEqual([crc32(newer), box.read('Game/aa/Windows/a.bundle').length]);
   });
 
   it('writes nothing into a folder that holds another version, and keeps the changes', async () => {

@@ -89,7 +89,8 @@ function captions(version) {
 export function mo(pairs) {
   const strings = [0, 1].flatMap((column) => pairs.map((pair) => bytesOf(pair[column], '\0')));
   const dataStart = 28 + 16 * pairs.length;
-  const rows = strings.map(({ length }, index) => [le32(length - 1), le32(dataStart + starts(strings)[index])]);
+  const offsets = starts(strings);
+  const rows = strings.map(({ length }, index) => [le32(length - 1), le32(dataStart + offsets[index])]);
   return bytesOf([0x950412de, 0, pairs.length, 28, 28 + 8 * pairs.length, 0, 0].map(le32), rows, strings);
 }
 
