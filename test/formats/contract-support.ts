@@ -1,9 +1,8 @@
 import { expect } from 'vitest';
 import { bidOf, checksumOf, Meter } from '../../src/archive/index.js';
-import { store as storeContent } from '../../src/archive/store.js';
+import { Storer } from '../../src/archive/store.js';
 import { formats } from '../../src/catalogue/index.js';
 import { folderOf, GrafsError, MemorySource, openArchive } from '../../src/index.js';
-import { MEMORY_SCRATCH } from '../../src/io/index.js';
 
 // `files` is always an archive's bytes by file name, the one to open first.
 
@@ -64,7 +63,7 @@ export function expectBounded(found, files) {
 /** Shared code skips the writer when nothing changed. This does not, so that a writer which loses a byte shows. */
 export function rewriteUnchanged(archive) {
   const items = archive.entries.map((entry) => ({ operation: 'keep', name: entry.name, entry }));
-  const store = (content, recipe, original) =>
-    storeContent(content, recipe, original, MEMORY_SCRATCH, new Meter('', 0, {}));
-  return archive.directory.write({ items, removed: [], store, checksum: checksumOf });
+  const storer = new Storer([], archive.context, new Meter('', 0, {}));
+  const [store, storeBlocks] = [storer.store.bind(storer), storer.storeBlocks.bind(storer)];
+  return archive.directory.write({ items, removed: [], store, storeBlocks, checksum: checksumOf });
 }
