@@ -1,14 +1,18 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 
 /** Loading the optional native package costs as much as unpacking this much without it. */
 const WORTH_LOADING_BYTES = 4_000_000;
 const SIZE_BYTES = 4;
+/** Its results wait to be collected, some 40 MB on each thread. More threads would break the promise on memory. */
+const MOST_CORES = 2;
 
 let unpackedBytes = 0;
 let library: { uncompressSync(data: Uint8Array): Uint8Array } | null | undefined;
 let framed = Buffer.alloc(0);
 
 function load(): typeof library {
+  if (availableParallelism() > MOST_CORES) return null;
   try {
     return createRequire(import.meta.url)('lz4-napi');
   } catch {

@@ -6,6 +6,7 @@ const spec = { name: 'lz4' };
 /** Large enough for the optional package to be worth loading. */
 const PLAIN = Buffer.alloc(5_000_000, Array.from({ length: 9000 }, (_, index) => (index * index) % 977).join(' '));
 
+vi.mock('node:os', async (original) => ({ ...(await original<object>()), availableParallelism: () => 2 }));
 afterEach(() => vi.doUnmock('node:module'));
 
 test.each([true, false])('LZ4 gives the same results where the optional package is installed: %s', async (has) => {
