@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { exampleArchives } from './example-archives.js';
 import { exampleGame } from './example-game.js';
+import { exampleUnknown } from './example-unknown.js';
 
 // What `npm start` runs: extract, edit and repack, on archives of our own making.
 const CLI = fileURLToPath(new URL('../dist/cli/grafs.cjs', import.meta.url));
@@ -19,7 +20,11 @@ function grafs(...args: string[]): void {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-for (const [name, bytes] of Object.entries({ ...(await exampleArchives()), ...(await exampleGame()) })) {
+for (const [name, bytes] of Object.entries({
+  ...(await exampleArchives()),
+  ...(await exampleGame()),
+  ...(await exampleUnknown()),
+})) {
   mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), bytes);
 }

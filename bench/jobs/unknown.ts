@@ -1,8 +1,10 @@
 import { appendFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { deflateSync, gzipSync } from 'node:zlib';
 import { allowance, grafs, hasProgram, type Job, shell } from '../harness.js';
 import { compressible, MB, makeFiles, noise } from '../inputs.js';
 
+const PUBLIC_SCRIPTS = process.env.GRAFS_PUBLIC_SCRIPTS && resolve(process.env.GRAFS_PUBLIC_SCRIPTS);
 const SCAN_BYTES_A_SECOND = 400 * MB;
 const NAME_BYTES = 24;
 const ROW_BYTES = NAME_BYTES + 8;
@@ -59,4 +61,35 @@ const identify: Job = {
   },
 };
 
-export default [scan, guess('10 MB', 500, 20_000, 2), guess('4 GB', 2000, 2 * MB, 10), identify] satisfies Job[];
+/** Small numbers give the most false leads, and with no layout the search spends all of its effort. */
+const noLayout: Job = {
+  title: 'guess at 10 MB of small numbers, with no layout',
+  target: 1,
+  prepare() {
+    writeFileSync(
+      'numbers',
+      noise(10 * MB, 1).map((byte, at) => (at % 4 < 2 ? byte : 0)),
+    );
+    const command = (grafs('guess', 'numbers').run as string[]).map((word) => `"${word}"`).join(' ');
+    return { ours: shell('grafs', `${command}; [ $? = 1 ]`), peers: [allowance(2)] };
+  },
+};
+
+const finder: Job = {
+  title: 'search the public scripts for a file that none reads',
+  target: 1,
+  prepare() {
+    if (!PUBLIC_SCRIPTS) return 'it needs GRAFS_PUBLIC_SCRIPTS';
+    writeFileSync('archive', Buffer.concat([Buffer.from('BNCH\x10\0\0\0'), noise(10 * MB, 1)]));
+    return { ours: grafs('identify', 'archive', '--scripts', PUBLIC_SCRIPTS), peers: [allowance(1)] };
+  },
+};
+
+export default [
+  scan,
+  guess('10 MB', 500, 20_000, 2),
+  guess('4 GB', 2000, 2 * MB, 10),
+  noLayout,
+  identify,
+  finder,
+] satisfies Job[];

@@ -19,7 +19,7 @@ import type { Subject } from './subject.js';
 export const BELIEVED_BITS = 40;
 /** How much of it must be about where the entries are. The rest may only show that there are rows. */
 const PLACING_BITS = 16;
-const LEAST_COVERAGE = 0.7;
+const LEAST_COVERAGE = 0.75;
 const UNPACKED_LAYOUTS = 4;
 const COMPARED_LAYOUTS = 10;
 

@@ -1,5 +1,7 @@
 import { type FileType, fileTypeOf, looksLikeText } from '../io/file-types.js';
 import { baseName, splitExtension } from '../io/index.js';
+import { lengthOfKnownFile } from '../scan/lengths/index.js';
+import { Peek } from '../scan/peek.js';
 import { describeLayout, evidenceFor } from './describe.js';
 import { findLayouts, isBelievable } from './find-layouts.js';
 import { type Entries, type Layout, rankOf } from './layout.js';
@@ -33,6 +35,8 @@ export interface Guess {
 /** How many numbers a search may read: at first and in a table that had to be unscrambled, and at most. */
 const READS = { quick: 5e6, whole: 32e6 };
 const SURE_BITS = 90;
+/** With this much evidence, no other way of seeing the file is tried. */
+const ENOUGH_BITS = 65;
 const MOST_COMPANIONS = 3;
 const MOST_SEARCHED_FILES = 3;
 const SCRIPTS_TRIED = 4;
@@ -74,7 +78,7 @@ export async function searchFile(
   const head = opened.read(0, 4096);
   const type = fileTypeOf(head);
   const isOrdinary = type !== undefined && type.kind !== 'archive';
-  if (opened.size < 16) return { opened, layouts: [], type };
+  if (opened.size < 16 || (isOrdinary && isWholly(type, opened))) return { opened, layouts: [], type };
   const layouts: Layout[] = [];
   for await (const [subject, reads] of subjectsOf(opened, specimen, given)) {
     // Lets a caller's cancel button be heard.
@@ -94,9 +98,14 @@ export async function searchFile(
       ),
     );
     layouts.sort((a, b) => rankOf(b) - rankOf(a));
-    if (layouts.length > 0 && isBelievable(layouts[0]) && rankOf(layouts[0]) >= SURE_BITS) break;
+    if (layouts.length > 0 && isBelievable(layouts[0]) && rankOf(layouts[0]) >= ENOUGH_BITS) break;
   }
   return { opened, layouts, type };
+}
+
+/** Whether a file is all of one ordinary type, and not an archive that starts with such an entry. */
+function isWholly({ kind }: FileType, { source }: Region): boolean {
+  return kind === 'program' || kind === 'document' || lengthOfKnownFile(new Peek(source, 0)) === source.size;
 }
 
 function startsWithEntry({ offsets, sizes }: Entries): boolean {

@@ -44,12 +44,15 @@ export async function describeFile(input: Input, options: OpenOptions = {}): Pro
 export async function identityOf(
   path: string,
   source: Pick<Source, 'size' | 'head'>,
-  options: OpenOptions,
+  options: OpenOptions & { isThorough?: boolean },
   read: () => Promise<Recognition>,
 ): Promise<Identity> {
   const { size } = source;
   const head = source.head(IDENTIFIED_BYTES);
-  const mayBeArchive = options.format || !isPlainlyItself(head, path) || formats.matching({ head, path }).length > 0;
+  const mayBeArchive =
+    options.format ||
+    !isPlainlyItself(head, path, size, options.isThorough ?? true) ||
+    formats.matching({ head, path }).length > 0;
   const { format, archive, error, bid }: Recognition = mayBeArchive ? await read() : {};
   archive?.close();
   if (format && (archive || !options.format)) {

@@ -29,12 +29,16 @@ const KINDS_BY_MIME: [RegExp, FileKind][] = [
 
 const TEXT_EXTENSIONS = /^\.(txt|json|xml|ini|cfg|csv|lua|js|html?|md|ya?ml|po|log|py|rpy|gd|glsl|hlsl|shader|h|c|cs)$/;
 
-/** Whether a file is just what its extension says, so that no archive format need be asked. */
-export function isPlainlyItself(head: Uint8Array, path: string): boolean {
+/** An archive with no header starts as its first entry does. One that is also misnamed is not looked for below this size. */
+const SMALL_BYTES = 2 ** 16;
+
+/** Whether a file is just what it starts as, so that no archive format need be asked. */
+export function isPlainlyItself(head: Uint8Array, path: string, size: number, isThorough: boolean): boolean {
   const extension = splitExtension(path)[1].toLowerCase();
   const type = fileTypeOf(head);
   if (!type) return TEXT_EXTENSIONS.test(extension) && head.length > 0 && looksLikeText(head);
-  return `.${type.extension}` === extension && !['archive', 'program', 'compressed'].includes(type.kind);
+  const isBelieved = `.${type.extension}` === extension || (size < SMALL_BYTES && !isThorough);
+  return isBelieved && !['archive', 'program', 'compressed'].includes(type.kind);
 }
 
 /** Names an asset or an ordinary file from its first IDENTIFIED_BYTES. */

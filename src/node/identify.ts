@@ -17,7 +17,7 @@ export async function* identifyFiles(paths: readonly string[], options: FileOpti
     try {
       // A file that cannot be read is left to the usual opening, which says why.
       const { size, head } = ifPossible(() => startOf(path, buffer, isNamed)) ?? { size: 0, head: NO_BYTES };
-      yield await identityOf(path, { size, head: () => head }, loaded, () => recogniseFile(path, choice));
+      yield await identityOf(path, { size, head: () => head }, choice, () => recogniseFile(path, choice));
     } catch (error) {
       if (!(error instanceof GrafsError) || error.code === 'usage') throw error;
       yield { path, size: 0, format: null, problem: error.reason, isUnreadable: true };

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { exampleArchives } from '../../examples/example-archives.js';
 import { exampleGame } from '../../examples/example-game.js';
+import { exampleUnknown } from '../../examples/example-unknown.js';
 import { COMMANDS } from '../../src/cli/commands.js';
 import { sandbox } from '../support/cli.js';
 
@@ -18,7 +19,7 @@ const blocksOf = (page) =>
   [...textOf(page).matchAll(/^```(\w*)\n(.*?)^```$/gms)].map(([, language, body]) => ({ language, body }));
 const having = (language) => pages.filter((page) => blocksOf(page).some((block) => block.language === language));
 
-const examples = { ...(await exampleArchives()), ...(await exampleGame()) };
+const examples = { ...(await exampleArchives()), ...(await exampleGame()), ...(await exampleUnknown()) };
 for (const name of readdirSync(join(root, 'scripts'))) examples[`scripts/${name}`] = textOf(join('scripts', name));
 
 describe('examples', () => {

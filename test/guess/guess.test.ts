@@ -146,7 +146,7 @@ test.each([
 test('the command writes a script, exits with 1 for no layout, and never writes over an archive', async () => {
   const { data } = await buildArchive(formatWith({}), 1);
   const box = sandbox({ 'a.pac': data, 'b.pac': data, 'noise.bin': noise(3000) });
-  expect(box.grafs('guess', 'a.pac', '-o', 'pac.bms')).toMatchObject({ status: 0, out: '' });
+  expect(box.grafs('guess', 'a.pac', '-o', 'pac.bms')).toMatchObject({ status: 0, err: '' });
   expect(box.text('pac.bms')).toMatch(/^# Guessed by grafs from a.pac \(sure\)/);
   expect(box.grafs('guess', 'noise.bin')).toMatchObject({
     status: 1,

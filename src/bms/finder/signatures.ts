@@ -85,8 +85,14 @@ function openingDemands(statements: readonly Statement[]): Demand[] {
     } else if (STILL.has(command)) {
       for (const changed of command === 'string' || command === 'endian' ? args : args.slice(0, 1))
         fields.set(nameOf(changed), undefined);
+    } else if (command === 'for' && args.length === 5 && /^(<|<=|to)$/.test(nameOf(args[3]))) {
+      limit(args[4]);
+      // A script with no signature has to be tried on every file, so its first entry is worth following it to.
+      if (statements.some((each) => each.command === 'idstring')) break;
+      fields.set(nameOf(args[0]), undefined);
     } else {
-      if (command === 'for' && args.length === 5 && /^(<|<=|to)$/.test(nameOf(args[3]))) limit(args[4]);
+      if (command === 'log' && args.length === 3) args.slice(1).forEach(limit);
+      if (command === 'clog' && args.length === 4) args.slice(1, 3).forEach(limit);
       break;
     }
   }

@@ -86,10 +86,10 @@ export function readUntil(machine: Machine, file: ScriptFile, delimiter: number)
 export function readBits(machine: Machine, file: ScriptFile, count: number): Value {
   if (count > machine.bits) {
     checkLength(count / 8);
-    const bytes: number[] = [];
-    for (let left = count; left > 0; left -= 8) bytes.push(readSmall(machine, file, Math.min(left, 8)));
     machine.charge(count * 8);
-    return new Bytes(Uint8Array.from(bytes));
+    const bytes = new Uint8Array(Math.ceil(count / 8));
+    for (let at = 0; at < bytes.length; at++) bytes[at] = readSmall(machine, file, Math.min(count - 8 * at, 8));
+    return new Bytes(bytes);
   }
   const first = readSmall(machine, file, Math.min(count, 32));
   if (count <= 32) return machine.bits === 32 ? first | 0 : first;

@@ -1,7 +1,7 @@
 import { guessFiles } from '../../node/guess.js';
 import { defineCommand } from '../command.js';
 import { JSON_OPTION } from '../options.js';
-import { output, tell, json as toJson } from '../terminal.js';
+import { output, print, tell, json as toJson } from '../terminal.js';
 
 export const command = defineCommand({
   operands: 'FILE…',
@@ -24,15 +24,17 @@ export const command = defineCommand({
       return 1;
     }
     if (!json && scriptPath === undefined) output(layout.script);
-    tell(`${paths[0]}: ${layout.summary}`);
-    for (const line of layout.evidence) tell(`  ${line}`);
-    tell(
+    // Standard output is for the script, unless that goes to a file.
+    const report = json || scriptPath === undefined ? tell : print;
+    report(`${paths[0]}: ${layout.summary}`);
+    for (const line of layout.evidence) report(`  ${line}`);
+    report(
       layout.confidence === 'sure'
         ? 'The layout is sure.'
         : 'The layout is likely, not sure: look at some entries before you rely on it.',
     );
-    for (const name of layout.unread) tell(`${name}: the script does not read this file`);
-    if (scriptPath !== undefined) tell(`wrote ${scriptPath}`);
+    for (const name of layout.unread) report(`${name}: the script does not read this file`);
+    if (scriptPath !== undefined) report(`wrote ${scriptPath}`);
     return 0;
   },
 });

@@ -1,3 +1,4 @@
+import { SECTOR_BYTES } from '../priors.js';
 import { type NumberType, numberType } from '../region.js';
 import { type Column, column, type Rows, range, valueAt } from '../rows.js';
 import type { Field, Subject } from '../subject.js';
@@ -49,7 +50,7 @@ export class ColumnSearch {
   followRising(rows: Rows, at: number, type: NumberType, start: number, step: 1 | -1): number {
     const { region } = rows;
     const limit = this.subject.data.size;
-    const ones = type.bytes === 4 ? 0xffffffff : -1;
+    const ones = 2 ** (8 * type.bytes) - 1;
     const opening = region.number(rows.position(start, at), type);
     let [previous, reached, rises, idle] = [opening, start, 0, 0];
     for (let row = start + step; idle <= 6 + 3 * rises; row += step) {
@@ -63,7 +64,9 @@ export class ColumnSearch {
     }
     const highest = Math.max(opening, previous);
     const reach = Math.abs(previous - opening) / limit;
-    const inSectors = [2048, 512].some((bytes) => highest * bytes <= limit && reach * bytes > 0.4);
+    const inSectors = SECTOR_BYTES.some(
+      (bytes) => highest * bytes <= limit && reach * bytes > (bytes === 2048 || bytes === 512 ? 0.4 : 0.9),
+    );
     const isWide = reach >= 1 / 32 || inSectors;
     if (rises >= 6 || (rises >= 2 && isWide && (type.bytes >= 4 || limit < 2 ** 16 || highest * 2048 <= limit)))
       this.take(
@@ -81,7 +84,7 @@ export class ColumnSearch {
   followSizes(rows: Rows, at: number, type: NumberType, start: number, step: 1 | -1): number {
     const { region } = rows;
     const limit = this.subject.data.size;
-    const ones = type.bytes === 4 ? 0xffffffff : -1;
+    const ones = 2 ** (8 * type.bytes) - 1;
     let [sum, previous, reached, filled, idle] = [0, -1, start, 0, 0];
     let overflows = false;
     for (let row = start; idle <= 8 + Math.min(2 * filled, 16 + filled / 8); row += step) {
@@ -179,7 +182,10 @@ export class ColumnSearch {
   /** Whether one of the first fields gives about the run's length. A run leaves out a first offset of 0, and may take in a header's number. */
   private isCounted({ from, to, column: { type } }: Run): boolean {
     const isPlain = (field: Field): boolean => field.doubt < 3 && field.type.big === type.big;
-    return to - from > 4 && [0, 1, -1].some((more) => this.subject.fieldsWith(to - from + more).some(isPlain));
+    return (
+      to - from > 2 &&
+      (to - from > 4 ? [0, 1, -1] : [0]).some((more) => this.subject.fieldsWith(to - from + more).some(isPlain))
+    );
   }
 
   /** A table is entered at its edge. A run with more such rows behind its start is a part of some file's numbers. */

@@ -14,7 +14,9 @@ export function tablePlaces(subject: Subject): Range[] {
   const { table } = subject;
   const places: Range[] = [[0, HEAD_BYTES]];
   const add = (at: number): void => {
-    const isNew = !places.some(([start, end]) => at >= start && at + PRELUDE_BYTES / 2 <= end);
+    const covers = ([start, end]: Range): boolean => at >= start && at + PRELUDE_BYTES / 2 <= end;
+    // The search of the head may tire before it gets this far, so the likeliest pointers into it have their own turn.
+    const isNew = !places.slice(at > PRELUDE_BYTES / 2 && places.length < 4 ? 1 : 0).some(covers);
     if (at < table.size && isNew && looksStructured(table, at)) places.push([at, at + PRELUDE_BYTES]);
   };
   add(lastNamesStart(table) - PRELUDE_BYTES / 2);

@@ -47,7 +47,7 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     draft.count,
   );
   // Rows that nothing points to or counts, and whose data meets nothing, are some file's own numbers.
-  const isAdrift = extent.start.bits < 0 && extent.stop.bits <= 1 && fitBits < 12;
+  const isAdrift = extent.start.bits < 0 && extent.stop.bits <= 3 && fitBits < 16;
   // Offsets alone cut up any file, so something must lead to them.
   if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
   const oddness = oddnessOf(draft, { lead, base, names, entries });
