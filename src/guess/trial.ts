@@ -36,11 +36,14 @@ export async function runScript(
 }
 
 /** Whether a script lists the very entries that the search found. */
-export function listsLayout(listed: readonly RawEntry[], { entries, packing, names }: Layout): boolean {
+export function listsLayout(all: readonly RawEntry[], { entries: found, packing, names }: Layout): boolean {
+  // A script leaves out the empty entries that are named as folders.
+  const listed = all.filter(({ storedSize }) => storedSize > 0);
+  const filled = (numbers: number[]): number[] => numbers.filter((_, index) => found.sizes[index] > 0);
+  const entries = { rows: filled(found.rows), offsets: filled(found.offsets), sizes: filled(found.sizes) };
   const matches = ({ offset, storedSize }: RawEntry, index: number): boolean => {
     const skipped = offset - entries.offsets[index];
-    const isEmpty = storedSize === 0 && entries.sizes[index] === 0;
-    return isEmpty || ((skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index]);
+    return (skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index];
   };
   // A script replaces the characters that a path cannot have.
   const letters = (name: string): string => name.replace(/[^a-z\d]/gi, '');

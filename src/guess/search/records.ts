@@ -59,7 +59,8 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   const stages = [
     { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
     { openings: narrow(fixed).filter(({ head }) => head < 24), periods: SHORT_PERIODS, share: 0.05 },
-    { openings: wide(fixed), periods: PERIODS, share: 0.3 },
+    { openings: wide(fixed).filter(({ head }) => head < 32), periods: PERIODS, share: 0.15 },
+    { openings: wide(fixed), periods: PERIODS, share: 0.2 },
     { openings: wide(named), periods: PERIODS, share: 0.4 },
     { openings: narrow(fixed), periods: PERIODS, share: 0.05 },
     { openings: narrow(named), periods: PERIODS, share: 0.1 },

@@ -50,6 +50,8 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   const linked = kept.filter(({ bits }) => bits !== undefined);
   if (linked.length === 0 || unexplained > pieces.length / 8) return undefined;
 
+  if (stepsOverRows(pair, linked)) return undefined;
+
   const distinct = new Map(kept.map((piece) => [piece.start, piece]));
   let [total, end] = [0, 0];
   for (const { start, size, gap, bits } of distinct.values()) {
@@ -92,6 +94,22 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   const counted = countPromise(subject, rows, first, count, pair.offset.type.big);
   draft.promise = (draft.chainBits + counted + Math.min(linked.length, 8)) * Math.min(coverage, 1) ** 2;
   return { draft, coverage };
+}
+
+/** Whether the gaps between entries are the entries of rows in between, as with every other row of a table of small ones. */
+function stepsOverRows({ offset: { rows, at, type }, ratio }: Pair, linked: Piece[]): boolean {
+  const sample = sampleOf(
+    linked.filter(({ gap }) => gap > 0),
+    8,
+  );
+  const fillsGap = (distance: number): boolean =>
+    sample.filter(({ row, start, size, gap }) => {
+      const next = rows.region.number(rows.position(row, at) + distance, type) * ratio;
+      return next >= start + size && next < start + size + gap;
+    }).length >
+    sample.length / 2;
+  const parts = rows.coding || sample.length < 4 ? [] : [2, 3, 4, 5, 6, 8];
+  return parts.some((part) => rows.period % part === 0 && rows.period / part >= 8 && fillsGap(rows.period / part));
 }
 
 /** Whether 32 bits with no mask would read the same, which is then found as well. */

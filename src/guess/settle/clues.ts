@@ -1,7 +1,7 @@
 import type { Clue, Draft, Names } from '../layout.js';
 import { nameAt, namesBits } from '../names.js';
 import type { Region } from '../region.js';
-import { range, sampleOf } from '../rows.js';
+import { type Rows, range, sampleOf } from '../rows.js';
 import type { Range } from '../subject.js';
 import { nameBits } from '../text.js';
 import { contentEvidence, paddingBits } from './content.js';
@@ -50,6 +50,17 @@ export function nameClue(names: Names | undefined, rows: readonly number[]): Clu
     isOfRows: true,
     text: `${outOf(readable, sample.length, rows.length)} names are readable`,
   };
+}
+
+/** Whether names have extensions, or are many and lie in the table's own rows. */
+export function areFileNames(names: Names | undefined, table: Rows, rows: readonly number[]): boolean {
+  if (!names) return false;
+  const home = names.kind === 'varying' ? names.rows : names.kind === 'fixed' ? names.slot.rows : undefined;
+  const sample = sampleOf(rows, 12).map((row) => nameAt(names, row).trim());
+  return (
+    (home === table && rows.length >= 8) ||
+    sample.filter((name) => /\w\.\w{1,4}$/.test(name)).length > sample.length / 2
+  );
 }
 
 /** The share of the data's file that entries, padding and a table's worth of other bytes account for. */

@@ -17,7 +17,11 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
   const misalignment = offGrid && alignment >= 16 ? Math.min(Math.log2(alignment), 8) : 0;
   const isFew = draft.kind !== 'pairs' && sample.length < 6;
   const shape = rows.coding ? cutNameBits(rows, sample) + 7 * Number(isFew) : rowBits(draft, settled, sample);
-  return shape + misalignment + (alignment > 2 ** 14 ? 6 : 0);
+  const isNarrow = [draft.offset, draft.size].every((each) => !each || each.bytes < 4) && sample.length < 6;
+  // Offsets that lead to pieces as small as rows are a file's index of its own structures.
+  const isIndex =
+    draft.kind === 'offsets' && sampleOf(entries.sizes, 12).filter((size) => size < 64).length > sample.length / 2;
+  return shape + misalignment + (alignment > 2 ** 14 ? 6 : 0) + (isNarrow ? 8 : 0) + (isIndex && base !== 0 ? 40 : 0);
 }
 
 function rowBits({ rows, offset, size, first, kind }: Draft, { lead, names }: Settled, sample: number[]): number {

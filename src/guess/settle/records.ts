@@ -83,7 +83,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
   );
   const rest = Math.max(contentEnd(data) - tableRange[1] - 64, 0);
   // A walk that only peters out somewhere could have gone through any file of small numbers.
-  const isAdrift = closingBits(lead) < 3 && stop.bits < 3 && !names;
+  const isAdrift = closingBits(lead) < 6 && stop.bits < 3 && !names;
   const isOddFirst = names !== undefined && nameAt(names, 0).length < 2 && nameAt(names, 1).length >= 2;
   return {
     ...draft,

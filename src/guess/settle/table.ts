@@ -1,11 +1,20 @@
 import { alignUp } from '../../io/index.js';
-import { type Clue, constant, type Draft, type Entries, type Formula, type Layout, type Names } from '../layout.js';
+import {
+  type Clue,
+  constant,
+  type Draft,
+  type Entries,
+  type Formula,
+  type Layout,
+  type Names,
+  totalBits,
+} from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
 import { type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
 import { chooseBase } from './base.js';
-import { contentClues, coverageOf, nameClue } from './clues.js';
+import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
 import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
 import { explainPlace, explainStart } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
@@ -16,7 +25,7 @@ const SHORT_HEADER_BYTES = 128;
 
 /** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
 export function settleTable(found: Draft, namePointer?: Column): Layout | undefined {
-  const placed = place(found);
+  const placed = overlapsNameLength(found) ? undefined : place(found);
   if (!placed) return undefined;
   const { base, fitBits } = placed;
   const extent = chooseExtent(placed.draft, base, placed.ranges, namePointer);
@@ -52,7 +61,11 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
   const oddness = oddnessOf(draft, { lead, base, names, entries });
   const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, ranges, tableRange);
+  const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
+  // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
+  const isOfFiles = isExact || totalBits({ clues: content }) >= 8 || areFileNames(names, rows, entries.rows);
   const clues: Clue[] = [
+    { bits: isOfFiles ? 0 : -25 },
     { bits: draft.chainBits * (isAdrift ? 0.25 : 1), text: chainText(draft, ranges) },
     { bits: fitBits },
     {
@@ -68,9 +81,9 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
           ? `a field gives the table's ${extent.stop.way.kind === 'count' ? 'count' : 'size'}`
           : undefined,
     },
-    ...contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base),
+    ...content,
     nameClue(names, entries.rows),
-    { bits: -oddness },
+    { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
     { bits: isExact ? 7 : 0 },
   ];
   return {
@@ -92,9 +105,18 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   };
 }
 
+function overlapsNameLength({ rows, offset, size }: Draft): boolean {
+  const length = rows.coding?.length;
+  const overlaps = (each?: Column): boolean =>
+    Boolean(
+      length && each?.rows === rows && each.at < length.at + length.type.bytes && length.at < each.at + each.bytes,
+    );
+  return overlaps(offset) || overlaps(size);
+}
+
 /** Finds the base. A row at either end that was only taken for one, such as a header's own pair of numbers, may have to go. */
 function place(rough: Draft): { draft: Draft; base: number; fitBits: number; ranges: Range[] } | undefined {
-  const found = withoutHeaderRows(rough);
+  const found = withoutHeaderRows(withoutRowsInData(rough));
   const trims =
     found.kind === 'pairs' && found.count > 2
       ? [
@@ -120,10 +142,26 @@ function place(rough: Draft): { draft: Draft; base: number; fitBits: number; ran
   return undefined;
 }
 
+/** The first entry's small numbers may pass for more rows. The table ends where the offsets before them say the data begins. */
+function withoutRowsInData(draft: Draft): Draft {
+  const { kind, subject, rows, first, count, offset } = draft;
+  if (kind !== 'pairs' || !subject.isOneSpace || rows.coding) return draft;
+  const half = first + (count >> 1);
+  const starts = range(first, half).flatMap((row) => pieceAt(draft, row)?.[0] ?? []);
+  const dataStart = starts.reduce(
+    (least, start) => (start > rows.head(half) ? Math.min(least, start) : least),
+    subject.data.size,
+  );
+  const end = Math.ceil((dataStart - rows.position(0, (offset as Column).at)) / rows.period);
+  // Offsets from a base may lead into the table by chance, but then they start at 0.
+  const isAbsolute = starts.filter((start) => start < dataStart).length <= 2 && !starts.includes(0);
+  return isAbsolute && end < first + count && end >= first + count - 8 ? { ...draft, count: end - first } : draft;
+}
+
 /** A header's small numbers may pass for the first rows. Their entries would lie in the header itself, apart from the rest. */
 function withoutHeaderRows(draft: Draft): Draft {
   const { kind, subject, rows, first, count } = draft;
-  if (kind !== 'pairs' || !subject.isOneSpace || count < 8) return draft;
+  if (kind !== 'pairs' || !subject.isOneSpace || count < 6) return draft;
   const tableEnd = rows.tail(first + count - 1);
   const startOf = (row: number): number => pieceAt(draft, row)?.[0] ?? tableEnd;
   const extra = range(0, 5).findIndex((index) => startOf(first + index) >= tableEnd);
