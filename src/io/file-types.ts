@@ -111,6 +111,8 @@ const ROWS: Record<FileKind, Row[]> = {
     [/\xca\xfe\xba\xbe/, 'class', 'Java class or macOS program'],
     [/\0asm\x01/, 'wasm', 'WebAssembly module'],
     [/\x1bLua|\x1bLJ/, 'luac', 'compiled Lua'],
+    [/.[\x0d\x0e]\r\n[\0\x01\x03]\0\0\0/, 'pyc', 'compiled Python'],
+    [/BC\xc0\xde/, 'bc', 'LLVM bitcode'],
     [/DXBC/, 'dxbc', 'Direct3D shader'],
     [/\x03\x02\x23\x07/, 'spv', 'SPIR-V shader'],
   ],

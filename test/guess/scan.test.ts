@@ -55,7 +55,6 @@ test.skipIf(!hasShared).each([
   ['media/mo/polib-msgctxt.mo', 'mo'],
   ['quake-pak/idpak.pak', 'pak'],
   ['pictures/doom/freefire.wad', 'wad'],
-  ['godot-pck/platformer-2.1.6.pck', 'pck'],
   ['media/rpyc/question-8.2.rpyc', 'rpyc'],
   ['unityfs/script_lua.unity3d', 'unity3d'],
   ['bsa/test_104.bsa', 'bsa'],

@@ -230,10 +230,10 @@ function skipsRows({ column: { rows, at, type }, from, to }: Run, least: number)
   const sample = range(from + Number(to - from > 3), Math.min(to - 1, from + 7));
   const liesBetween = (distance: number): boolean =>
     sample.every((row) => value(row, distance) > value(row, 0) && value(row, distance) < value(row + 1, 0));
-  return (
-    !rows.coding &&
-    range(type.bytes, Math.floor(rows.period / least) + 1).some((each) => rows.period % each === 0 && liesBetween(each))
-  );
+  // An entry's end lies between too, but only once.
+  const isRow = (bytes: number): boolean =>
+    rows.period % bytes === 0 && liesBetween(bytes) && (rows.period === 2 * bytes || liesBetween(2 * bytes));
+  return !rows.coding && range(type.bytes, Math.floor(rows.period / least) + 1).some((each) => isRow(each));
 }
 
 /** A counter rises by the same step throughout, and a flag has few values. Entries seldom all have one size. */

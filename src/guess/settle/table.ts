@@ -63,7 +63,9 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, ranges, tableRange);
   const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
   // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
-  const isOfFiles = isExact || totalBits({ clues: content }) >= 8 || areFileNames(names, rows, entries.rows);
+  const meetsBothEnds = base === 0 && extent.stop.way.kind === 'first-data' && fitBits >= 20;
+  const isOfFiles =
+    isExact || meetsBothEnds || totalBits({ clues: content }) >= 8 || areFileNames(names, rows, entries.rows);
   const clues: Clue[] = [
     { bits: isOfFiles ? 0 : -25 },
     { bits: draft.chainBits * (isAdrift ? 0.25 : 1), text: chainText(draft, ranges) },
