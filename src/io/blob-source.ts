@@ -5,6 +5,8 @@ declare const FileReaderSync: (new () => { readAsArrayBuffer(blob: Blob): ArrayB
 
 /** Each read of a Blob costs about as much as moving this many bytes, so small reads share one. */
 const WINDOW_BYTES = 512 * 1024;
+/** The window doubles up to this while a file is read straight through. */
+const LARGEST_WINDOW_BYTES = 4 * 2 ** 20;
 
 /** A Blob or File, read in place. Browsers allow synchronous reads only inside a worker. */
 export class BlobSource extends Source {
@@ -19,8 +21,10 @@ export class BlobSource extends Source {
 
   protected fill(target: Uint8Array, offset: number): void {
     if (offset < this.windowStart || offset + target.length > this.windowStart + this.window.length) {
-      const bytes = this.load(offset, Math.max(target.length, WINDOW_BYTES));
-      if (target.length > WINDOW_BYTES) {
+      const isOnward = offset > this.windowStart && offset <= this.windowStart + this.window.length;
+      const ahead = Math.max(isOnward ? Math.min(this.window.length * 2, LARGEST_WINDOW_BYTES) : 0, WINDOW_BYTES);
+      const bytes = this.load(offset, Math.max(target.length, ahead));
+      if (target.length > LARGEST_WINDOW_BYTES) {
         target.set(bytes);
         return;
       }
