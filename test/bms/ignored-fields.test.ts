@@ -100,7 +100,8 @@ describe('a constant that equals the size of the data', () => {
 });
 
 describe('bytes that the script does not account for', () => {
-  const hidden = [0, 1].map((index) => ({ name: `hidden${index}`, content: filler(400, 31 + index * 2) }));
+  // Together they are too long to be a table of five rows, which saves trying every way to read them as one.
+  const hidden = [0, 1].map((index) => ({ name: `hidden${index}`, content: filler(900, 31 + index * 2) }));
   const all = [...MEMBERS, ...hidden];
   const { offsets, data } = place(contents(all), 4 + BASIC.size(all));
   const files = { [ARCHIVE]: join(u32(MEMBERS.length), BASIC.build(all, offsets), data) };

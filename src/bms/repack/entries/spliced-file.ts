@@ -310,7 +310,11 @@ export class SplicedFile {
 
   /** Makes the padding before `start` anew, so that the block at `block` is aligned. */
   private padding(start: number, block: number): Step {
-    const before = this.fillerBefore(start, this.unit - 1);
+    const gap = this.fillerBefore(start, this.unit - 1);
+    const bytes = bytesAt({ space: this.own.space, start: start - gap, length: gap }) ?? new Uint8Array();
+    // What is not filler behind an entry's data may be a field of that entry, and stays with it.
+    const kept = this.dataEnds.has(start - gap) ? bytes.findLastIndex((byte) => byte !== bytes[gap - 1]) + 1 : 0;
+    const before = gap - kept;
     const filler = before > 0 ? this.own.space.content.read(start - 1, 1)[0] : undefined;
     const run = (): void => void this.alignTo(start, block, filler);
     return { start, before, rank: PADDING, sequence: 0, run };

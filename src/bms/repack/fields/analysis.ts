@@ -4,6 +4,7 @@ import { tarChecksum } from './checksums/tar-checksum.js';
 import { findLeftovers, tailLeftover } from './doubts/leftover-search.js';
 import type { Leftover } from './doubts/leftovers.js';
 import { type Mobility, mobilityOf, type StrayRow, scanForPointers, sectionsOfColumns } from './doubts/mobility.js';
+import { blockBitmaps, chainedChecksums, scrambledNames, sortedColumns } from './doubts/patterns.js';
 import { CERTAIN } from './evidence.js';
 import { Explainer } from './explainer.js';
 import { groupRules } from './numbers/group-numbers.js';
@@ -100,7 +101,16 @@ export class Analysis {
     const isForeignData = (strip: Strip): boolean =>
       strip.reads.length === 0 && [...pointedAt].some((section) => isInside(strip.place() as Range, section));
     const open = [...this.tables, ...lone.filter((strip) => !isForeignData(strip))];
-    this.leftovers.push(...findLeftovers(explainer, this.partKinds, columns, open));
+    this.leftovers.push(...findLeftovers(explainer, this.partKinds, columns, open), ...explainer.byteSums);
+    this.leftovers.push(
+      ...(await chainedChecksums(explainer, this.leftovers)),
+      ...[...columns, ...this.tables].flatMap((strip) => scrambledNames(explainer, strip)),
+      ...this.tables.flatMap((table) => sortedColumns(explainer, table)),
+      ...blockBitmaps(
+        explainer,
+        examined.filter((section) => section.area !== 'data' && !this.tableIn(section)),
+      ),
+    );
   }
 
   /** Sets `archive`, and returns the entries to test explanations on. */

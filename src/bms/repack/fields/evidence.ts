@@ -48,7 +48,7 @@ const HINTS: [Hint, RegExp][] = [
   ['sectors', /sector/],
   ['blocks', /blocks|pages|clusters|chunks|(^|_)[km]b$/],
   ['size', /size|sz|len|bytes/],
-  ['offset', /off|pos|ptr|pointer|addr|start|base|end$/],
+  ['offset', /off|pos|ptr|pointer|addr|start|base|end$|lba/],
   ['count', /count|files|entries|num|items|index|idx/],
   ['size', /total/],
 ];
@@ -97,16 +97,23 @@ export function withHint(score: number, hint: Hint | undefined, quantity: Quanti
   return Math.min(score - 7, CERTAIN - 1);
 }
 
+/** Whether a variable's name leaves it open that the field measures something. */
+export const mayMeasure = (hint: Hint | undefined): boolean =>
+  hint === undefined || ['size', 'offset', 'sectors', 'blocks'].includes(hint);
+
 /** A way to count bytes: in other units, or rounded up. */
 export interface Scale {
   cost: number;
   /** Whether the result is a number of sectors. */
   divides?: boolean;
+  /** For a number of sectors of a usual size: which way it is rounded. */
+  sector?: 'up' | 'down' | undefined;
   apply(bytes: number): number;
 }
 
 const UNITS = [...Array.from({ length: 20 }, (_, power) => 2 ** (power + 1)), 2352];
 const SECTOR_BYTES = 2048;
+const USUAL_SECTORS = [512, 1024, 2048, 4096];
 const COMMON_UNITS = [4, 16, 512, 1024, 4096];
 
 /** `alignment` is the archive's own, which is the likeliest unit. */
@@ -116,10 +123,11 @@ export function scalesFor(alignment: number): Scale[] {
     .flatMap((unit): Scale[] => {
       const cost = unit === alignment ? 0 : unit === SECTOR_BYTES ? 1 : COMMON_UNITS.includes(unit) ? 2.5 : 5;
       const isForeign = unit !== alignment;
+      const [up, down] = USUAL_SECTORS.includes(unit) ? (['up', 'down'] as const) : [];
       return [
-        { cost, divides: true, apply: (bytes) => Math.ceil(bytes / unit) },
+        { cost, divides: true, sector: up, apply: (bytes) => Math.ceil(bytes / unit) },
         { cost: cost + (isForeign && unit !== SECTOR_BYTES ? 1 : 0), apply: (bytes) => Math.ceil(bytes / unit) * unit },
-        { cost: cost + 3, divides: true, apply: (bytes) => Math.floor(bytes / unit) },
+        { cost: cost + 3, divides: true, sector: down, apply: (bytes) => Math.floor(bytes / unit) },
         { cost: cost + 4, apply: (bytes) => bytes % unit },
         { cost: cost + 4, apply: (bytes) => (unit - (bytes % unit)) % unit },
       ];

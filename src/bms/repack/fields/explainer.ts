@@ -2,9 +2,9 @@ import type { EntryRecord } from '../trace/records.js';
 import type { Range, Read, Trace } from '../trace/trace.js';
 import { loadCatalogue } from './checksums/catalogue.js';
 import { EntryChecksums } from './checksums/entry-checksums.js';
-import { fileChecksums } from './checksums/file-checksums.js';
+import { byteSumRanges, fileChecksums } from './checksums/file-checksums.js';
 import { Claims } from './claims.js';
-import { checksumSuspects } from './doubts/leftovers.js';
+import { checksumSuspects, type Leftover } from './doubts/leftovers.js';
 import { CERTAIN } from './evidence.js';
 import { ArchiveNumbers } from './numbers/archive-numbers.js';
 import { EntryNumbers } from './numbers/entry-numbers.js';
@@ -15,7 +15,7 @@ import { type Landmark, landmarksOf } from './survey/landmarks.js';
 import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './survey/samples.js';
 import { type SecondTable, secondTables } from './survey/second-tables.js';
 import type { Section } from './survey/sections.js';
-import { type NumberSlot, rowsOf, type Strip, slotIn } from './survey/slots.js';
+import { type NumberSlot, rowsOf, type Slot, type Strip, slotIn } from './survey/slots.js';
 import { loneStrip } from './survey/strips.js';
 import type { Usage } from './survey/usage.js';
 
@@ -29,6 +29,8 @@ export class Explainer {
   readonly claims: Claims;
   /** Explanations that may be chance. They count only where nothing better is found. */
   readonly uncertain: Rule[] = [];
+  /** Single bytes that match a sum of the file, which is too little to rewrite them on. */
+  readonly byteSums: Leftover[] = [];
   /** The byte order of most fields that the script reads. */
   readonly little: boolean;
   readonly alignment: number;
@@ -84,6 +86,12 @@ export class Explainer {
     // Numbers are quicker to try than checksums.
     const table = this.bestByNumbers(tables) ?? (await this.bestByChecksum(tables));
     if (table) await this.explainColumns([table]);
+    else {
+      // A bare list of small numbers cannot prove that it is a table, but may still be one.
+      const lists = tables.filter(({ rows, length }) => rows.length === section.length && length <= 4);
+      const cells = lists.flatMap((list) => this.numbersIn(list).filter(({ length }) => length === list.length));
+      this.uncertain.push(...cells.flatMap((slot) => this.explainNumber(slot) ?? []));
+    }
     return table;
   }
 
@@ -138,6 +146,9 @@ export class Explainer {
     const measured = claims.rules.flatMap((rule) => (rule.kind === 'number' && rule.span) || []);
     for (const rule of fileChecksums(trace, await loadCatalogue(), landmarks, measured, suspects, claims.isOpen))
       claims.accept([rule]);
+    for (const slot of suspects.filter(claims.isOpen))
+      if (byteSumRanges(slot, landmarks).length > 0)
+        this.byteSums.push({ slot, dependsOn: 'content', look: 'a checksum' });
   }
 
   /** Finds how to keep the offsets right in the rows that the script passes over, and says whether it did. */
@@ -158,6 +169,11 @@ export class Explainer {
     if (!rule || rule.score < CERTAIN) return false;
     this.claims.rules.push({ ...rule, isForUnlisted: true });
     return true;
+  }
+
+  /** Whether the first entry's field is a checksum of its content, so that the others' may run on from it. */
+  async startsChain(slot: Slot): Promise<boolean> {
+    return (await this.entryChecksums?.isOfFirstEntry(slot)) === true;
   }
 
   hasNoRule(read: Read): boolean {

@@ -124,6 +124,8 @@ export class FieldKeeper {
       this.doubt(slot, `is ${meaning} for other entries, but not for "${record?.name}"`);
     else if (rule.score < CERTAIN || Number.isNaN(value))
       this.doubt(slot, `holds ${stored}, which may be ${meaning} or may equal it by chance`);
+    else if (rival?.meaning === meaning)
+      this.doubt(slot, `holds ${stored}, which may be ${meaning} in more than one way`);
     else if (rival) this.doubt(slot, `holds ${stored}, which may be ${meaning} or may be ${rival.meaning}`);
     else if (patch) this.patches.push(...this.rebased(patch, entry?.entry));
     else
@@ -153,7 +155,11 @@ export class FieldKeeper {
     }
   }
 
-  private checkLeftover({ slot, dependsOn, look, number }: Leftover): void {
+  private checkLeftover({ slot, dependsOn, look, number, isStaleIn }: Leftover): void {
+    if (isStaleIn) {
+      if (isStaleIn(this.state)) this.doubt(slot, `looks like ${look}, which this edit would make wrong`);
+      return;
+    }
     const { entries } = this.state;
     const isLone = slot.strip.samples.length === 0;
     if (dependsOn === 'count' && entries.length === this.analysis.archive.entries.length) return;

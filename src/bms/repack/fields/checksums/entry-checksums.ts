@@ -12,13 +12,15 @@ import { endOf, type Range, type Trace } from '../../trace/trace.js';
 import { CERTAIN, sumOf, surprise } from '../evidence.js';
 import type { ChecksumRule, RangeChecksumRule, Summer } from '../rules.js';
 import type { ArchiveState, Contents, CurrentEntry, EntryState } from '../state.js';
-import { integerAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import { bytesAt, integerAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import type { Algorithm } from './catalogue.js';
 import { binaryForm, type Form, formsOf } from './forms.js';
 
 /** Past this size only the fast algorithms are tried. */
 const LARGEST_SLOW_INPUT = 2 ** 21;
 const MOST_SAMPLES = 6;
+/** One value must be this unlikely for its match with any algorithm of the catalogue to count. */
+const CHAIN_BITS = 13;
 
 export const summer =
   (algorithm: Algorithm, form: Form): Summer =>
@@ -199,6 +201,19 @@ export class EntryChecksums {
       const slow = strip.cost && strip.length > 16 ? [] : await matches(false);
       yield [...fast.filter(({ slot }) => slot.length < 4), ...slow];
     }
+  }
+
+  /** Whether a slot in the first entry's record holds a known checksum of that entry. */
+  async isOfFirstEntry(slot: Slot): Promise<boolean> {
+    const [first] = slot.strip.samples;
+    const cell = bytesAt(slot.place(first.entry.origin));
+    if (!cell || evidenceOf(cell) < CHAIN_BITS) return false;
+    for (const algorithm of this.catalogue) {
+      const sum = await this.sumOf(this.content, first, algorithm, true);
+      const forms = formsOf(algorithm).filter(({ length }) => length === cell.length);
+      if (sum !== undefined && forms.some((form) => equalBytes(form.encode(sum), cell))) return true;
+    }
+    return false;
   }
 
   private async sumOf(

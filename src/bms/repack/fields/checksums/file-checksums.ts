@@ -1,5 +1,5 @@
 import { endOf, isInside, type Range, type Trace } from '../../trace/trace.js';
-import { CERTAIN } from '../evidence.js';
+import { CERTAIN, surprise } from '../evidence.js';
 import type { RangeChecksumRule } from '../rules.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
 import { bytesAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
@@ -15,11 +15,20 @@ const MOST_RANGES = 48;
 const ALWAYS_TRIED = 4;
 /** By a field's length: after this many guesses, one of them would too often match by chance. */
 const MOST_GUESSES = [0, 8, 1000];
+/** The sum of a few bytes is much like a copy of them, and so matches any number that is repeated. */
+const SHORTEST_RANGE = 8;
+/** A sum of the whole file may leave out this much of a header. */
+const LONGEST_HEADER = 64;
+const BYTE_SUM_RANGES = 6;
+/** A smaller or rounder byte is a version or a set of flags. */
+const ODD_BYTE_BITS = 4;
 
 interface Trial extends Span {
   /** The field inside the range, and the byte that it is taken to be filled with. */
   blanked?: { field: Range; blank: number };
 }
+
+const isMostOfFile = ({ space, length }: Range): boolean => length >= space.size - LONGEST_HEADER;
 
 function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]): Trial[] {
   const fields = suspects.map((slot) => slot.place() as Range);
@@ -42,7 +51,10 @@ function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]):
     );
     return [{ ...span, cost: span.cost + (inside.length === fields.length ? 3 : 0) }, ...blanked];
   });
-  return trials.sort((a, b) => a.cost - b.cost).slice(0, MOST_RANGES + suspects.length * 4);
+  return trials
+    .filter(({ from, to }) => to.offset - from.offset >= SHORTEST_RANGE)
+    .sort((a, b) => a.cost - b.cost)
+    .slice(0, MOST_RANGES + suspects.length * 4);
 }
 
 /**
@@ -87,11 +99,16 @@ export function* fileChecksums(
     const sum = algorithm.of(withBlank(range.space.content, range, blanked?.field ?? range, blanked?.blank).chunks());
     for (const form of formsOf(algorithm).filter(({ length }) => length <= widest && length >= shortest)) {
       const isByte = form.length === 1;
-      if (isByte && !(/^(sum|XOR) of bytes/.test(algorithm.name) && (blanked || !containsSuspect(range)))) continue;
+      // One byte can confirm only the plainest guess: a sum of all the rest of the file.
+      const isOfRest = isMostOfFile(range) && (blanked || !containsSuspect(range));
+      if (isByte && !(/^(sum|XOR) of bytes/.test(algorithm.name) && isOfRest)) continue;
       if (form.length < 3 && ++guesses[form.length] > MOST_GUESSES[form.length]) continue;
       const bytes = form.encode(sum);
       for (const [strip, row] of strips) {
-        for (const at of positionsOf(bytes, row)) {
+        const positions = positionsOf(bytes, row);
+        // In a list of equal numbers, each is the sum or the XOR of some others.
+        if (positions.length > 1 && bytes.length > 1 && /sum|XOR|Fletcher/.test(algorithm.name)) continue;
+        for (const at of positions) {
           const slot = slotIn(trace, strip, at, bytes.length);
           const place = slot.place() as Range;
           const isCovered = place.space === range.space && place.start < endOf(range) && endOf(place) > range.start;
@@ -103,6 +120,7 @@ export function* fileChecksums(
           const score =
             evidenceOf(bytes) - 2 - trial.cost - algorithm.cost - form.cost - slotCost(slot) + (isWhole ? 2 : 0);
           if (score < CERTAIN || !isOpen(slot)) continue;
+          if (isByte && !byteSumRanges(slot, landmarks).every(isMostOfFile)) continue;
           yield {
             kind: 'range',
             slot,
@@ -116,4 +134,24 @@ export function* fileChecksums(
       }
     }
   }
+}
+
+/** Those of the likeliest ranges whose sum or XOR a field of one byte holds. */
+export function byteSumRanges(slot: Slot, landmarks: Landmark[][]): Range[] {
+  const field = slot.place() as Range;
+  const [value] = bytesAt(field) as Uint8Array;
+  if (slot.length > 1 || surprise(value) < ODD_BYTE_BITS) return [];
+  const trials = trialsFor(landmarks, [], [slot]).slice(0, BYTE_SUM_RANGES);
+  return trials.flatMap(({ from, to, blanked }) => {
+    const range = { space: to.space, start: from.offset, length: to.offset - from.offset };
+    if (range.length > SLOW_BUDGET) return [];
+    let [sum, xor] = [0, 0];
+    for (const chunk of withBlank(range.space.content, range, field, blanked?.blank).chunks()) {
+      for (const byte of chunk) {
+        sum = (sum + byte) & 0xff;
+        xor ^= byte;
+      }
+    }
+    return [sum, -sum & 0xff, xor].includes(value) ? range : [];
+  });
 }

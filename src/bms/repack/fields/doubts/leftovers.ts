@@ -26,6 +26,8 @@ export interface Leftover {
   look: string;
   /** How to read and write it, if it is a number. */
   number?: NumberSlot;
+  /** Where it is known which edits make it stale: whether the one that leads to `state` does. */
+  isStaleIn?(state: ArchiveState): boolean;
 }
 
 /** Bytes that end a file and mean nothing else. */
@@ -102,7 +104,7 @@ export function judgeLoneField(
   const endsFile = start + slot.length === space.size;
   const isRoundFloat = isFloat(bytes, little) && bytes[little ? 0 : 3] === 0;
   // Versions and flags are small or round, where a 16-bit checksum is seldom either.
-  const isOddShort = slot.length === 2 && surprise(value) > 11 && !isText(bytes);
+  const isOddShort = slot.length === 2 && surprise(value) > 11 && !/^[\w \r\n]+$/.test(latin1Text(bytes));
   if (hint || isSignature || isRoundFloat || (slot.length < 4 && !endsFile && !isOddShort)) return undefined;
   const digests = [...latin1Text(rows[0]).matchAll(/[\da-f]{32,}/gi)].filter(([text]) => /\d.*[a-f]/i.test(text));
   if (digests.some(({ 0: text, index }) => index <= slot.at && slot.at < index + text.length))
@@ -115,7 +117,7 @@ export function judgeLoneField(
   // One checksum in four is also a plausible Unix time, so a single such number proves nothing unless it is round.
   const mayBeChance = slot.length === 4 && isWithin(value, UNIX_TIMES) && value % 100 !== 0;
   if (isTime(slot, rows, little)) return mayBeChance ? leftover('a time or a checksum') : undefined;
-  if (looksRandom(bytes)) return leftover('a checksum');
+  if (looksRandom(bytes) || (isOddShort && (read || slot.strip.length === 2))) return leftover('a checksum');
   // An odd number of the order of the archive's own size is more often a total of some kind than a constant.
   const isTotal = slot.length === 4 && isWithin(value, [space.size / 2, space.size * 4]) && surprise(value) > 8;
   return isTotal && (read !== undefined || slot.strip.length <= LONGEST_ODD_HEADER) ? leftover('a size') : undefined;
@@ -201,5 +203,9 @@ export function checksumSuspects(trace: Trace, strip: Strip, isOpen: (slot: Slot
         length <= strip.length ? slotIn(trace, strip, strip.length - length, length) : [],
       )
     : [];
-  return [...fields, ...last].filter((slot) => start + slot.at >= 2 && isOpen(slot) && isSuspect(slot));
+  // Where the script skips a 16-bit sum, the padding behind it looks like the upper half of a longer number.
+  const halves = fields.flatMap(({ at, length }) =>
+    strip.reads.length === 0 && length > 2 && !row.subarray(at + 2).some(Boolean) ? slotIn(trace, strip, at, 2) : [],
+  );
+  return [...fields, ...halves, ...last].filter((slot) => start + slot.at >= 2 && isOpen(slot) && isSuspect(slot));
 }

@@ -1,7 +1,7 @@
 import type { RawEntry } from '../../../../archive/entry.js';
 import { alignUp } from '../../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
-import { CERTAIN, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
@@ -15,6 +15,8 @@ interface Measure {
   space?: AddressSpace;
   span?: Span;
   target?: Range | undefined;
+  /** It is the whole file's size in sectors of a usual size. */
+  isFileSectors?: boolean;
   of(archive: ArchiveState): number;
 }
 
@@ -22,6 +24,8 @@ interface Measure {
 const NEAR_BYTES = 64;
 /** An explanation that scores within this many bits of the best is as good. */
 const RIVAL_BITS = 1;
+/** A number up to this is a version or a flag, even if it equals the file's size in sectors. */
+const HIGHEST_USUAL_VERSION = 4;
 
 function spanMeasure(span: Span): Measure {
   const { from, to, cost } = span;
@@ -130,7 +134,8 @@ export class ArchiveNumbers {
           measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? (alignment >= 512 ? 0.5 : 1.5) : 3));
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
-        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, of });
+        const isFileSectors = scale.sector !== undefined && value === measure.space?.size;
+        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, isFileSectors, of });
       }
     }
   }
@@ -141,7 +146,7 @@ export class ArchiveNumbers {
     const place = slot.place() as Range;
     const found: NumberRule[] = [];
     const consider = (
-      { meaning, quantity, cost, space, span, target, of }: Measure,
+      { meaning, quantity, cost, space, span, target, isFileSectors, of }: Measure,
       ceiling = Number.POSITIVE_INFINITY,
     ): void => {
       const isElsewhere = space !== undefined && space !== place.space;
@@ -150,7 +155,10 @@ export class ArchiveNumbers {
       const doubt = value < 3 && slot.hint !== quantity ? 2 : 0;
       const isNamedSo = (quantity === 'count' || quantity === 'sectors') && slot.hint === quantity;
       const bonus = isNamedSo || (quantity === 'sectors' && slot.hint === 'blocks') ? 2 : 0;
-      const score = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
+      const earned = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
+      // A small count of sectors proves nothing, but is too likely to be left stale without a word.
+      const isSuspect = isFileSectors && value > HIGHEST_USUAL_VERSION && slot.cost < 3 && mayMeasure(slot.hint);
+      const score = isSuspect ? Math.max(earned, POSSIBLE) : earned;
       if (score >= POSSIBLE) found.push({ kind: 'number', slot, score, meaning, span, target, value: of });
     };
     for (const measure of this.byValue.get(value) ?? []) consider(measure);
@@ -168,8 +176,11 @@ export class ArchiveNumbers {
         consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
     }
     const [best, ...others] = found.sort((a, b) => b.score - a.score);
-    // Two stretches with the same length differ only in which side of a gap they end on.
-    const rivals = others.filter(({ score, span }) => score > best.score - RIVAL_BITS && !(span && best.span));
+    // Two stretches with the same length differ only in which side of a gap they end on. One stretch that is
+    // rounded in two ways does give two answers.
+    const rivals = others.filter(
+      ({ score, span }) => score > best.score - RIVAL_BITS && (!span || !best.span || span === best.span),
+    );
     return best && { ...best, rivals };
   }
 

@@ -1,5 +1,5 @@
 import { endOf, listIn, type Range } from '../../trace/trace.js';
-import { POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import { mayMeasure, POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import type { Landmark } from '../survey/landmarks.js';
@@ -12,6 +12,8 @@ interface Measure {
   cost: number;
   /** Whether it may also be counted in sectors, or rounded. */
   scales?: boolean;
+  /** It is the length of the entry's name. */
+  isOfName?: boolean;
   of(archive: ArchiveState, entry: EntryState): number;
 }
 
@@ -26,6 +28,8 @@ interface Candidate {
 const ENTRY_HEADER_LENGTHS = [1, 4, 8, 12, 16, 32];
 const MOST_BASES = 8;
 const MOST_REPEAT_BITS = 12;
+/** A smaller number is rather a type or a flag, even if all names have that length. */
+const SHORTEST_TELLING_NAME = 5;
 
 const next = (archive: ArchiveState, { index }: EntryState): EntryState | undefined =>
   index < 0 ? undefined : archive.entries[index + 1];
@@ -50,7 +54,7 @@ function sizeMeasures(): Measure[] {
     size('the sum of the sizes up to the entry', 3, (_, entry) => entry.sizeBefore + entry.size, false),
     size("the previous entry's size", 4, (archive, entry) => previous(archive, entry)?.storedSize ?? 0, false),
     size("the entry's offset and size, XORed", 6, (_, entry) => (entry.offset ^ entry.storedSize) >>> 0, false),
-    size("the name's length", 1, (_, { entry }) => entry.storedName.length),
+    { ...size("the name's length", 1, (_, { entry }) => entry.storedName.length), isOfName: true },
     size("the record's length", 3, (_, { entry, storedSize }) => entry.storedName.length + storedSize),
     {
       meaning: 'the distance from the entry to the end of the file',
@@ -191,13 +195,30 @@ const ADJUSTMENTS: Adjustment[] = [
   { apply: (measured, first, value) => value + first - measured, cost: (first, value) => 5 + surprise(value + first) },
 ];
 
+/**
+ * Whether a match in every record stands in the way of an edit, although its numbers are too small to prove anything.
+ * A column of ones is taken for flags, unless the archive is laid out in the very sectors that it would count.
+ */
+function isSuspect({ values, hint, isPartOfField }: NumberSlot, measure: Measure, { sector, cost }: Scale): boolean {
+  if (!mayMeasure(hint) || isPartOfField || values.length < 2) return false;
+  if (measure.isOfName) return cost < 0 && Math.min(...values) >= SHORTEST_TELLING_NAME;
+  const isUsual = measure.cost < 0.5 && sector === (measure.quantity === 'size' ? 'up' : 'down');
+  return isUsual && (cost === 0 || new Set(values).size > 1);
+}
+
 function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {
   const { values, limit, hint } = slot;
   // Zero often stands for "none", as the unpacked size of a stored entry or the link after the last.
-  const first = values.findIndex((value, at) => value !== 0 && !Number.isNaN(measured[at]));
-  if (first < 0) return undefined;
-  for (const adjustment of ADJUSTMENTS.slice(0, scale.cost < 0 ? undefined : 2)) {
-    const example = scale.apply(measured[first]);
+  let first = 0;
+  while (first < values.length && (values[first] === 0 || Number.isNaN(measured[first]))) first++;
+  if (first === values.length) return undefined;
+  const example = scale.apply(measured[first]);
+  // Nearly every guess fails on the last sample, and a long row has millions of them.
+  const last = values.length - 1;
+  const [lastValue, lastMeasure] = [values[last], scale.apply(measured[last])];
+  for (let rank = 0; rank < (scale.cost < 0 ? ADJUSTMENTS.length : 2); rank++) {
+    const adjustment = ADJUSTMENTS[rank];
+    if (lastValue !== 0 && adjustment.apply(lastMeasure, example, values[first], limit) !== lastValue) continue;
     const predict = (quantity: number): number =>
       Number.isNaN(quantity) ? 0 : adjustment.apply(scale.apply(quantity), example, values[first], limit);
     if (values.some((value, at) => value !== 0 && predict(measured[at]) !== value)) continue;
@@ -210,7 +231,9 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     const ofZero = telling.length < matched.length ? 4 : 0;
     const evidence = ofZero + evidenceIn(telling.map((at) => values[at])) - (values.length - matched.length);
     const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
-    const score = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
+    const earned = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
+    const isExact = cost === 0 && matched.length === values.length;
+    const score = isExact && isSuspect(slot, measure, scale) ? Math.max(earned, POSSIBLE) : earned;
     if (score < POSSIBLE) return undefined;
     const value: NumberRule['value'] = (archive, entry) => predict(measure.of(archive, entry));
     return { kind: 'number', slot, score, meaning: measure.meaning, value };

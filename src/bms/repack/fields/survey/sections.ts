@@ -18,6 +18,7 @@ export interface Section extends Range {
 /** A longer gap next to each entry is other data, and no header or trailer of its own. */
 export const LONGEST_ENTRY_HEADER = 1024;
 export const LONGEST_FOOTER = 256;
+const LONGEST_SHORT_HEADER = 32;
 /** A gap is taken for filler by this many bytes at its start, middle and end. */
 const PROBE_BYTES = 4096;
 
@@ -77,7 +78,14 @@ export function sectionsOf(
       const isPadded = padded < end && holdsOnlyFiller({ ...gap, length: padded - start });
       const rest = isPadded ? { ...gap, start: padded, length: end - padded } : gap;
       const area = rest.start < dataStart ? 'front' : rest.start >= dataEnd ? 'back' : 'data';
-      if (!holdsOnlyFiller(rest)) sections.push({ ...rest, area, statement: (previous ?? next)?.statement ?? 0 });
+      // One byte that is skipped between two fields of a header is a field too, whatever its value.
+      const isHeaderByte =
+        area === 'front' &&
+        rest.length === 1 &&
+        end < LONGEST_SHORT_HEADER &&
+        bytesAt(rest)?.some((byte) => byte !== 0 && byte !== 0xff);
+      if (isHeaderByte || !holdsOnlyFiller(rest))
+        sections.push({ ...rest, area, statement: (previous ?? next)?.statement ?? 0 });
     }
     if (next && endOf(next) >= start) [start, previous] = [endOf(next), next];
   }
