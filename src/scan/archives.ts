@@ -5,7 +5,9 @@ import { ENGINE_FORMATS } from '../catalogue/formats.js';
 import { PICTURE_FORMATS } from '../catalogue/pictures.js';
 import { SOUND_FORMATS } from '../catalogue/sounds.js';
 import { fileTypeOf } from '../io/file-types.js';
-import { EMPTY_FOLDER, GrafsError, latin1Bytes, Source } from '../io/index.js';
+import { EMPTY_FOLDER, GrafsError, JoinedSource, latin1Bytes, Source } from '../io/index.js';
+import { type Span, trueEnd } from './archive-ends.js';
+import { Peek } from './peek.js';
 import type { Signature } from './signatures.js';
 
 const formats = new Catalogue<Format>([...ENGINE_FORMATS, ...CLASSIC_FORMATS, ...PICTURE_FORMATS, ...SOUND_FORMATS]);
@@ -46,7 +48,7 @@ async function listing(
   format: Format,
   source: Source,
   context: ReadContext,
-): Promise<{ names: string; end: number } | undefined> {
+): Promise<{ names: string; spans: Span[]; end: number } | undefined> {
   try {
     const bid = format.detect(source, context);
     if (!bid || bid === 'no' || (typeof bid === 'object' && bid.score === 0)) return undefined;
@@ -63,7 +65,7 @@ async function listing(
       .flatMap((span) => span.source.spans(span.offset, span.storedSize))
       .filter((span) => span.source === source);
     const end = own.reduce((most, { offset, length }) => Math.max(most, offset + length), 0);
-    return spans.length > 0 ? { names: entries.map(({ name }) => name).join('\0'), end } : undefined;
+    return spans.length > 0 ? { names: entries.map(({ name }) => name).join('\0'), spans: own, end } : undefined;
   } catch (error) {
     if (error instanceof GrafsError) return undefined;
     throw error;
@@ -91,14 +93,20 @@ export async function measureArchive(
   const whole = new WatchedSource(rest);
   const listed = await listing(format, whole, context);
   if (!listed) return undefined;
+  const listingOf = (source: Source): ReturnType<typeof listing> => listing(format, new WatchedSource(source), context);
+  // A last entry that takes whatever follows it would hide the rest of the file.
+  if (listed.end === rest.size) {
+    const longer = await listingOf(new JoinedSource(rest.name, [rest, new Uint8Array(1)]));
+    if (longer && longer.end > rest.size) return undefined;
+  }
   const isEnough = async (length: number): Promise<boolean> =>
-    (await listing(format, new WatchedSource(rest.slice(0, length)), context))?.names === listed.names;
+    (await listingOf(rest.slice(0, length)))?.names === listed.names;
   let [short, enough] = [listed.end, Math.max(listed.end, whole.reached)];
-  if (await isEnough(short)) return { length: short, extension };
+  if (await isEnough(short)) enough = short;
   while (enough - short > 1) {
     const middle = Math.floor((short + enough) / 2);
     if (await isEnough(middle)) enough = middle;
     else short = middle;
   }
-  return { length: enough, extension };
+  return { length: trueEnd(descriptor.id, new Peek(rest, 0), listed.spans, enough), extension };
 }

@@ -75,6 +75,8 @@ export interface Measure {
   /** What it starts with, or has `at` that far in. As Latin-1 text. */
   magic: string[];
   at?: number;
+  /** Whether many other files have those bytes too, so that only the structure tells. */
+  isHint?: boolean;
   /** For a type that the table of file types does not know. */
   extension?: string;
   /** NaN where the bytes are not such a file. The caller checks that it fits. */

@@ -60,7 +60,42 @@ test.skipIf(!hasShared).each([
   ['bsa/test_104.bsa', 'bsa'],
   ['cry/frankenstein.cga', 'cgf'],
   ['zip/zip.zip', 'zip'],
+  ['vpk/preload.vpk', 'vpk'],
+  ['media/xwb/monogame-tests.xwb', 'xwb'],
+  ['godot-pck/platformer-2.1.6.pck', 'pck'],
+  ['godot-pck/platformer-4.3.0.pck', 'pck'],
+  ['pictures/txd/nitro.txd', 'txd'],
+  ['pictures/quake/lavatest.wal', 'wal'],
+  ['pictures/pvr/logo_rect_tc.pvr', 'pvr'],
+  ['wvl/small-144x116.wvl', 'wvl'],
+  ['wvl/fullchroma-18x13.wvl', 'wvl'],
+  ['media/locres/uavg-zh-v1.locres', 'locres'],
+  ['media/locres/commonui-fr-v3.locres', 'locres'],
+  ['media/godot-sound/demo-hit-qoa-g4.sample', 'res'],
+  ['media/godot-translation/demo-ja-g3.translation', 'res'],
 ])('the real file %s', (file, extension) => expectFound(readFileSync(sharedPath('samples', file)), extension));
+
+test.skipIf(!hasShared)('an archive whose last entry has no size does not hide what follows it', async () => {
+  const [model, picture] = [readFileSync(sharedPath('samples', 'cry/monkey.cgf')), png(dice(1), 200)];
+  const { entries } = await openArchive(bytesOf(model, picture), { format: 'scan' });
+  expect(entries.map(({ offset, size }) => [offset, size])).toEqual([[model.length, picture.length]]);
+});
+
+test.each([
+  ['gmod-gma', 'gma'],
+  ['arma-pbo', 'pbo'],
+  ['godot-pck', 'pck'],
+  ['cri-afs', 'afs'],
+])('%s keeps its last padding or checksum', async (format, extension) => {
+  const files = [301, 77, 1003].map((size) => [`${size}.txt`, noise(size, size)]);
+  await expectFound((await createArchive(files, { format })).archive.read(), extension);
+});
+
+test('a compressed Godot resource', () => {
+  const blocks = [TEXT.subarray(0, 4096), TEXT.subarray(4096, 5000)].map((block) => deflateSync(block));
+  const header = Buffer.from(Uint32Array.of(1, 4096, 5000, ...blocks.map(({ length }) => length)).buffer);
+  return expectFound(bytesOf('RSCC', header, ...blocks, 'RSCC'), 'res');
+});
 
 test('a font', async () => {
   const tables = ['cmap', 'glyf', 'head', 'maxp'];

@@ -1,3 +1,5 @@
+import { Resource } from '../../assets/godot/resource.js';
+import { GrafsError } from '../../io/index.js';
 import { type Measure, NO, type Peek } from '../peek.js';
 
 /** Where `count` pieces end that each have their size before them. */
@@ -52,6 +54,84 @@ function godot4Texture(file: Peek): number {
   return 52 + godotPixelBytes(GODOT_SIZES[file.little(48)], file.little(40, 2), file.little(42, 2), mipmaps > 0);
 }
 
+const LARGEST_RESOURCE = 2 ** 26;
+const MOST_RESOURCE_ENDS = 4;
+
+/** A resource ends with its signature again. Its content may hold those letters too, so it has to read up to there. */
+function godotResource(file: Peek): number {
+  if (file.little(12) > 9 || file.little(24) > 256) return NO;
+  for (let [at, ends] = [file.find(0x52, 28), 0]; at < LARGEST_RESOURCE; at = file.find(0x52, at + 1)) {
+    if (file.big(at) !== 0x52535243) continue;
+    const bytes = file.bytes(0, at);
+    try {
+      if (new Resource(bytes, bytes).main.end <= at) return at + 4;
+    } catch (error) {
+      if (!(error instanceof GrafsError)) throw error;
+    }
+    if (++ends === MOST_RESOURCE_ENDS) break;
+  }
+  return NO;
+}
+
+function godotCompressed(file: Peek): number {
+  const blocks = Math.floor(file.little(12) / file.little(8)) + 1;
+  let end = file.little(4) < 8 ? 16 + 4 * blocks : NO;
+  for (let block = 0; block < blocks && end < file.room; block++) end += file.little(16 + 4 * block) || NO;
+  return file.text(end, 4) === 'RSCC' ? end + 4 : NO;
+}
+
+/** The pool of strings comes last. A negative length is for UTF-16, and from version 2 on each has a count of uses. */
+function locres(file: Peek): number {
+  const [version, pool] = [file.byte(16), file.little(17, 8)];
+  let at = version >= 1 && version <= 3 && pool > 24 ? pool + 4 : NO;
+  for (let left = file.little(pool); left > 0 && at <= file.room; left--) {
+    const length = file.little(at) | 0;
+    at += 4 + (length < 0 ? -2 * length : length);
+    if (file.byte(at - 1) !== 0) return NO;
+    if (version >= 2) at += 4;
+  }
+  return at;
+}
+
+/** A RenderWare dictionary's chunk is filled by a count, its textures, and an extension. */
+function textureDictionary(file: Peek): number {
+  if (file.little(0) !== 0x16) return NO;
+  let at = 28;
+  for (let left = file.little(24, 2); left > 0; left--) {
+    if (file.little(at) !== 0x15) return NO;
+    at += 12 + file.little(at + 4);
+  }
+  if (file.little(at) === 3) at += 12 + file.little(at + 4);
+  return at === 12 + file.little(4) ? at : NO;
+}
+
+/** A Quake II wall has no signature, but the offsets of its four levels follow from its sides. */
+function wal(file: Peek): number {
+  const [width, height] = [file.little(32), file.little(36)];
+  if (![width, height].every((side) => side > 0 && side <= 4096 && side % 8 === 0)) return NO;
+  let at = 100;
+  for (let level = 0; level < 4; level++) {
+    if (file.little(40 + 4 * level) !== at) return NO;
+    at += (width >> level) * (height >> level);
+  }
+  return at;
+}
+
+/** A table of symbols and a tree of 13-bit links, then a root and a stream for each plane of each tile. */
+function wvl(file: Peek): number {
+  const [width, height, rootSide, tiles] = [0x1c, 0x20, 0x24, 0x28].map((at) => file.little(at));
+  const isShaped = Number.isInteger(Math.log2(width / rootSide)) && rootSide <= width && height > 0 && height <= width;
+  if (!isShaped || (tiles !== 1 && tiles !== 4)) return NO;
+  const symbols = file.little(0x9c);
+  const tree = 0xa0 + 4 * symbols;
+  const nodes = file.little(tree, 2) & 0x1fff;
+  if (nodes !== symbols - 1) return NO;
+  let end = tree + Math.ceil((13 + 26 * nodes) / 8);
+  for (let tile = 0; tile < tiles; tile++)
+    for (const lengths of [0x5c, 0x6c, 0x7c]) end += 4 * rootSide * rootSide + file.little(lengths + 4 * tile);
+  return end;
+}
+
 /** The translations come last, each with a zero after it. */
 function gettext(file: Peek): number {
   const word = (at: number): number => (file.byte(0) === 0xde ? file.little(at) : file.big(at));
@@ -104,6 +184,12 @@ export const ENGINE_ASSETS: Measure[] = [
   { magic: ['TLG5.0\0raw\x1a', 'TLG6.0\0raw\x1a', 'TLG0.0\0sds\x1a'], extension: 'tlg', lengthOf: tlg },
   { magic: ['GDST'], extension: 'stex', lengthOf: godot3Texture },
   { magic: ['GST2\x01\0\0\0'], extension: 'ctex', lengthOf: godot4Texture },
+  { magic: ['RSRC\0\0\0\0'], extension: 'res', lengthOf: godotResource },
+  { magic: ['RSCC'], extension: 'res', lengthOf: godotCompressed },
+  { magic: ['\x0e\x14\x74\x75\x67\x4a\x03\xfc'], extension: 'locres', lengthOf: locres },
+  { magic: ['\x01\0\0\0\x04\0\0\0'], at: 12, isHint: true, extension: 'txd', lengthOf: textureDictionary },
+  { magic: ['\0\x64\0\0\0'], at: 39, isHint: true, extension: 'wal', lengthOf: wal },
+  { magic: ['\0\x9c\0\0\0'], at: 3, isHint: true, extension: 'wvl', lengthOf: wvl },
   { magic: ['\xde\x12\x04\x95', '\x95\x04\x12\xde'], lengthOf: gettext },
   { magic: [' FSC\x03\0\0\0', ' FSC\x02\0\0\0'], extension: 'csf', lengthOf: csf },
   { magic: ['TKEY', 'TABL'], extension: 'gxt', lengthOf: gxt },

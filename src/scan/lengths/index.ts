@@ -14,13 +14,16 @@ const LEAST_BYTES = 20;
 export function measureAs(measure: Measure, file: Peek): { length: number; extension: string } | undefined {
   const length = measure.lengthOf(file);
   if (!(length >= LEAST_BYTES && length <= file.room)) return undefined;
-  const extension = fileTypeOf(file.bytes(0, FILE_TYPE_HEAD_BYTES))?.extension ?? measure.extension;
+  const type = measure.isHint ? undefined : fileTypeOf(file.bytes(0, FILE_TYPE_HEAD_BYTES));
+  const extension = type?.extension ?? measure.extension;
   return extension ? { length, extension } : undefined;
 }
 
 /** How long the known file is that starts here. NaN if it is broken, and undefined if it is of no type that can be measured. */
 export function lengthOfKnownFile(file: Peek): number | undefined {
   const head = file.text(0, FILE_TYPE_HEAD_BYTES);
-  const measure = MEASURES.find(({ magic, at }) => magic.some((start) => head.startsWith(start, at)));
+  const measure = MEASURES.find(
+    ({ magic, at, isHint }) => !isHint && magic.some((start) => head.startsWith(start, at)),
+  );
   return measure && (measureAs(measure, file)?.length ?? Number.NaN);
 }

@@ -165,6 +165,11 @@ function pvr(file: Peek): number {
   return bytes > 0 ? 52 + file.little(48) + bytes * file.little(36) * file.little(40) : NO;
 }
 
+/** The header of version 2 gives the size of one surface. */
+function legacyPvr(file: Peek): number {
+  return file.little(0) === 52 ? 52 + file.little(20) * Math.max(file.little(48), 1) : NO;
+}
+
 /** Bits a pixel of Valve's formats in their order, or with a minus bytes a block. */
 const VTF_SIZES = [
   32, 32, 24, 24, 16, 8, 16, 8, 8, 24, 24, 32, 32, -8, -16, -16, 32, 16, 16, 16, -8, 16, 16, 32, 64, 64, 32,
@@ -291,6 +296,7 @@ export const PICTURES: Measure[] = [
   { magic: ['\x0a\x05\x01', '\x0a\x03\x01', '\x0a\x02\x01'], lengthOf: pcx },
   { magic: ['\xabKTX 11\xbb', '\xabKTX 20\xbb'], lengthOf: ktx },
   { magic: ['PVR\x03'], lengthOf: pvr },
+  { magic: ['PVR!'], at: 44, extension: 'pvr', lengthOf: legacyPvr },
   { magic: ['VTF\0'], lengthOf: vtf },
   {
     magic: variants('\x10\0\0\0', '\x02\x03\x08\x09').map((start) => `${start}\0\0\0`),
