@@ -80,12 +80,12 @@ export async function searchFile(
   const isOrdinary = type !== undefined && type.kind !== 'archive';
   if (opened.size < 16 || (isOrdinary && isWholly(type, opened))) return { opened, layouts: [], type };
   const layouts: Layout[] = [];
-  for await (const [subject, reads] of subjectsOf(opened, specimen, given)) {
+  const companions = companionsOf(specimen, given, effort);
+  for await (const [subject, reads] of subjectsOf(opened, companions, isOrdinary)) {
     // Lets a caller's cancel button be heard.
     await new Promise((resolve) => setTimeout(resolve));
     signal?.throwIfAborted();
     if (isText(subject.index)) continue;
-    if (isOrdinary && subject.scrambling) break;
     // A short search finds most tables. Only what leaves no doubt is taken from it.
     const quick = await findLayouts(subject, READS.quick);
     const isSettled = reads === READS.quick || isOrdinary || (quick.length > 0 && leavesNoDoubt(quick[0]));
@@ -98,7 +98,11 @@ export async function searchFile(
       ),
     );
     layouts.sort((a, b) => rankOf(b) - rankOf(a));
-    if (layouts.length > 0 && isBelievable(layouts[0]) && rankOf(layouts[0]) >= ENOUGH_BITS) break;
+    const [top] = layouts;
+    // Entries that state their own sizes pass for records, so an index beside them has its turn too.
+    const awaitsIndex =
+      companions.length > 0 && subject.index === subject.data && top?.kind === 'records' && !top.names;
+    if (top && isBelievable(top) && rankOf(top) >= ENOUGH_BITS && !awaitsIndex) break;
   }
   return { opened, layouts, type };
 }
@@ -128,16 +132,18 @@ function leavesNoDoubt(layout: Layout): boolean {
 /** The ways to see a file, the likeliest first. */
 async function* subjectsOf(
   opened: Region,
-  specimen: Specimen,
-  given: readonly Specimen[],
+  companions: readonly Region[],
+  isOrdinary: boolean,
 ): AsyncGenerator<[Subject, number]> {
   const plain = new Subject(opened, opened);
   yield [plain, READS.whole];
-  const pairs = companionsOf(specimen, given, opened.effort).map((other) =>
+  const pairs = companions.map((other) =>
     other.size < opened.size ? new Subject(other, opened) : new Subject(opened, other),
   );
   for (const pair of pairs) yield [pair, READS.whole / 2];
   for (const subject of [plain, ...pairs.slice(0, 1)]) {
+    // A file that starts as an ordinary one does may be the data of a scrambled index, but is not that index.
+    if (isOrdinary && subject.index === opened) continue;
     for (const packed of await packedTables(subject)) yield [packed, READS.quick];
     for (const keyed of xorTables(subject)) yield [keyed, READS.quick];
   }

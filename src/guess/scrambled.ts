@@ -12,14 +12,15 @@ const MOST_TABLE_BYTES = 2 ** 26;
 const MOST_STREAMS = 4;
 const LONGEST_KEY = 16;
 const MOST_KEYS = 4;
+/** The share of zeros in a table that is mostly names. Chance gives far less. */
+const LEAST_ZEROS = 0.1;
 
 /** The streams in the head or behind a pointer, each as a subject whose table is what it unpacks to. */
 export async function packedTables(plain: Subject): Promise<Subject[]> {
   const { index, data } = plain;
   // A pointer to the table is more telling than a stream in the head, which may be the first entry.
   const places = [
-    ...pointerTargets(plain)
-      .filter((at) => at > 128)
+    ...farTargets(plain)
       .slice(0, 24)
       .flatMap((at) => range(at, at + 72)),
     ...range(0, HEAD_BYTES / 2),
@@ -34,6 +35,13 @@ export async function packedTables(plain: Subject): Promise<Subject[]> {
     subjects.push(new Subject(index, data, table, { kind: 'packed', codec: codec as string, stored: unpacked.stored }));
   }
   return subjects;
+}
+
+/** Where pointers lead past the header. Any two scrambled bytes pass for a narrow pointer, so the wide ones come first. */
+function farTargets({ fields, table }: Subject): number[] {
+  const wide = fields.filter(({ type }) => type.bytes >= 4);
+  const targets = [...pointerTargets({ fields: wide, table }).slice(0, 8), ...pointerTargets({ fields, table })];
+  return [...new Set(targets)].filter((at) => at > 128);
 }
 
 async function unpack(
@@ -100,12 +108,7 @@ export function xorView(region: Region, key: Uint8Array): Region {
 /** A table is mostly zeros, so under a short key the commonest bytes are the key itself. */
 export function xorTables(plain: Subject): Subject[] {
   const { index, data } = plain;
-  const places = [
-    16,
-    ...pointerTargets(plain)
-      .filter((at) => at > 128)
-      .slice(0, 12),
-  ];
+  const places = [16, ...farTargets(plain).slice(0, 12)];
   const windows = [1024, 256, 96].flatMap((bytes): Range[] => [
     ...places.map((at): Range => [at, at + bytes]),
     [index.size - bytes - 16, index.size - 16],
@@ -137,6 +140,9 @@ function keyIn(region: Region, [from, to]: Range): { key: Uint8Array; strength: 
   // A longer key always fits a little better, by taking in the columns that never change.
   const found = options.find(({ share }) => share > highest * 0.75);
   const isKey =
-    found && highest > 0.2 && highest < 0.98 && found.key.filter((byte) => byte === 0).length < found.key.length / 3;
+    found &&
+    highest > LEAST_ZEROS &&
+    highest < 0.98 &&
+    found.key.filter((byte) => byte === 0).length < found.key.length / 3;
   return isKey ? { key: found.key, strength: found.share * Math.log2(bytes.length) } : undefined;
 }

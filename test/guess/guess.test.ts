@@ -109,6 +109,18 @@ test.each([1, 2, 3, 4, 5, 6])('the invented format %i is found', async (seed) =>
   expect(verdict((await guessAndList(given, byCommand)).listed, truth)).toBe('exact');
 });
 
+test.each([
+  ['an index under a key, beside data that starts with a known file', 3000, 'exact'],
+  ['a table of long names under a key', 3063, 'exact'],
+  ['a short table under a key, before a footer', 4012, 'exact'],
+  ['an index beside entries that pass for records', 3037, 'exact'],
+  ['padded records with a field for the name', 3040, 'exact'],
+  ['a compressed table with rows of an unusual size', 4018, 'right'],
+])('%s is found', async (_, seed, expected) => {
+  const { files: given, truth } = specimenOf(await buildArchive(inventFormat(seed), seed));
+  expect(verdict((await guessAndList(given, byCommand)).listed, truth)).toBe(expected);
+});
+
 test('an end that is the last byte, not the one after it, gives whole files', async () => {
   const members = files(dice(3), 12, 15, 4000);
   let at = 4 + 24 * members.length;

@@ -1,8 +1,7 @@
 import { hex } from '../../io/index.js';
 import type { Layout } from '../layout.js';
 import { type Column, range, slotsOf, spanOf, valueAt } from '../rows.js';
-import { hasFlag } from '../search/tiling.js';
-import { isAllOnes } from '../settle/entries.js';
+import { hasFlag, isAllOnes } from '../settle/entries.js';
 import { type Lines, numeral } from './lines.js';
 import { flagTest, logEntry, packingFlag, readRow } from './row.js';
 import type { Values } from './values.js';

@@ -41,6 +41,7 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
     }
   };
   searchJoints(subject, places, drafts, reads * 0.15);
+  sweep(statedRowBytes(subject), true, share(0.05));
   // A large table with usual rows ends the search early. Narrow numbers fit nearly any bytes, so they come last.
   sweep(USUAL_ROW_BYTES, true, share(0.2));
   search.finish(share(0.1), HIGH_MERIT);
@@ -48,6 +49,14 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
   search.finish(share(0.1), HIGH_MERIT);
   sweep(ROW_BYTES, false, share(0.08));
   search.finish(share(0.25));
+}
+
+/** An unpacked table is all rows, so its size and a count give the size of a row, however unusual that is. */
+function statedRowBytes({ scrambling, table, index, fields }: Subject): number[] {
+  if (scrambling?.kind !== 'packed') return [];
+  const counts = fields.filter(({ region, type, value }) => region === index && type.bytes > 1 && value > 2);
+  const sizes = new Set(counts.map(({ value }) => table.size / value));
+  return [...sizes].filter((bytes) => ROW_BYTES.includes(bytes) && !USUAL_ROW_BYTES.includes(bytes)).slice(0, 3);
 }
 
 /** A file full of small numbers gives long runs everywhere, so past a short header a window gets only `patience` reads. */

@@ -26,7 +26,7 @@ export function tablePlaces(subject: Subject): Range[] {
 }
 
 /** The places that the fields of a header or footer may point to, the likeliest first. */
-export function pointerTargets({ fields, table }: Subject): number[] {
+export function pointerTargets({ fields, table }: Pick<Subject, 'fields' | 'table'>): number[] {
   const targets = fields
     .filter(({ value, type }) => value < table.size && (type.bytes >= 4 || (type.bytes === 2 && table.size < 2 ** 17)))
     .flatMap(({ value, from }) => {

@@ -34,6 +34,8 @@ const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
 ];
 const PERIODS = [...range(0, 300), ...range(75, 136).map((words) => 4 * words)];
 const SHORT_PERIODS = range(0, 33);
+/** Headers of whole words that are long enough for a name. */
+const WORD_PERIODS = range(9, 72).map((words) => 4 * words);
 const FIRST_RECORD_BYTES = 640;
 const NAMED_REACH = 48;
 /** Where BMP, RIFF and the sound in a WAV have their sizes. */
@@ -58,6 +60,7 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
   const stages = [
     { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
+    { openings: wide(fixed).filter(({ head }) => head < 300), periods: WORD_PERIODS, share: 0.1 },
     { openings: narrow(fixed).filter(({ head }) => head < 24), periods: SHORT_PERIODS, share: 0.05 },
     { openings: wide(fixed).filter(({ head }) => head < 32), periods: PERIODS, share: 0.15 },
     { openings: wide(fixed), periods: PERIODS, share: 0.2 },

@@ -1,6 +1,7 @@
 import type { Draft, Flag } from '../layout.js';
 import { BYTE, numberType } from '../region.js';
-import { best, type Column, column, freeAddresses, sampleOf, valueAt } from '../rows.js';
+import { best, type Column, column, freeAddresses, range, sampleOf, valueAt } from '../rows.js';
+import { hasFlag, overlapIn, rangesOf } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
 import { countPromise } from './drafts.js';
 import type { Run } from './run.js';
@@ -50,7 +51,7 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   const linked = kept.filter(({ bits }) => bits !== undefined);
   if (linked.length === 0 || unexplained > pieces.length / 8) return undefined;
 
-  if (stepsOverRows(pair, linked)) return undefined;
+  if (stepsOverRows(pair, linked) || hasEntriesBetween(pair, kept, dataSize)) return undefined;
 
   const distinct = new Map(kept.map((piece) => [piece.start, piece]));
   let [total, end] = [0, 0];
@@ -110,6 +111,38 @@ function stepsOverRows({ offset: { rows, at, type }, ratio }: Pair, linked: Piec
     sample.length / 2;
   const parts = rows.coding || sample.length < 4 ? [] : [2, 3, 4, 5, 6, 8];
   return parts.some((part) => rows.period % part === 0 && rows.period / part >= 8 && fillsGap(rows.period / part));
+}
+
+/**
+ * Whether the same columns give entries at a fraction of the stride too. Where rows share their data, every fourth row
+ * can tile the file by itself, and leaves no gaps to show that rows were missed.
+ */
+function hasEntriesBetween({ offset, size, isEnd, ratio }: Pair, pieces: Piece[], dataSize: number): boolean {
+  const { rows } = offset;
+  const least = Math.max(offset.at + offset.bytes, size.at + size.bytes) - Math.min(offset.at, size.at);
+  const strides = range(least, Math.floor(rows.period / 2) + 1).filter((stride) => rows.period % stride === 0);
+  if (rows.coding || pieces.length < 8 || strides.length === 0) return false;
+  const ranges = rangesOf({
+    rows: [],
+    offsets: pieces.map(({ start }) => start),
+    sizes: pieces.map(({ size }) => size),
+  });
+  const edges = new Set(ranges.flat());
+  const sample = sampleOf(pieces, 32);
+  return strides.some((stride) => {
+    let [further, misfits] = [0, 0];
+    for (const piece of sample) {
+      const read = ({ at, type }: Column): number => rows.region.number(rows.position(piece.row, at) + stride, type);
+      const start = read(offset) * ratio;
+      const end = isEnd ? read(size) * ratio : start + read(size);
+      if (end === start) continue;
+      const other = ranges[overlapIn(ranges, start, end)];
+      const fits = start < end && end <= dataSize && (!other || (other[0] === start && other[1] === end));
+      if (!fits && ++misfits > sample.length / 8) return false;
+      if (fits && start !== piece.start && (edges.has(start) || edges.has(end))) further++;
+    }
+    return further >= Math.max(sample.length / 4, 4);
+  });
 }
 
 /** Whether 32 bits with no mask would read the same, which is then found as well. */
@@ -242,10 +275,6 @@ function straysOf(pieces: Piece[]): Piece[] {
       ({ start, size }) => size === 0 && start < (sound.find((piece) => !early.includes(piece))?.start ?? 0),
     ),
   );
-}
-
-export function hasFlag({ column: flags, mask, isSet }: Flag, row: number): boolean {
-  return ((valueAt(flags, row) & mask) !== 0) === isSet;
 }
 
 const MASKS = [0xff, 1, 2, 4, 8, 0x10, 0x20, 0x40, 0x80];

@@ -1,8 +1,11 @@
 import { alignUp } from '../../io/index.js';
-import type { Draft, Entries } from '../layout.js';
+import type { Draft, Entries, Flag } from '../layout.js';
 import { type Column, valueAt } from '../rows.js';
-import { hasFlag } from '../search/tiling.js';
 import type { Range } from '../subject.js';
+
+export function hasFlag({ column: flags, mask, isSet }: Flag, row: number): boolean {
+  return ((valueAt(flags, row) & mask) !== 0) === isSet;
+}
 
 export function isAllOnes({ type }: Column, value: number): boolean {
   return value === (type.mask || 2 ** (8 * type.bytes) - 1);

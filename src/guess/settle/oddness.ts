@@ -21,7 +21,16 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
   // Offsets that lead to pieces as small as rows are a file's index of its own structures.
   const isIndex =
     draft.kind === 'offsets' && sampleOf(entries.sizes, 12).filter((size) => size < 64).length > sample.length / 2;
-  return shape + misalignment + (alignment > 2 ** 14 ? 6 : 0) + (isNarrow ? 8 : 0) + (isIndex && base !== 0 ? 40 : 0);
+  // A writer that counts in sectors aligns to them. Far coarser steps come from a field that is read at the wrong byte.
+  const misreading = draft.offsetUnit > 1 && alignment >= 128 * draft.offsetUnit ? 12 : 0;
+  return (
+    shape +
+    misalignment +
+    misreading +
+    (alignment > 2 ** 14 ? 6 : 0) +
+    (isNarrow ? 8 : 0) +
+    (isIndex && base !== 0 ? 40 : 0)
+  );
 }
 
 function rowBits({ rows, offset, size, first, kind }: Draft, { lead, names }: Settled, sample: number[]): number {

@@ -6,8 +6,8 @@ import { nameAt, spareAddresses } from '../names.js';
 import { BARE_CODECS } from '../priors.js';
 import { BYTE, numberType, type Region } from '../region.js';
 import { type Column, column, range, type Slot, sampleOf, slotsOf, valueAt } from '../rows.js';
-import { hasFlag } from '../search/tiling.js';
 import { streamCodecAt } from '../streams.js';
+import { hasFlag } from './entries.js';
 
 const SAMPLED_ENTRIES = 20;
 const LARGEST_SAMPLE = 2 ** 19;

@@ -12,6 +12,10 @@ import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
 const LONGEST_HEADER = 300;
+/** Most of a document's own structures are smaller than this, and most files are larger. */
+const STRUCTURE_BYTES = 256;
+/** The most that a chain of such structures is worth, however long it is. */
+const STRUCTURE_CHAIN_BITS = 10;
 
 /** Works out where in each of a draft's records the header ends and the data begins. */
 export function settleRecords(draft: Draft): Layout | undefined {
@@ -85,6 +89,11 @@ export function settleRecords(draft: Draft): Layout | undefined {
   // A walk that only peters out somewhere could have gone through any file of small numbers.
   const isAdrift = closingBits(lead) < 6 && stop.bits < 3 && !names;
   const isOddFirst = names !== undefined && nameAt(names, 0).length < 2 && nameAt(names, 1).length >= 2;
+  const [signatures, ...edges] = contentClues(data, ranges);
+  // Many documents are a chain of small structures. With no names or signatures, nothing says that these are files.
+  const isDocument =
+    !names && signatures.bits < 8 && entries.sizes.filter((each) => each < STRUCTURE_BYTES).length > count / 2;
+  const chainBits = isDocument ? Math.min(draft.chainBits, STRUCTURE_CHAIN_BITS) : draft.chainBits;
   return {
     ...draft,
     lead,
@@ -100,12 +109,13 @@ export function settleRecords(draft: Draft): Layout | undefined {
     coverage: 1 - (rest + Math.max(tableRange[0] - 300, 0)) / data.size,
     clues: [
       {
-        bits: draft.chainBits * (isAdrift ? 0.3 : 1) - (isOddFirst ? 12 : 0),
+        bits: chainBits * (isAdrift ? 0.3 : 1) - (isOddFirst ? 12 : 0),
         text: `each of ${count} records leads to the next`,
       },
       { bits: closingBits(lead), text: endsFile ? 'the last record ends with the file' : undefined },
       { bits: stop.bits, text: stop.bits > 3 ? 'a field gives their count or size' : undefined },
-      ...contentClues(data, ranges),
+      signatures,
+      ...edges,
       nameClue(names, all),
       { bits: rows.coding ? -cutNameBits(rows, sampleOf(all, 12)) : 0 },
     ],
