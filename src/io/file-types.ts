@@ -161,7 +161,8 @@ const TEXT_CONTROLS = [9, 10, 12, 13, 26, 27];
 /** UTF-16 with a byte order mark, or bytes with hardly any control characters. Give it a few hundred bytes. */
 export function looksLikeText(head: Uint8Array): boolean {
   if ((head[0] === 0xff && head[1] === 0xfe) || (head[0] === 0xfe && head[1] === 0xff)) return true;
-  let controls = 0;
-  for (const byte of head) if (byte < 32 && !TEXT_CONTROLS.includes(byte)) controls++;
-  return controls <= head.length / 100;
+  let allowed = head.length / 100;
+  for (let at = 0; at < head.length && allowed >= 0; at++)
+    if (head[at] < 32 && !TEXT_CONTROLS.includes(head[at])) allowed--;
+  return allowed >= 0;
 }

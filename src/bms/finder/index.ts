@@ -2,6 +2,7 @@ import type { Format, ReadContext } from '../../archive/format.js';
 import { latin1Text, MEMORY_SCRATCH, type Source, splitExtension } from '../../io/index.js';
 import { scriptFormat } from '../index.js';
 import { Script, type ScriptOptions } from '../script.js';
+import { mayReachEntry } from './first-entry.js';
 import { matchSignatures, mayPassChecks, type Signatures, type Subject, signaturesOf } from './signatures.js';
 import { extensionOf, isPromising, rate, wordsOf } from './trial.js';
 
@@ -18,6 +19,7 @@ interface Candidate extends ScriptText {
 /** From this many telling bytes on, a signature is evidence in itself. */
 const TELLING_BYTES = 3;
 const HEAD_BYTES = 4096;
+const OPENING_BYTES = 1024;
 /** A longer script with no signature is tried only if it mentions the file's extension. */
 const LONGEST_STRANGER = 100;
 /** Scripts know these signatures as those of one game's executable, pictures or sounds. Most such files are not that. */
@@ -26,23 +28,36 @@ const EVERYDAY =
 
 const lengthOf = ({ script }: Candidate): number => script.parsed.statements.length;
 
+/** Most scripts refuse a file at their first IDString, so what follows it is parsed only for a file that gets that far. */
+function shelve({ text, options }: ScriptText): { opening?: Signatures; whole(): Candidate } {
+  const parse = (part: ScriptText['text']): Candidate => {
+    const script = new Script(part, { ...options, stopAtDamage: true });
+    return { text, options, script, signatures: signaturesOf(script.parsed.statements) };
+  };
+  const start = text.slice(0, OPENING_BYTES);
+  const check = /^[ \t]*idstring\b.*(?=[\r\n])/im.exec(typeof start === 'string' ? start : latin1Text(start));
+  let candidate: Candidate | undefined;
+  return {
+    opening: check ? parse(start.slice(0, check.index + check[0].length)).signatures : undefined,
+    whole: () => (candidate ??= parse(text)),
+  };
+}
+
 /** Finds, among many scripts, the one that reads a file: by signature first, and then by short trial runs. */
 export function scriptFinder(
   scripts: readonly ScriptText[],
 ): (source: Source, context: ReadContext) => Promise<Format | undefined> {
-  const candidates = scripts.map(({ text, options }): Candidate => {
-    const script = new Script(text, { ...options, stopAtDamage: true });
-    return { text, options, script, signatures: signaturesOf(script.parsed.statements) };
-  });
-  candidates.sort((a, b) => lengthOf(a) - lengthOf(b));
+  const shelf = scripts.map(shelve);
   return async (source, context) => {
     const head = latin1Text(source.head(HEAD_BYTES));
     const ends = head + latin1Text(source.read(Math.max(source.size - HEAD_BYTES, 0)));
     const subject = subjectOf(source, head, context);
-    const fitting = candidates.flatMap((candidate) => {
-      const weight = matchSignatures(candidate.signatures, subject);
-      return weight === undefined ? [] : [{ candidate, weight }];
+    const fitting = shelf.flatMap(({ opening, whole }) => {
+      if (opening && matchSignatures(opening, subject) === undefined) return [];
+      const weight = matchSignatures(whole().signatures, subject);
+      return weight === undefined ? [] : [{ candidate: whole(), weight }];
     });
+    fitting.sort((a, b) => lengthOf(a.candidate) - lengthOf(b.candidate));
     const isEveryday = EVERYDAY.test(head) || isText(head);
     const folder = { open: (path: string) => context.folder.open(path), list: () => [] };
     const trialContext = { ...context, folder, scratch: MEMORY_SCRATCH };
@@ -53,6 +68,7 @@ export function scriptFinder(
         // Much longer scripts take most of the time, and seldom beat a short one that has proved itself.
         if (!signed && best && lengthOf(candidate) > 2 * lengthOf(best.candidate) + 10) break;
         const { script } = candidate;
+        if (!signed && !mayReachEntry(script, subject)) continue;
         if (!signed && !(isWorthTrying(candidate, ends, context) && (await isPromising(script, source, trialContext))))
           continue;
         const score = await rate(
@@ -76,6 +92,8 @@ function subjectOf(source: Source, head: string, { fileName, folder }: ReadConte
       offset + length > HEAD_BYTES && source.has(offset, length)
         ? latin1Text(source.read(offset, length))
         : head.slice(offset, offset + length),
+    // Inside a container, a script's path may lead to either of two folders.
+    hasFile: (name) => fileName.includes('/') || folder.open(name) !== undefined,
     hasSibling: (extension) =>
       folder.open(`${splitExtension(fileName)[0]}.${extension.replace(/^\./, '')}`) !== undefined,
   };

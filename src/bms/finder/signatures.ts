@@ -7,6 +7,7 @@ export interface Subject {
   size: number;
   /** One character per byte, and fewer at the end of the file. */
   read(offset: number, length: number): string;
+  hasFile(name: string): boolean;
   hasSibling(extension: string): boolean;
 }
 
@@ -24,77 +25,56 @@ export interface Signatures {
 }
 
 /** Commands that neither read nor change how reading works. */
-const STILL = new Set('comtype imptype quickbmsver endian set math xmath string print savepos codepage'.split(' '));
+export const STILL = new Set(
+  'comtype imptype quickbmsver endian set math xmath string print savepos codepage'.split(' '),
+);
 const WIDTHS = new Map(Object.entries({ byte: 1, short: 2, int: 2, threebyte: 3, long: 4, longlong: 8 }));
 const FACTS = new Set(['asize', 'basename', 'filename', 'extension']);
 const NUMBER = /^(0x[\da-f]{1,8}|[1-9]\d{0,9}|0)$/i;
 
-const numberIn = (token: Token | undefined): number =>
+export const numberIn = (token: Token | undefined): number =>
   token && !token.quote && NUMBER.test(token.text) ? Number(token.text) : Number.NaN;
-const isInput = (file: Token | undefined): boolean => !file || file.text === '0';
+export const nameOf = (token: Token | undefined): string => token?.text.toLowerCase() ?? '';
+/** How many bytes a Get of this type reads. NaN where that varies. */
+export const widthOf = (type: Token | undefined): number =>
+  FACTS.has(nameOf(type)) ? 0 : (WIDTHS.get(nameOf(type)) ?? Number.NaN);
+export const isInput = (file: Token | undefined): boolean => !file || file.text === '0';
 const patternOf = ({ text }: Token): string => unescapeC(text.replace(/\\x[?*]{2}/g, WILDCARD), 'lenient');
 const reversed = (bytes: string): string => [...bytes].reverse().join('');
 
 const provided = (holds: boolean): number | undefined => (holds ? 0 : undefined);
 
-/** A count or a position cannot be larger than the file, in one byte order or the other. */
-function fitsInFile(offset: number, width: number): Demand {
-  const numberOf = (bytes: string): number => [...bytes].reduce((value, char) => value * 256 + char.charCodeAt(0), 0);
-  return ({ size, read }) => {
-    const bytes = read(offset, width);
-    return provided([bytes, reversed(bytes)].map(numberOf).some((value) => value <= size));
-  };
-}
-
 /** Follows the script for as long as its position in the file is plain from the text. */
 function openingDemands(statements: readonly Statement[]): Demand[] {
   const demands: Demand[] = [];
-  /** Where each variable was read from; undefined once it has any other value. */
-  const fields = new Map<string, [offset: number, width: number] | undefined>();
-  const nameOf = (token: Token | undefined): string => token?.text.toLowerCase() ?? '';
-  const limit = (token: Token | undefined): void => {
-    const field = fields.get(nameOf(token));
-    if (field && field[1] <= 4) demands.push(fitsInFile(...field));
-  };
+  const variables = new Set<string>();
   let offset = 0;
   for (const { command, args } of statements) {
     const start = offset;
     if (command === 'idstring' && args.length > 0) {
       const { file, signature } = signatureArguments(args);
-      if (!isInput(file) || (!signature.quote && fields.has(nameOf(signature)))) break;
+      if (!isInput(file) || (!signature.quote && variables.has(nameOf(signature)))) break;
       const bytes = patternOf(signature);
       if (start >= 0)
         demands.push(({ read }) => (fits(bytes, read(start, bytes.length)) ? weightOf(bytes) : undefined));
       offset += bytes.length;
     } else if (command === 'get' && args.length <= 3 && isInput(args[2])) {
-      const width = FACTS.has(nameOf(args[1])) ? 0 : (WIDTHS.get(nameOf(args[1])) ?? Number.NaN);
-      fields.set(nameOf(args[0]), width > 0 && start >= 0 ? [start, width] : undefined);
-      offset += width;
+      variables.add(nameOf(args[0]));
+      offset += widthOf(args[1]);
     } else if (command === 'getdstring' && isInput(args[2])) {
-      limit(args[1]);
-      fields.set(nameOf(args[0]), undefined);
+      variables.add(nameOf(args[0]));
       offset += numberIn(args[1]);
     } else if (command === 'goto' && args.length <= 2 && isInput(args[1])) {
-      limit(args[0]);
       offset = numberIn(args[0]);
     } else if (command === 'open' && args.length >= 2 && args.length <= 3 && nameOf(args[0]) === 'fdde') {
       const [, extension, file] = args;
-      if (!extension.quote && fields.has(nameOf(extension))) break;
+      if (!extension.quote && variables.has(nameOf(extension))) break;
       demands.push(({ hasSibling }) => provided(hasSibling(extension.text)));
       if (isInput(file)) break;
     } else if (STILL.has(command)) {
       for (const changed of command === 'string' || command === 'endian' ? args : args.slice(0, 1))
-        fields.set(nameOf(changed), undefined);
-    } else if (command === 'for' && args.length === 5 && /^(<|<=|to)$/.test(nameOf(args[3]))) {
-      limit(args[4]);
-      // A script with no signature has to be tried on every file, so its first entry is worth following it to.
-      if (statements.some((each) => each.command === 'idstring')) break;
-      fields.set(nameOf(args[0]), undefined);
-    } else {
-      if (command === 'log' && args.length === 3) args.slice(1).forEach(limit);
-      if (command === 'clog' && args.length === 4) args.slice(1, 3).forEach(limit);
-      break;
-    }
+        variables.add(nameOf(changed));
+    } else break;
   }
   return demands;
 }
