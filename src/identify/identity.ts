@@ -1,5 +1,6 @@
 import type { Format } from '../archive/index.js';
 import { formats } from '../catalogue/index.js';
+import { fileTypeOf } from '../io/file-types.js';
 import { baseName, type Source } from '../io/index.js';
 import {
   type Input,
@@ -49,9 +50,10 @@ export async function identityOf(
 ): Promise<Identity> {
   const { size } = source;
   const head = source.head(IDENTIFIED_BYTES);
+  const type = fileTypeOf(head);
   const mayBeArchive =
     options.format ||
-    !isPlainlyItself(head, path, size, options.isThorough ?? true) ||
+    !isPlainlyItself(head, type, path, size, options.isThorough ?? true) ||
     formats.matching({ head, path }).length > 0;
   const { format, archive, error, bid }: Recognition = mayBeArchive ? await read() : {};
   archive?.close();
@@ -72,7 +74,7 @@ export async function identityOf(
       engine: engineOf(path, named.script ? undefined : named.format),
     };
   }
-  const plain = await describePlain(head, path, size);
+  const plain = await describePlain(head, path, size, type);
   return { path, size, format: null, ...plain, engine: engineOf(path, plain?.converter) };
 }
 

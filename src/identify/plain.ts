@@ -1,6 +1,6 @@
 import { HEAD_BYTES } from '../assets/index.js';
 import { converters, findConverter } from '../catalogue/index.js';
-import { type FileKind, fileTypeOf, looksLikeText, PLAIN_TEXT } from '../io/file-types.js';
+import { type FileKind, type FileType, looksLikeText, PLAIN_TEXT } from '../io/file-types.js';
 import { splitExtension } from '../io/index.js';
 
 /** What a file is that no format reads as an archive. */
@@ -33,16 +33,30 @@ const TEXT_EXTENSIONS = /^\.(txt|json|xml|ini|cfg|csv|lua|js|html?|md|ya?ml|po|l
 const SMALL_BYTES = 2 ** 16;
 
 /** Whether a file is just what it starts as, so that no archive format need be asked. */
-export function isPlainlyItself(head: Uint8Array, path: string, size: number, isThorough: boolean): boolean {
+export function isPlainlyItself(
+  head: Uint8Array,
+  type: FileType | undefined,
+  path: string,
+  size: number,
+  isThorough: boolean,
+): boolean {
   const extension = splitExtension(path)[1].toLowerCase();
-  const type = fileTypeOf(head);
-  if (!type) return TEXT_EXTENSIONS.test(extension) && head.length > 0 && looksLikeText(head);
-  const isBelieved = `.${type.extension}` === extension || (size < SMALL_BYTES && !isThorough);
+  const isSmall = size < SMALL_BYTES && !isThorough;
+  if (!type)
+    return (
+      (TEXT_EXTENSIONS.test(extension) || (isSmall && !head.includes(0))) && head.length > 0 && looksLikeText(head)
+    );
+  const isBelieved = `.${type.extension}` === extension || isSmall;
   return isBelieved && !['archive', 'program', 'compressed'].includes(type.kind);
 }
 
 /** Names an asset or an ordinary file from its first IDENTIFIED_BYTES. */
-export async function describePlain(head: Uint8Array, path: string, size: number): Promise<PlainFile | undefined> {
+export async function describePlain(
+  head: Uint8Array,
+  path: string,
+  size: number,
+  known: FileType | undefined,
+): Promise<PlainFile | undefined> {
   if (size === 0) return { type: 'empty', kind: 'other' };
   const converter = await findConverter(head.subarray(0, HEAD_BYTES), { path, size });
   if (converter) {
@@ -54,8 +68,7 @@ export async function describePlain(head: Uint8Array, path: string, size: number
     };
   }
   const type =
-    fileTypeOf(head) ??
-    (looksLikeText(head) && !head.subarray(2, 64).every((byte) => byte > 0x7f) ? PLAIN_TEXT : undefined);
+    known ?? (looksLikeText(head) && !head.subarray(2, 64).every((byte) => byte > 0x7f) ? PLAIN_TEXT : undefined);
   if (type) return { type: type.title, kind: type.kind };
   const { fileTypeFromBuffer } = await import('file-type');
   // It gives up with an error where a structure goes on past the head.

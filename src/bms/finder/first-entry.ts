@@ -3,12 +3,12 @@ import type { Statement, Token } from '../syntax/tokens.js';
 import { isInput, nameOf, numberIn, STILL, type Subject, widthOf } from './signatures.js';
 
 const UNKNOWN = Number.NaN;
-const SUMS: Record<string, (a: number, b: number) => number> = {
-  '': (_, b) => b,
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': Math.imul,
-};
+const SUMS = new Map<string, (a: number, b: number) => number>([
+  ['', (_, b) => b],
+  ['+', (a, b) => a + b],
+  ['-', (a, b) => a - b],
+  ['*', Math.imul],
+]);
 
 const endOfBlock = (statements: readonly Statement[], start: number): number =>
   statements.findIndex(({ command }, index) => index > start && command !== 'print' && command !== 'cleanexit');
@@ -51,7 +51,11 @@ export function mayReachEntry({ parsed, options }: Script, { size, read, hasFile
     } else if (command === 'savepos' && isInput(second)) assign(first, position);
     else if (command === 'set' && nameOf(second) === 'long' && args.length === 3) assign(first, given(third));
     else if (command === 'math' && args.length === 3) {
-      const [sum, a, b] = [SUMS[second.text.replace(/=$/, '')], second.text === '=' ? 0 : given(first), given(third)];
+      const [sum, a, b] = [
+        SUMS.get(second.text.replace(/=$/, '')),
+        second.text === '=' ? 0 : given(first),
+        given(third),
+      ];
       assign(first, sum && a + b >= 0 ? sum(a, b) >>> 0 : UNKNOWN);
     } else if (command === 'endian') {
       if (!/^(big|little)$/.test(nameOf(first))) return true;
