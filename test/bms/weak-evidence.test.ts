@@ -46,9 +46,10 @@ describe('a small number that may be a count of sectors', () => {
     ['of the file', ofArchive(4, ({ file }) => Math.ceil(file.length / 512))],
     ['of each entry, in an archive of such sectors', { ...sectors, alignment: 2048, reading: 'skipped' }],
     ['of each entry, in a list of its own', { ...sectors, alignment: 2048, entryPlace: 'second table' }],
+    ['of each entry, in bytes', { ...ofEntry(4, ({ content }) => roundUp(content.length, 2048)), reading: 'skipped' }],
     ['before each entry', ofEntry(4, ({ offset }) => Math.floor(offset / 2048))],
   ])('stops only an edit that would change it: %s', async (_, design) => {
-    await expectRefusal(edited(design, GROW), /holds \d, which may be .* by chance/);
+    await expectRefusal(edited(design, GROW), /holds \d+, which may be .* by chance/);
     expect(await edited(design, SAME_SIZE)).toEqual(resized(MEMBERS, 517));
   });
 
@@ -100,6 +101,43 @@ it('keeps a field behind each entry that looks like padding, when one is removed
   const width = ({ name }: EntryFacts) => [256, 64, 320, 640, 32][Number(name[1])];
   const design: Design = { ...ofEntry(2, width), entryPlace: 'after the data', alignment: 2048 };
   expect(await edited(design, REMOVE)).toEqual(MEMBERS.toSpliced(1, 1));
+});
+
+describe('a match by chance', () => {
+  const numberOf = ({ name }: EntryFacts) => Number(name[1]);
+
+  it.each(['ID', 'DUMMY'])('does not renumber ids that step as the rows do: %s', async (variable) => {
+    const design = ofEntry(4, (entry) => 100 + numberOf(entry) * 6, variable);
+    expect(await edited(design, REMOVE)).toEqual(MEMBERS.toSpliced(1, 1));
+  });
+
+  it("does not count an entry's end from the end of the file, though that gives a rounder constant", async () => {
+    const design = ofEntry(4, ({ offset, content }) => offset + content.length + 7700 - 2948);
+    expect(await edited(design, REMOVE)).toEqual(MEMBERS.toSpliced(1, 1));
+  });
+});
+
+it('takes no new name beside an unknown checksum, which may cover the name', () => {
+  const design = ofEntry(4, ({ name, content }) => crc32(join(name, content)), 'CRC');
+  return expectRefusal(edited(design, RENAME), /looks like a checksum/);
+});
+
+it('removes no entry where a list may have a number for each', () => {
+  const design: Design = {
+    ...ofEntry(2, ({ content }) => Math.ceil(content.length / 512)),
+    entryPlace: 'second table',
+  };
+  return expectRefusal(edited(design, REMOVE), /(a number for each entry|by chance)/);
+});
+
+it('gives a new entry the upper half of a 64-bit number before its data', async () => {
+  const design: Design = {
+    ...ofEntry(8, ({ offset }) => offset),
+    entryPlace: 'before the data',
+    bigEndian: true,
+    alignment: 16,
+  };
+  expect(await edited(design, ADD)).toEqual([...MEMBERS, { name: 'f5.bin', content: ADD.put['f5.bin'] }]);
 });
 
 describe('a pattern across records', () => {

@@ -106,7 +106,7 @@ export interface Scale {
   cost: number;
   /** Whether the result is a number of sectors. */
   divides?: boolean;
-  /** For a number of sectors of a usual size: which way it is rounded. */
+  /** Where it rounds to sectors of a usual size: which way. */
   sector?: 'up' | 'down' | undefined;
   apply(bytes: number): number;
 }
@@ -126,7 +126,11 @@ export function scalesFor(alignment: number): Scale[] {
       const [up, down] = USUAL_SECTORS.includes(unit) ? (['up', 'down'] as const) : [];
       return [
         { cost, divides: true, sector: up, apply: (bytes) => Math.ceil(bytes / unit) },
-        { cost: cost + (isForeign && unit !== SECTOR_BYTES ? 1 : 0), apply: (bytes) => Math.ceil(bytes / unit) * unit },
+        {
+          cost: cost + (isForeign && unit !== SECTOR_BYTES ? 1 : 0),
+          sector: up,
+          apply: (bytes) => Math.ceil(bytes / unit) * unit,
+        },
         { cost: cost + 3, divides: true, sector: down, apply: (bytes) => Math.floor(bytes / unit) },
         { cost: cost + 4, apply: (bytes) => bytes % unit },
         { cost: cost + 4, apply: (bytes) => (unit - (bytes % unit)) % unit },

@@ -111,15 +111,16 @@ export class FieldKeeper {
     const earlier = (record && this.before.get(record)) as EntryState;
     const value = rule.value(this.state, entry as EntryState);
     const explained = rule.value(this.analysis.archive, earlier);
-    if (value === explained && !entry?.newContent) return;
+    const rival = rule.rivals?.find((other) => other.value(this.state, entry as EntryState) !== value);
+    const isDisputed = rival !== undefined && rival.score >= CERTAIN;
+    if (value === explained && !entry?.newContent && !isDisputed) return;
     const stored = slot.valueIn(record);
     const place = slot.place(record);
-    if (!place || stored === value || this.isSolved(place, entry?.entry)) return;
+    if (!place || (stored === value && !isDisputed) || this.isSolved(place, entry?.entry)) return;
     const isException = stored !== explained;
     // Zero beside content means "none", and an empty entry's fields may hold anything.
     if (isException && (earlier.size > 0 ? stored === 0 || value === explained : !entry?.newContent)) return;
     const patch = slot.patch(record, value);
-    const rival = rule.rivals?.find((other) => other.value(this.state, entry as EntryState) !== value);
     if (isException && earlier.size > 0)
       this.doubt(slot, `is ${meaning} for other entries, but not for "${record?.name}"`);
     else if (rule.score < CERTAIN || Number.isNaN(value))
@@ -177,7 +178,7 @@ export class FieldKeeper {
     const isAffected = ({ entry, newContent, offset }: EntryState): boolean => {
       if (!slot.place(entry.origin)) return false;
       if (dependsOn === 'position') return offset !== this.before.get(entry.origin)?.offset;
-      if (entry.isAdded || (entry.isRenamed && slot.hint !== 'id' && slot.hint !== 'checksum')) return true;
+      if (entry.isAdded || (entry.isRenamed && slot.hint !== 'id')) return true;
       return dependsOn === 'content' && newContent !== undefined;
     };
     if (isLone || entries.some(isAffected)) this.doubt(slot, `looks like ${look} that grafs cannot work out`);

@@ -182,7 +182,7 @@ function ofName(name: string, hash: (name: Uint8Array) => Hash): Algorithm {
     const { low, high } = hash(bytes?.subarray(0, LONGEST_NAME) ?? new Uint8Array());
     return (BigInt(high) << 32n) | BigInt(low);
   };
-  return { name, width: 8, cost: 6, of };
+  return { name, width: 8, cost: 6, isOfEntriesOnly: true, of };
 }
 
 let catalogue: Algorithm[] | undefined;

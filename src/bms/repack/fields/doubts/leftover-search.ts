@@ -65,7 +65,10 @@ export function tailLeftover(explainer: Explainer, section: Section, hasPointer:
   const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
   const distinct = new Set(rows.map((row) => row.join())).size;
   const isIndex = rows.length > 3 && table.length <= 4 && (distinct === rows.length || distinct === 1);
-  if (isIndex && !looksRandom(bytesAt(section) as Uint8Array)) {
+  const mayBeExplained = explainer.uncertain.some(
+    ({ slot }) => 'section' in slot.strip && slot.strip.section === section,
+  );
+  if (mayBeExplained || (isIndex && !looksRandom(bytesAt(section) as Uint8Array))) {
     const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
     return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
   }

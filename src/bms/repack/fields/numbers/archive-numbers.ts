@@ -16,7 +16,7 @@ interface Measure {
   span?: Span;
   target?: Range | undefined;
   /** It is the whole file's size in sectors of a usual size. */
-  isFileSectors?: boolean;
+  isFileSectors?: boolean | undefined;
   of(archive: ArchiveState): number;
 }
 
@@ -69,7 +69,14 @@ function linksToLast({ entries }: ArchiveState): Measure[] {
     const read = entry?.origin.reads[0];
     return read ? state.byte(read.space, read.start, entry) : 0;
   };
-  return entries.length > 2 ? [{ meaning: 'the offset of the last record', quantity: 'offset', cost: 0.1, of }] : [];
+  if (entries.length <= 2) return [];
+  const toData = (state: ArchiveState): number => state.entries.at(-1)?.offset ?? 0;
+  const links: Measure[] = [
+    { meaning: 'the offset of the last record', quantity: 'offset', cost: 0.1, of },
+    { meaning: 'the offset of the last entry', quantity: 'offset', cost: 1.5, of: toData },
+  ];
+  // An empty entry's offset is also that of whatever follows it.
+  return entries.at(-1)?.size ? links : links.slice(0, 1);
 }
 
 /** `otherRows` are the numbers of rows, such as those of folders, that tables have besides the entries' own. */
@@ -134,7 +141,7 @@ export class ArchiveNumbers {
           measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? (alignment >= 512 ? 0.5 : 1.5) : 3));
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
-        const isFileSectors = scale.sector !== undefined && value === measure.space?.size;
+        const isFileSectors = scale.divides && scale.sector !== undefined && value === measure.space?.size;
         listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, isFileSectors, of });
       }
     }

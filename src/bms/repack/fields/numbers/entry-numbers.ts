@@ -104,6 +104,12 @@ function placeMeasures(example: EntryState): (Measure & { space: Range['space'] 
   return [...places, ...ofNeighbours];
 }
 
+/** Whether a slot's value takes the same step from each entry to the next. */
+function countsUp({ values, strip: { samples } }: NumberSlot): boolean {
+  const step = values.length > 2 ? (values[1] - values[0]) / (samples[1].rank - samples[0].rank) : 1;
+  return step !== 0 && values.every((value, at) => value - values[0] === step * (samples[at].rank - samples[0].rank));
+}
+
 /** Explains the numbers that each entry's record has. */
 export class EntryNumbers {
   private readonly archive: ArchiveState;
@@ -129,8 +135,7 @@ export class EntryNumbers {
   explain(slot: NumberSlot): NumberRule | undefined {
     const { samples } = slot.strip;
     // An id that happens to count up with the entries stays with its entry.
-    const steps = new Set(slot.values.map((value, at) => value - samples[at].rank));
-    if (slot.hint === 'id' && steps.size === 1) return undefined;
+    if (slot.hint === 'id' && countsUp(slot)) return undefined;
     const key = samples.map(({ index, offset }) => `${index}:${offset}`).join();
     const [plain] = this.scales;
     const candidate = (measure: Measure): Candidate => ({
@@ -186,10 +191,15 @@ interface Adjustment {
   cost(first: number, value: number, limit: number): number;
 }
 
+const PLUS_CONSTANT: Adjustment = {
+  apply: (measured, first, value) => measured + value - first,
+  cost: (first, value) => 3 + surprise(value - first),
+};
+
 /** How a stored value may follow from a measure: as it is, plus a constant, cut short, XORed, or subtracted. */
 const ADJUSTMENTS: Adjustment[] = [
   { apply: (measured) => measured, cost: () => 0 },
-  { apply: (measured, first, value) => measured + value - first, cost: (first, value) => 3 + surprise(value - first) },
+  PLUS_CONSTANT,
   { apply: (measured, _, __, limit) => measured % limit, cost: () => 3 },
   { apply: (measured, first, value) => (measured ^ first ^ value) >>> 0, cost: (_, __, limit) => 3 + Math.log2(limit) },
   { apply: (measured, first, value) => value + first - measured, cost: (first, value) => 5 + surprise(value + first) },
@@ -199,11 +209,15 @@ const ADJUSTMENTS: Adjustment[] = [
  * Whether a match in every record stands in the way of an edit, although its numbers are too small to prove anything.
  * A column of ones is taken for flags, unless the archive is laid out in the very sectors that it would count.
  */
-function isSuspect({ values, hint, isPartOfField }: NumberSlot, measure: Measure, { sector, cost }: Scale): boolean {
+function isSuspect(
+  { values, hint, isPartOfField }: NumberSlot,
+  measure: Measure,
+  { sector, cost, divides }: Scale,
+): boolean {
   if (!mayMeasure(hint) || isPartOfField || values.length < 2) return false;
   if (measure.isOfName) return cost < 0 && Math.min(...values) >= SHORTEST_TELLING_NAME;
   const isUsual = measure.cost < 0.5 && sector === (measure.quantity === 'size' ? 'up' : 'down');
-  return isUsual && (cost === 0 || new Set(values).size > 1);
+  return isUsual && (cost === 0 || !divides || new Set(values).size > 1);
 }
 
 function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {
@@ -223,6 +237,10 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
       Number.isNaN(quantity) ? 0 : adjustment.apply(scale.apply(quantity), example, values[first], limit);
     if (values.some((value, at) => value !== 0 && predict(measured[at]) !== value)) continue;
     const cost = adjustment.cost(example, values[first], limit);
+    // With a constant to choose, rows of one length fit any even steps in some unit, and any base fits an offset.
+    const isContrived =
+      (scale.cost > 1 && (slot.hasFlags || countsUp(slot))) || (example < 0 && values[first] - example !== limit);
+    if (adjustment === PLUS_CONSTANT && isContrived) continue;
     const matched = values.flatMap((value, at) => (predict(measured[at]) === value ? at : []));
     // Skipped bytes that are mostly zero are padding, into which a neighbour's field reaches now and then.
     if (!slot.read && matched.length < values.length - (values.length > 3 ? 1 : 0)) return undefined;

@@ -127,6 +127,7 @@ function withoutFlags(word: NumberSlot, count: number): NumberSlot {
   return {
     ...word,
     cost: word.cost + 4,
+    hasFlags: true,
     limit,
     values: word.values.map(numberIn),
     valueIn: (record) => numberIn(word.valueIn(record) ?? Number.NaN),

@@ -156,7 +156,7 @@ export function partsIn(usage: Usage, own: SpaceUsage, rules: readonly Rule[]): 
 }
 
 /** Decides how much of the gap between two parts trails the first, and how much leads the second. */
-function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit }: SpaceUsage): void {
+function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit, touched }: SpaceUsage): void {
   const { parts } = kind;
   const least = (values: number[]): number =>
     values.reduce((low, value) => Math.min(low, value), Number.POSITIVE_INFINITY);
@@ -190,6 +190,9 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit 
     // The upper half of a 64-bit number looks like padding.
     const endsInField = parts[0].record.segments.every((segment) => endOf(segment) < endOf(parts[0]));
     if (endsInField && Math.min(between - kind.lead, roomAfter) >= 4) kind.trail ||= 4;
+    const startsInSkippedField = !touched.overlaps(parts[0].start, 1) && parts[0].length > 0;
+    const hasZerosBefore = room >= 4 && leading.every((row) => !row.subarray(0, 4).some(Boolean));
+    if (startsInSkippedField && hasZerosBefore && between - kind.trail >= 4) kind.lead ||= 4;
     for (const side of ['lead', 'trail'] as const) {
       const longer = {
         ...kind,

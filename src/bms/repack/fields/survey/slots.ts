@@ -42,6 +42,8 @@ export interface NumberSlot extends Slot {
   values: number[];
   /** The script reads these bytes as a part of a wider number, or of two. */
   isPartOfField?: boolean;
+  /** It shares its word with bits that are taken for flags. */
+  hasFlags?: boolean;
   /** One more than the largest value that it holds. */
   limit: number;
   valueIn(record?: EntryRecord): number | undefined;
