@@ -1,8 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { mayReachEntry } from '../../src/bms/finder/first-entry.js';
 import { scriptFinder } from '../../src/bms/finder/index.js';
-import { Script } from '../../src/bms/script.js';
 import { folderOf, MemorySource } from '../../src/io/index.js';
 import { identify, openArchive } from '../../src/library/open.js';
 import { openScriptFolder } from '../../src/node/script-folder.js';
@@ -70,23 +68,4 @@ describe('finding a script', () => {
     expect(format.title).toBe(box.path('deep/Right.BMS'));
     await expect(openScriptFolder(box.path('missing'))).rejects.toThrow('missing');
   });
-});
-
-describe('following a script to its first entry', () => {
-  const file = Buffer.from(bytesOf(le32(8), le32(0x7000), le32(16), le32(4), 'data')).toString('latin1');
-  const read = (offset: number, length: number) => file.slice(offset, offset + length);
-  const subject = { size: file.length, read, hasFile: () => false, hasSibling: () => false };
-  const ENTRY = 'get OFFSET long\nget SIZE long\nlog "" OFFSET SIZE';
-  it.each([
-    [ENTRY, false],
-    [`get TABLE long\ngoto TABLE\n${ENTRY}`, true],
-    [`endian big\nget TABLE long\ngoto TABLE\n${ENTRY}`, false],
-    [`get TABLE long\nendian guess TABLE\n${ENTRY}`, true],
-    [`goto -12\n${ENTRY}`, true],
-    ['goto 4\nget SIZE long\nmath SIZE - 0x6ffc\nlog "" 16 SIZE', true],
-    ['goto 4\nget SIZE long\nmath SIZE & 0xff\nlog "" 16 SIZE', true],
-    [`if A == 1\ncleanexit\nendif\n${ENTRY}`, false],
-    [`if A == 1\ngoto 8\nendif\n${ENTRY}`, true],
-    [`open FDSE "absent.dat"\ngoto 8\n${ENTRY}`, false],
-  ])('%j', (text, expected) => expect(mayReachEntry(new Script(text), subject)).toBe(expected));
 });

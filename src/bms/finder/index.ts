@@ -2,7 +2,6 @@ import type { Format, ReadContext } from '../../archive/format.js';
 import { latin1Text, MEMORY_SCRATCH, type Source, splitExtension } from '../../io/index.js';
 import { scriptFormat } from '../index.js';
 import { Script, type ScriptOptions } from '../script.js';
-import { mayReachEntry } from './first-entry.js';
 import { matchSignatures, mayPassChecks, type Signatures, type Subject, signaturesOf } from './signatures.js';
 import { extensionOf, isPromising, rate, wordsOf } from './trial.js';
 
@@ -68,7 +67,6 @@ export function scriptFinder(
         // Much longer scripts take most of the time, and seldom beat a short one that has proved itself.
         if (!signed && best && lengthOf(candidate) > 2 * lengthOf(best.candidate) + 10) break;
         const { script } = candidate;
-        if (!signed && !mayReachEntry(script, subject)) continue;
         if (!signed && !(isWorthTrying(candidate, ends, context) && (await isPromising(script, source, trialContext))))
           continue;
         const score = await rate(

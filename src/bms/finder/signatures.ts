@@ -25,20 +25,18 @@ export interface Signatures {
 }
 
 /** Commands that neither read nor change how reading works. */
-export const STILL = new Set(
-  'comtype imptype quickbmsver endian set math xmath string print savepos codepage'.split(' '),
-);
+const STILL = new Set('comtype imptype quickbmsver endian set math xmath string print savepos codepage'.split(' '));
 const WIDTHS = new Map(Object.entries({ byte: 1, short: 2, int: 2, threebyte: 3, long: 4, longlong: 8 }));
 const FACTS = new Set(['asize', 'basename', 'filename', 'extension']);
 const NUMBER = /^(0x[\da-f]{1,8}|[1-9]\d{0,9}|0)$/i;
 
-export const numberIn = (token: Token | undefined): number =>
+const numberIn = (token: Token | undefined): number =>
   token && !token.quote && NUMBER.test(token.text) ? Number(token.text) : Number.NaN;
-export const nameOf = (token: Token | undefined): string => token?.text.toLowerCase() ?? '';
+const nameOf = (token: Token | undefined): string => token?.text.toLowerCase() ?? '';
 /** How many bytes a Get of this type reads. NaN where that varies. */
-export const widthOf = (type: Token | undefined): number =>
+const widthOf = (type: Token | undefined): number =>
   FACTS.has(nameOf(type)) ? 0 : (WIDTHS.get(nameOf(type)) ?? Number.NaN);
-export const isInput = (file: Token | undefined): boolean => !file || file.text === '0';
+const isInput = (file: Token | undefined): boolean => !file || file.text === '0';
 const patternOf = ({ text }: Token): string => unescapeC(text.replace(/\\x[?*]{2}/g, WILDCARD), 'lenient');
 const reversed = (bytes: string): string => [...bytes].reverse().join('');
 
