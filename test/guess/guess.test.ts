@@ -115,6 +115,8 @@ test.each([
   ['a short table under a key, before a footer', 4012, 'exact'],
   ['an index beside entries that pass for records', 3037, 'exact'],
   ['padded records with a field for the name', 3040, 'exact'],
+  ['a table of shuffled entries with 24-bit sizes', 4001, 'exact'],
+  ['a table of shuffled entries with 16-bit sizes far from their offsets', 5031, 'exact'],
   ['a compressed table with rows of an unusual size', 4018, 'right'],
 ])('%s is found', async (_, seed, expected) => {
   const { files: given, truth } = specimenOf(await buildArchive(inventFormat(seed), seed));

@@ -4,7 +4,7 @@ import { Rows } from '../rows.js';
 import type { Range, Subject } from '../subject.js';
 import { ColumnSearch, HIGH_MERIT, probeTypes } from './columns.js';
 import type { Drafts } from './drafts.js';
-import { searchJoints } from './joints.js';
+import { searchJoints, searchNarrowJoints } from './joints.js';
 import { contentEnd } from './places.js';
 
 const FOOTER_BYTES = 128;
@@ -47,6 +47,7 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
   search.finish(share(0.1), HIGH_MERIT);
   sweep(ROW_BYTES.slice(USUAL_ROW_BYTES.length), true, share(0.35));
   search.finish(share(0.1), HIGH_MERIT);
+  searchNarrowJoints(subject, places, drafts, reads * 0.1);
   sweep(ROW_BYTES, false, share(0.08));
   search.finish(share(0.25));
 }

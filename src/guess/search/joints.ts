@@ -1,5 +1,5 @@
 import { type NumberType, numberType } from '../region.js';
-import { column, Rows } from '../rows.js';
+import { column, Rows, range } from '../rows.js';
 import { leftovers } from '../settle/entries.js';
 import type { Range, Subject } from '../subject.js';
 import type { Drafts } from './drafts.js';
@@ -7,6 +7,9 @@ import { fitPairs } from './tiling.js';
 
 const END_BYTES = 2 ** 14;
 const PLACE_BYTES = 2 ** 12;
+/** How far from its offset a narrow size is looked for, and how far into a place. */
+const NARROW_REACH = 48;
+const NARROW_PLACE_BYTES = 2 ** 10;
 const LONGEST_ROW = 1100;
 const ALIGNMENTS = [1, 4, 16, 32, 512, 2048];
 /** Smaller numbers add up to each other by chance. */
@@ -24,16 +27,22 @@ interface Partner {
   fitted: Map<number, number>;
 }
 
-function partnersIn(big: boolean): Partner[] {
-  const partners = (distances: number[], bytes: number, isEnd: boolean): Partner[] =>
-    distances.map((distance) => {
-      return { distance, type: numberType(bytes, big), isEnd, last: -1, beforeLast: -1, fitted: new Map() };
-    });
+function partnersAt(distances: number[], type: NumberType, isEnd = false): Partner[] {
+  return distances.map((distance) => ({ distance, type, isEnd, last: -1, beforeLast: -1, fitted: new Map() }));
+}
+
+function usualPartners(big: boolean): Partner[] {
   return [
-    ...partners([4, -4, 8, -8, 12, -12, 16, -16], 4, false),
-    ...partners([4, -4, 8, -8], 4, true),
-    ...partners([4, -2, 8, -6], 2, false),
+    ...partnersAt([4, -4, 8, -8, 12, -12, 16, -16], numberType(4, big)),
+    ...partnersAt([4, -4, 8, -8], numberType(4, big), true),
+    ...partnersAt([4, -2, 8, -6], numberType(2, big)),
   ];
+}
+
+function narrowPartners(big: boolean): Partner[] {
+  return [3, 2].flatMap((bytes) =>
+    partnersAt([...range(4, NARROW_REACH), ...range(-NARROW_REACH, 1 - bytes)], numberType(bytes, big)),
+  );
 }
 
 /**
@@ -55,14 +64,25 @@ export function searchJoints(subject: Subject, places: Range[], drafts: Drafts, 
     if (!leftovers(searched, table.size).some(([low, high]) => low < end && high > start)) continue;
     searched.push([start, end]);
     for (const big of [false, true])
-      searchZone(subject, [start, end], big, drafts, Math.min(limit, table.effort.spent + reads / 6));
+      searchZone(subject, [start, end], usualPartners(big), drafts, Math.min(limit, table.effort.spent + reads / 6));
   }
 }
 
-function searchZone(subject: Subject, [start, end]: Range, big: boolean, drafts: Drafts, limit: number): void {
+/** Offsets in no order do not rise, and narrow sizes fit any bytes. Only their joints give such a table away. */
+export function searchNarrowJoints(subject: Subject, places: Range[], drafts: Drafts, reads: number): void {
+  const { effort, size } = subject.table;
+  const limit = effort.spent + reads;
+  for (const [start] of places) {
+    const zone: Range = [Math.max(start, 0), Math.min(start + NARROW_PLACE_BYTES, size)];
+    for (const big of [false, true])
+      searchZone(subject, zone, narrowPartners(big), drafts, Math.min(limit, effort.spent + reads / 12));
+  }
+}
+
+function searchZone(subject: Subject, [start, end]: Range, partners: Partner[], drafts: Drafts, limit: number): void {
   const { table, data } = subject;
   if (table.effort.spent > limit || drafts.isConclusive) return;
-  const type = numberType(4, big);
+  const type = numberType(4, partners[0].type.big);
   const numbers: [at: number, value: number][] = [];
   const placesOf = new Map<number, number[]>();
   for (let at = start; at < end; at++) {
@@ -73,7 +93,6 @@ function searchZone(subject: Subject, [start, end]: Range, big: boolean, drafts:
     if (!places) placesOf.set(value, [at]);
     else if (places.length < 4) places.push(at);
   }
-  const partners = partnersIn(big);
   for (const [at, offset] of numbers) {
     if (table.effort.spent > limit || drafts.isConclusive) return;
     table.effort.spent += 2 * partners.length;
