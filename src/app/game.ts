@@ -1,8 +1,8 @@
 import type { JobOptions } from '../archive/index.js';
 import { type Backup, commit, listBackups, restore, withWorkspace } from '../commit/index.js';
 import { BrowserFileSystem, type FolderAccess, HandleAccess } from '../files/browser/index.js';
-import { joinPath, parentPath } from '../files/index.js';
-import { baseName, GrafsError } from '../io/index.js';
+import { joinPath } from '../files/index.js';
+import { baseName, folderOfPath, GrafsError } from '../io/index.js';
 import { BLOB_SCRATCH, blobOf, PooledBlob } from '../library/blobs.js';
 import { toBlob } from '../library/edit.js';
 import {
@@ -75,7 +75,7 @@ async function unopenedCatalogs(access: FolderAccess, root: string, own: Dropped
   const { CATALOG_NAME } = await import('../road/addressables/index.js');
   const opened = new Set(own.map(({ path }) => joinPath(root, path)));
   const found: DroppedFile[] = [];
-  for (let above = root; ; above = parentPath(above)) {
+  for (let above = root; ; above = folderOfPath(above)) {
     for (const { name } of await access.list(above)) {
       const path = joinPath(above, name);
       const file = CATALOG_NAME.test(name) && !opened.has(path) && (await access.get(path));
@@ -176,7 +176,7 @@ export async function makeMod(
   const edited = await stagedGame(await project.openStored(), nestedChanges(changes), options);
   const [first] = tops;
   const isOfOneArchive = !project.given.isFolder && tops.size === 1 && changes[0].place.length > 0;
-  const archive = isOfOneArchive && parentPath(first) === '' ? first : undefined;
+  const archive = isOfOneArchive && folderOfPath(first) === '' ? first : undefined;
   const mod = await createMod(await project.openStored(), edited, { ...options, name, description, archive });
   const { file, manifest, notes } = mod;
   if (template === undefined) return { download: { name: `${name}.grafsmod`, blob: toBlob(file) }, notes };

@@ -1,4 +1,4 @@
-import { splitExtension } from '../io/index.js';
+import { folderOfPath, splitExtension } from '../io/index.js';
 import { areSurelyDistinct } from './repeats.js';
 
 /** Below the usual 255, to leave room for `~2`, `.png` and `_files`. */
@@ -45,10 +45,6 @@ function utf8Length(text: string): number {
 /** Two paths with the same fold name one file on Windows or macOS. */
 export function foldPath(path: string): string {
   return (/[^ -~]/.test(path) ? path.normalize('NFC').toUpperCase() : path).toLowerCase();
-}
-
-export function folderOfPath(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
 }
 
 /** Hands out paths that differ from all earlier ones, and from their folders, in any letter case. */

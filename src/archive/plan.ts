@@ -1,11 +1,10 @@
-import { type GivenContent, GrafsError, inFile, type Source } from '../io/index.js';
+import { folderOfPath, type GivenContent, GrafsError, inFile, type Source } from '../io/index.js';
 import type { Archive } from './archive.js';
 import { type Change, type Changes, holds, type ResolvedChanges, resolveChanges } from './changes.js';
 import { type ForceOption, requireAllowed, requireDistinctNames, requireSize } from './check-change.js';
 import { overrunOf } from './content.js';
 import type { Entry } from './entry.js';
 import type { Edit, Item, Proposal, Rewrite } from './format.js';
-import { folderOfPath } from './paths.js';
 import { type JobOptions, Meter } from './progress.js';
 import { Storer } from './store.js';
 

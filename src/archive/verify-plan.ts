@@ -1,4 +1,4 @@
-import { type Folder, GrafsError, inFile, type Source } from '../io/index.js';
+import { type Folder, GrafsError, inFile, isBadInput, type Source } from '../io/index.js';
 import { type Chores, plainEntry, unproved } from './chores.js';
 import { StoredComparer, sameChunks } from './compare.js';
 import { ContentReader } from './content.js';
@@ -54,7 +54,7 @@ export async function verifyPlan(plan: Plan, written: Written, options: JobOptio
     }
     await reread.check?.();
   } catch (error) {
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
     const reason = `the new archive failed verification: ${error.message.replace(`${written.archive.name}: `, '')}`;
     throw new GrafsError('verification', reason, {
       file: original.source.name,

@@ -1,12 +1,8 @@
-import { baseName, splitExtension } from '../io/index.js';
+import { baseName, folderOfPath, splitExtension } from '../io/index.js';
 import type { Resolver } from './converter.js';
 
 const MAX_STEPS = 16;
 const foldedListings = new WeakMap<readonly string[], Map<string, string[]>>();
-
-export function folderOfPath(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
-}
 
 function join(folder: string, name: string): string {
   return folder ? `${folder}/${name}` : name;

@@ -1,5 +1,5 @@
-import { type FileSystem, joinPath, parentPath } from '../files/index.js';
-import { baseName } from '../io/index.js';
+import { type FileSystem, joinPath } from '../files/index.js';
+import { baseName, folderOfPath } from '../io/index.js';
 
 export const BACKUP_SUFFIX = '.bak';
 export const EDITED_SUFFIX = '.edited';
@@ -23,7 +23,7 @@ export class NumberedCopies {
 
   /** Oldest first. */
   async existing(path: string, suffix: string): Promise<string[]> {
-    return (await this.copiesOf(path, suffix)).map(({ name }) => joinPath(parentPath(path), name));
+    return (await this.copiesOf(path, suffix)).map(({ name }) => joinPath(folderOfPath(path), name));
   }
 
   async nextFree(path: string, suffix: string): Promise<string> {
@@ -34,7 +34,7 @@ export class NumberedCopies {
   }
 
   private async copiesOf(path: string, suffix: string): Promise<{ number: number; name: string }[]> {
-    const folder = parentPath(path);
+    const folder = folderOfPath(path);
     let copies = this.folders.get(folder);
     if (!copies) {
       copies = new Map();

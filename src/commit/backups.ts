@@ -1,5 +1,6 @@
 import type { ChangeSummary } from '../archive/index.js';
-import { bestEffort, type FileSystem, parentPath, readFile, writeWhole } from '../files/index.js';
+import { bestEffort, type FileSystem, readFile, writeWhole } from '../files/index.js';
+import { folderOfPath } from '../io/index.js';
 import { BACKUP_SUFFIX, NumberedCopies } from './backup-names.js';
 import { type BackupSet, type EditedState, Ledger, type OriginalFile } from './ledger.js';
 import { sizeOfVersion, type Version, type Versions } from './version.js';
@@ -96,7 +97,7 @@ export class BackupPlan {
   }
 
   private async ledgerOf(path: string): Promise<Ledger> {
-    const folder = parentPath(path);
+    const folder = folderOfPath(path);
     if (!this.ledgers.has(folder)) this.ledgers.set(folder, await Ledger.load(this.files, folder));
     return this.ledgers.get(folder) as Ledger;
   }

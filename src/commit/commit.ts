@@ -1,5 +1,6 @@
 import type { JobOptions } from '../archive/index.js';
-import { changedByAnother, type FileStat, parentPath, removeEmptyFolders } from '../files/index.js';
+import { changedByAnother, type FileStat, removeEmptyFolders } from '../files/index.js';
+import { folderOfPath } from '../io/index.js';
 import { EDITED_SUFFIX } from './backup-names.js';
 import { BackupPlan } from './backups.js';
 import type { Commit } from './change.js';
@@ -38,7 +39,7 @@ export async function commit(workspace: Workspace, change: Commit, job: JobOptio
     const newFolders = [...checker.missingFolders];
     const isShared = (folder: string): boolean =>
       folder !== '' && !checker.missingFolders.has(folder) && !folder.startsWith('.grafs');
-    await workspace.reachInto([...new Set(concerns.map(parentPath))].filter(isShared), newFolders, job);
+    await workspace.reachInto([...new Set(concerns.map(folderOfPath))].filter(isShared), newFolders, job);
     const backups = await planBackups(workspace, change, archives, steps, versions);
     await Promise.all(staging.flushes);
 

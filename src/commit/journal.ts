@@ -1,5 +1,5 @@
-import { type FileSystem, isPlainPath, joinPath, parentPath, readJson, writeJson } from '../files/index.js';
-import { GrafsError } from '../io/index.js';
+import { type FileSystem, isPlainPath, joinPath, readJson, writeJson } from '../files/index.js';
+import { folderOfPath, GrafsError } from '../io/index.js';
 import { isVersion, type Version } from './version.js';
 
 /** Present only while several files are being swapped. */
@@ -87,7 +87,7 @@ function subfoldersOf({ concerns = [], newFolders }: Journal): Map<string, strin
   const folders = new Map<string, string[]>();
   const skipped = new Set(['', ...newFolders]);
   for (const path of concerns) {
-    const folder = parentPath(path);
+    const folder = folderOfPath(path);
     if (skipped.has(folder) || folder.startsWith('.grafs')) continue;
     if (!folders.has(folder)) folders.set(folder, []);
     folders.get(folder)?.push(path.slice(folder.length + 1));

@@ -1,6 +1,6 @@
 import type { ChangeSummary } from '../archive/index.js';
-import { type FileSystem, isPlainPath, joinPath, parentPath, readJson, writeJson } from '../files/index.js';
-import { baseName, GrafsError } from '../io/index.js';
+import { type FileSystem, isPlainPath, joinPath, readJson, writeJson } from '../files/index.js';
+import { baseName, folderOfPath, GrafsError } from '../io/index.js';
 import { isBackupName } from './backup-names.js';
 import { migrateSet, type Version1Set } from './ledger-version1.js';
 import { isVersion, type Version, type Versions } from './version.js';
@@ -131,7 +131,7 @@ export class Ledger {
 
 /** The entries that updates have removed from an archive. A folder that once added such an entry does not add it again. */
 export async function removedEntries(files: FileSystem, archive: string): Promise<Set<string>> {
-  return (await Ledger.load(files, parentPath(archive))).removedFrom(archive);
+  return (await Ledger.load(files, folderOfPath(archive))).removedFrom(archive);
 }
 
 async function isInState(set: BackupSet, state: EditedState, versions: Versions): Promise<boolean> {

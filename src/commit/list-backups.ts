@@ -1,5 +1,6 @@
 import type { JobOptions } from '../archive/index.js';
-import { type FileSystem, joinPath, parentPath } from '../files/index.js';
+import { type FileSystem, joinPath } from '../files/index.js';
+import { folderOfPath } from '../io/index.js';
 import { type BackupSet, LEDGER_NAME, Ledger } from './ledger.js';
 import { unlistedSets } from './unlisted-backups.js';
 import { Versions } from './version.js';
@@ -48,7 +49,7 @@ export async function uneditedFiles(
 /** For each archive, its backups from the oldest. */
 export async function findCandidates(files: FileSystem, path: string, versions: Versions): Promise<Candidate[][]> {
   const found: Candidate[][] = [];
-  for (const folder of path === '' ? await foldersWithLedgers(files, '') : [parentPath(path)]) {
+  for (const folder of path === '' ? await foldersWithLedgers(files, '') : [folderOfPath(path)]) {
     const ledger = await Ledger.load(files, folder);
     const seen = new Set<BackupSet>();
     for (const archive of path === '' ? ledger.archives() : [path]) {

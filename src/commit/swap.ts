@@ -1,5 +1,5 @@
-import { bestEffort, copyFile, type FileSystem, joinPath, parentPath, removeEmptyFolders } from '../files/index.js';
-import { GrafsError, messageOf } from '../io/index.js';
+import { bestEffort, copyFile, type FileSystem, joinPath, removeEmptyFolders } from '../files/index.js';
+import { folderOfPath, GrafsError, messageOf } from '../io/index.js';
 import { BACKUP_SUFFIX, NumberedCopies } from './backup-names.js';
 import { type Journal, readJournal, removeJournal, type Step, type Version1Journal, writeJournal } from './journal.js';
 import { TargetChecker } from './targets.js';
@@ -56,7 +56,7 @@ export async function recover(files: FileSystem): Promise<void> {
     return rollBack(files, journal, taken);
   }
   for (const step of pending) {
-    await files.makeFolder(parentPath(step.path));
+    await files.makeFolder(folderOfPath(step.path));
     await take(files, step);
   }
   await flush(files, pending);
@@ -88,7 +88,7 @@ async function requireUndo(files: FileSystem, { path, before, undo }: Step, vers
 async function rollBack(files: FileSystem, journal: Journal, taken: Step[]): Promise<void> {
   for (const { path, undo } of taken.toReversed()) {
     if (!undo) await files.remove(path);
-    else if (parentPath(undo) === journal.workspace) await files.move(undo, path);
+    else if (folderOfPath(undo) === journal.workspace) await files.move(undo, path);
     else {
       const copy = joinPath(journal.workspace, 'undo');
       await files.makeFolder(journal.workspace);
@@ -103,7 +103,7 @@ async function rollBack(files: FileSystem, journal: Journal, taken: Step[]): Pro
 }
 
 async function flush(files: FileSystem, steps: Step[]): Promise<void> {
-  for (const folder of new Set(steps.map(({ path }) => parentPath(path)))) await files.flushFolder?.(folder);
+  for (const folder of new Set(steps.map(({ path }) => folderOfPath(path)))) await files.flushFolder?.(folder);
 }
 
 /** Version 1 kept neither hashes nor old content, so its commits can only be finished. */

@@ -1,5 +1,5 @@
-import { type FileStat, type FileSystem, isPlainPath, parentPath } from '../files/index.js';
-import { GrafsError } from '../io/index.js';
+import { type FileStat, type FileSystem, isPlainPath } from '../files/index.js';
+import { folderOfPath, GrafsError } from '../io/index.js';
 
 /** Checks the paths that a commit writes to. They may come from a stranger's script, mod or journal. */
 export class TargetChecker {
@@ -16,7 +16,7 @@ export class TargetChecker {
   /** Throws unless the path stays inside the folder, passes through no link, and is a plain file or free. */
   async check(path: string): Promise<FileStat | undefined> {
     if (!isPlainPath(path)) throw this.refusal(path, "it lies outside the archive's folder");
-    await this.checkFolder(parentPath(path));
+    await this.checkFolder(folderOfPath(path));
     if (this.missingFolders.has(path)) throw this.refusal(path, 'it cannot be both a file and a folder');
     this.checkedFiles.add(path);
     const stat = await this.files.stat(path);
@@ -27,7 +27,7 @@ export class TargetChecker {
 
   async checkFolder(folder: string): Promise<void> {
     if (this.checkedFolders.has(folder)) return;
-    await this.checkFolder(parentPath(folder));
+    await this.checkFolder(folderOfPath(folder));
     const kind = (await this.files.stat(folder))?.kind;
     if (kind === undefined && !this.checkedFiles.has(folder)) this.missingFolders.add(folder);
     else if (kind === 'link') throw this.refusal(folder, 'it is a link, which may lead outside the folder');

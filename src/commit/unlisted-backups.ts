@@ -1,6 +1,6 @@
 import { type Archive, type JobOptions, Meter, totalSize } from '../archive/index.js';
-import { type FileSystem, joinPath, parentPath } from '../files/index.js';
-import { baseName, type Folder, folderOf, GrafsError, type Source } from '../io/index.js';
+import { type FileSystem, joinPath } from '../files/index.js';
+import { baseName, type Folder, folderOf, folderOfPath, GrafsError, type Source } from '../io/index.js';
 import { readContext, recognise } from '../library/open.js';
 import { BACKUP_SUFFIX, NumberedCopies } from './backup-names.js';
 import type { BackupSet, OriginalFile } from './ledger.js';
@@ -77,10 +77,10 @@ async function stateByTimes(files: FileSystem, set: BackupSet, versions: Version
 }
 
 async function partsOf(files: FileSystem, path: string): Promise<string[]> {
-  const folder = await files.at(parentPath(path)).openFolder();
+  const folder = await files.at(folderOfPath(path)).openFolder();
   try {
     await open(folder, baseName(path));
-    return [...new Set([path, ...[...folder.opened.keys()].map((part) => joinPath(parentPath(path), part))])];
+    return [...new Set([path, ...[...folder.opened.keys()].map((part) => joinPath(folderOfPath(path), part))])];
   } finally {
     folder.close();
   }
@@ -99,7 +99,7 @@ export async function requireReadable(
   written: ReadonlyMap<string, Source>,
   job: JobOptions,
 ): Promise<void> {
-  const root = parentPath(members[0]);
+  const root = folderOfPath(members[0]);
   const relative = (path: string): string => (root === '' ? path : path.slice(root.length + 1));
   const present = await files.at(root).openFolder();
   try {

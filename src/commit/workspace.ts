@@ -5,14 +5,13 @@ import {
   type FileSystem,
   isPlainPath,
   joinPath,
-  parentPath,
   parseTemporaryName,
   readJson,
   removeEmptyFolders,
   temporaryNameFor,
   writeJson,
 } from '../files/index.js';
-import { baseName, GrafsError } from '../io/index.js';
+import { baseName, folderOfPath, GrafsError } from '../io/index.js';
 import { type Journal, readJournal, readPointer } from './journal.js';
 import { recover } from './swap.js';
 import { TargetChecker } from './targets.js';
@@ -128,7 +127,7 @@ async function lock(files: FileSystem, folder: string, job: JobOptions): Promise
 
 /** Returns a workspace in use beside `own`. If there is none, it recovers and clears what killed runs left. */
 async function rivalOrTidy(files: FileSystem, own: string): Promise<string | undefined> {
-  const folder = parentPath(own);
+  const folder = folderOfPath(own);
   const journal = await readJournal(files.at(folder));
   const abandoned: string[] = [];
   for (const { name } of await files.list(folder)) {

@@ -1,4 +1,4 @@
-import { GrafsError, stepsInside } from '../io/index.js';
+import { folderOfPath, GrafsError, stepsInside } from '../io/index.js';
 import type { Chunks, FileKind, FileSystem, OpenFile, OpenFolder } from './file-system.js';
 
 export type Purpose = 'extract' | 'update' | 'file';
@@ -17,10 +17,6 @@ export function parseTemporaryName(name: string): { purpose: Purpose; owner: str
 
 export function joinPath(...parts: string[]): string {
   return parts.filter((part) => part !== '').join('/');
-}
-
-export function parentPath(path: string): string {
-  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
 }
 
 /** Whether a path from an untrusted file is relative, has only `/` between folders, and has no `.` or `..`. */
@@ -59,8 +55,8 @@ export async function readJson(files: FileSystem, path: string): Promise<unknown
 
 /** Writes a file whole or not at all. */
 export async function writeWhole(files: FileSystem, path: string, content: Chunks): Promise<void> {
-  await clearAbandonedFiles(files, parentPath(path));
-  const temporary = joinPath(parentPath(path), temporaryNameFor(files.owner, 'file'));
+  await clearAbandonedFiles(files, folderOfPath(path));
+  const temporary = joinPath(folderOfPath(path), temporaryNameFor(files.owner, 'file'));
   try {
     await (await files.write(temporary, content)).durable;
     await files.move(temporary, path);

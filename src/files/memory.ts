@@ -1,6 +1,15 @@
-import { baseName, type Content, copyOf, GrafsError, JoinedSource, type Source, toSource } from '../io/index.js';
+import {
+  baseName,
+  type Content,
+  copyOf,
+  folderOfPath,
+  GrafsError,
+  JoinedSource,
+  type Source,
+  toSource,
+} from '../io/index.js';
 import type { Chunks, FileKind, FileStat, FileSystem, OpenFile, OpenFolder } from './file-system.js';
-import { joinPath, listedFolder, parentPath, walkFiles } from './helpers.js';
+import { joinPath, listedFolder, walkFiles } from './helpers.js';
 
 /** A folder has no content. */
 interface Item {
@@ -23,7 +32,7 @@ export class MemoryFileSystem implements FileSystem {
 
   constructor(files: Iterable<readonly [string, Content]> = []) {
     for (const [path, content] of files) {
-      this.addFolders(parentPath(path));
+      this.addFolders(folderOfPath(path));
       this.items.set(path, newItem(toSource(content, path)));
     }
   }
@@ -37,7 +46,7 @@ export class MemoryFileSystem implements FileSystem {
   }
 
   parent(): MemoryFileSystem | undefined {
-    return this.root === '' ? undefined : this.rootedAt(parentPath(this.root));
+    return this.root === '' ? undefined : this.rootedAt(folderOfPath(this.root));
   }
 
   async stat(path: string): Promise<FileStat | undefined> {
@@ -49,7 +58,7 @@ export class MemoryFileSystem implements FileSystem {
     this.require(path, 'folder');
     const folder = this.full(path);
     return [...this.items]
-      .filter(([child]) => child !== '' && parentPath(child) === folder)
+      .filter(([child]) => child !== '' && folderOfPath(child) === folder)
       .map(([child, item]) => ({ name: baseName(child), kind: kindOf(item) }));
   }
 
@@ -64,7 +73,7 @@ export class MemoryFileSystem implements FileSystem {
   }
 
   async write(path: string, content: Chunks): Promise<{ durable: Promise<void> }> {
-    this.require(parentPath(path), 'folder');
+    this.require(folderOfPath(path), 'folder');
     if (this.items.has(this.full(path))) throw new GrafsError('system', 'it exists', { file: this.nameOf(path) });
     const chunks: Uint8Array[] = [];
     for await (const chunk of content) chunks.push(copyOf(chunk));
@@ -83,7 +92,7 @@ export class MemoryFileSystem implements FileSystem {
   }
 
   async link(from: string, to: string): Promise<boolean> {
-    this.require(parentPath(to), 'folder');
+    this.require(folderOfPath(to), 'folder');
     this.items.set(this.full(to), this.require(from, 'file'));
     return true;
   }
@@ -109,7 +118,8 @@ export class MemoryFileSystem implements FileSystem {
   }
 
   private addFolders(fullPath: string): void {
-    for (let folder = fullPath; !this.items.has(folder); folder = parentPath(folder)) this.items.set(folder, newItem());
+    for (let folder = fullPath; !this.items.has(folder); folder = folderOfPath(folder))
+      this.items.set(folder, newItem());
   }
 
   private require(path: string, kind: FileKind): Item {

@@ -47,6 +47,11 @@ export function inFile(error: unknown, file: string): unknown {
   return new GrafsError(error.code, error.reason, { file, offset: error.offset, hint: error.hint, cause: error.cause });
 }
 
+/** Whether the input is at fault, rather than the disk or a bug. A caller may then go on without that input. */
+export function isBadInput(error: unknown): error is GrafsError {
+  return error instanceof GrafsError && error.code !== 'system';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

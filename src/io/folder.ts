@@ -35,6 +35,10 @@ export function folderOf(files: Iterable<readonly [string, Source]>, below: Fold
   };
 }
 
+export function folderOfPath(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf('/'), 0));
+}
+
 export function baseName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }

@@ -3,7 +3,6 @@ import {
   ContentReader,
   damageOf,
   type Entry,
-  folderOfPath,
   hasAlgorithms,
   isPlain,
   type JobOptions,
@@ -14,6 +13,7 @@ import {
 import {
   baseName,
   type Folder,
+  folderOfPath,
   GrafsError,
   JoinedSource,
   LIMITS,

@@ -1,5 +1,5 @@
 import { type EditOptions, type Entry, sameChunks } from '../archive/index.js';
-import { GrafsError, type Source } from '../io/index.js';
+import { GrafsError, isBadInput, type Source } from '../io/index.js';
 import { diffTrees, type TreeDifference, type TreeEntry } from '../road/diff.js';
 import { openGame } from '../road/game.js';
 import type { NestedChange } from '../road/stage.js';
@@ -98,7 +98,7 @@ async function whyNotByEntry({ older, newer }: Difference): Promise<string | und
     const isSame = before && after && (await diffTrees(before, after)).length === 0;
     return isSame ? 'all its entries are the same, and only their packing differs' : undefined;
   } catch (error) {
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
     return [error.reason, error.hint].filter(Boolean).join('. ');
   }
 }

@@ -1,7 +1,7 @@
 import { type EditOptions, foldPath } from '../archive/index.js';
 import { commit, Versions, type Workspace } from '../commit/index.js';
-import { type FileSystem, parentPath, removeEmptyFolders } from '../files/index.js';
-import { GrafsError } from '../io/index.js';
+import { type FileSystem, removeEmptyFolders } from '../files/index.js';
+import { folderOfPath, GrafsError } from '../io/index.js';
 import type { OpenOptions } from '../library/open.js';
 import { GameFile, openGameFolder } from '../road/game-folder.js';
 import { displayPath, type NestedPath, Tree } from '../road/tree.js';
@@ -131,7 +131,7 @@ export class ModdedGame {
     state.mods = mods.map(({ record, wiped }) => ({ ...record, wiped: [...wiped] }));
     const folders = new Set(state.folders);
     for (const path of rebuilt.writes.keys()) {
-      for (let folder = parentPath(path); folder && !(await files.stat(folder)); folder = parentPath(folder))
+      for (let folder = folderOfPath(path); folder && !(await files.stat(folder)); folder = folderOfPath(folder))
         folders.add(folder);
     }
     state.folders = [...folders];

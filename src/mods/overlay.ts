@@ -1,5 +1,5 @@
-import { type Archive, type Change, type EditOptions, type Entry, folderOfPath } from '../archive/index.js';
-import { baseName, GrafsError, MemorySource, type Source, splitExtension } from '../io/index.js';
+import type { Archive, Change, EditOptions, Entry } from '../archive/index.js';
+import { baseName, folderOfPath, GrafsError, MemorySource, type Source, splitExtension } from '../io/index.js';
 import { createArchive } from '../library/edit.js';
 import { diffTrees } from '../road/diff.js';
 import { displayPath, type Tree } from '../road/tree.js';

@@ -1,6 +1,6 @@
 import { foldPath } from '../archive/index.js';
-import { joinPath, parentPath } from '../files/index.js';
-import { baseName, GrafsError } from '../io/index.js';
+import { joinPath } from '../files/index.js';
+import { baseName, folderOfPath, GrafsError } from '../io/index.js';
 import type { NestedPath, Tree } from '../road/tree.js';
 import { entryKey, type Operation } from './manifest.js';
 import type { Mod } from './mod-file.js';
@@ -40,7 +40,7 @@ export class PlacedMod {
     const { archive } = this.record;
     if (!archive || path.length === 0) return path;
     const [file, ...rest] = path;
-    return [file === archive.from ? archive.to : joinPath(parentPath(archive.to), file), ...rest];
+    return [file === archive.from ? archive.to : joinPath(folderOfPath(archive.to), file), ...rest];
   }
 
   async teach(game: Tree): Promise<void> {

@@ -1,8 +1,7 @@
-import { folderOfPath } from '../archive/index.js';
 import { listedResolver, type Resolver } from '../assets/index.js';
 import { converters } from '../catalogue/index.js';
 import { joinPath } from '../files/helpers.js';
-import { GrafsError, splitExtension } from '../io/index.js';
+import { folderOfPath, GrafsError, splitExtension } from '../io/index.js';
 import { pathsOf } from '../library/convert.js';
 import { isGame } from './game.js';
 import type { FileLayer, LayerFile } from './layers.js';

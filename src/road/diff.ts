@@ -1,7 +1,7 @@
-import { type Entry, folderOfPath, foldPath, globMatcher } from '../archive/index.js';
+import { type Entry, foldPath, globMatcher } from '../archive/index.js';
 import { HEAD_BYTES } from '../assets/index.js';
 import { findConverter } from '../catalogue/index.js';
-import { baseName } from '../io/index.js';
+import { baseName, folderOfPath } from '../io/index.js';
 import { diffArchives, type SelectOptions } from '../library/diff.js';
 import { isGame } from './game.js';
 import { displayPath, type NestedPath, type Tree } from './tree.js';

@@ -1,16 +1,7 @@
-import {
-  type Archive,
-  cleanPath,
-  type EditOptions,
-  folderOfPath,
-  foldPath,
-  holds,
-  movesOf,
-  verifyPlan,
-} from '../archive/index.js';
+import { type Archive, cleanPath, type EditOptions, foldPath, holds, movesOf, verifyPlan } from '../archive/index.js';
 import type { Commit } from '../commit/index.js';
 import { joinPath } from '../files/helpers.js';
-import { baseName, folderOf, GrafsError, type Source } from '../io/index.js';
+import { baseName, folderOf, folderOfPath, GrafsError, type Source } from '../io/index.js';
 import { GameFile } from './game-folder.js';
 import {
   type Level,

@@ -2,7 +2,6 @@ import {
   type ChangeSummary,
   type EditOptions,
   type Entry,
-  folderOfPath,
   type Item,
   isEmptyChange,
   type Plan,
@@ -11,7 +10,7 @@ import {
   verifyPlan,
 } from '../archive/index.js';
 import { joinPath } from '../files/helpers.js';
-import { type Content, folderOf, GrafsError, type Source, toSource } from '../io/index.js';
+import { type Content, folderOf, folderOfPath, GrafsError, type Source, toSource } from '../io/index.js';
 import { NESTED_SUFFIX, type NestedPath, pathKey, type Tree } from './tree.js';
 
 /** A change to an entry at any depth. `put` replaces the entry or adds it. A rename's `to` is in the same archive. */

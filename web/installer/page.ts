@@ -1,6 +1,6 @@
 import { BlobAccess, type FolderAccess, HandleAccess } from '../../src/files/browser/index.js';
-import { joinPath, parentPath } from '../../src/files/helpers.js';
-import { baseName, latin1Bytes } from '../../src/io/index.js';
+import { joinPath } from '../../src/files/helpers.js';
+import { baseName, folderOfPath, latin1Bytes } from '../../src/io/index.js';
 import type { ModResult } from '../../src/mods/install.js';
 import { connect } from './calls.js';
 import type { Job, PageCalls, WorkerCalls } from './worker.js';
@@ -45,7 +45,7 @@ function placeFiles(files: File[], needed: string[]): [string, File][] {
   const placed = files.map((file): [string, File] => {
     const path = [...free].find((each) => baseName(each).toLowerCase() === file.name.toLowerCase());
     free.delete(path as string);
-    return [path ?? joinPath(parentPath(needed[0] ?? ''), file.name), file];
+    return [path ?? joinPath(folderOfPath(needed[0] ?? ''), file.name), file];
   });
   if (free.size > 0) throw new Error(`Choose all of the files at once. Missing: ${[...free].join(', ')}`);
   return placed;

@@ -1,6 +1,6 @@
-import { GrafsError } from '../../io/index.js';
+import { folderOfPath, GrafsError } from '../../io/index.js';
 import type { AssetContext, Resolver } from '../converter.js';
-import { Finder, folderOfPath } from '../finder.js';
+import { Finder } from '../finder.js';
 import { rgbPalette } from '../pixels/palette.js';
 
 export const PALETTE_BYTES = 768;

@@ -90,8 +90,6 @@ function subjectOf(source: Source, head: string, { fileName, folder }: ReadConte
       offset + length > HEAD_BYTES && source.has(offset, length)
         ? latin1Text(source.read(offset, length))
         : head.slice(offset, offset + length),
-    // Inside a container, a script's path may lead to either of two folders.
-    hasFile: (name) => fileName.includes('/') || folder.open(name) !== undefined,
     hasSibling: (extension) =>
       folder.open(`${splitExtension(fileName)[0]}.${extension.replace(/^\./, '')}`) !== undefined,
   };

@@ -7,7 +7,6 @@ export interface Subject {
   size: number;
   /** One character per byte, and fewer at the end of the file. */
   read(offset: number, length: number): string;
-  hasFile(name: string): boolean;
   hasSibling(extension: string): boolean;
 }
 

@@ -1,5 +1,4 @@
-import { baseName } from '../../io/index.js';
-import { parentPath } from '../helpers.js';
+import { baseName, folderOfPath } from '../../io/index.js';
 import type { FolderAccess } from './folder-access.js';
 
 /** Files that the user has handed over, as a folder. What is written stays in Blobs, which a browser can page to disk. */
@@ -9,7 +8,7 @@ export class BlobAccess implements FolderAccess {
 
   constructor(files: Iterable<readonly [path: string, file: File]>) {
     for (const [path, file] of files) {
-      this.addFolders(parentPath(path));
+      this.addFolders(folderOfPath(path));
       this.items.set(path, file);
     }
   }
@@ -20,7 +19,7 @@ export class BlobAccess implements FolderAccess {
 
   async list(path: string): Promise<{ name: string; kind: 'file' | 'folder' }[]> {
     return [...this.items]
-      .filter(([child]) => child !== '' && parentPath(child) === path)
+      .filter(([child]) => child !== '' && folderOfPath(child) === path)
       .map(([child, item]) => ({ name: baseName(child), kind: item === 'folder' ? item : 'file' }));
   }
 
@@ -48,6 +47,6 @@ export class BlobAccess implements FolderAccess {
   }
 
   private addFolders(path: string): void {
-    for (let folder = path; !this.items.has(folder); folder = parentPath(folder)) this.items.set(folder, 'folder');
+    for (let folder = path; !this.items.has(folder); folder = folderOfPath(folder)) this.items.set(folder, 'folder');
   }
 }

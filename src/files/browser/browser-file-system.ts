@@ -1,6 +1,6 @@
-import { BlobSource, copyOf, GrafsError } from '../../io/index.js';
+import { BlobSource, copyOf, folderOfPath, GrafsError } from '../../io/index.js';
 import type { Chunks, FileKind, FileStat, FileSystem, OpenFile, OpenFolder } from '../file-system.js';
-import { joinPath, listedFolder, parentPath, walkFiles } from '../helpers.js';
+import { joinPath, listedFolder, walkFiles } from '../helpers.js';
 import type { FolderAccess } from './folder-access.js';
 
 const FETCHED_AT_ONCE = 64;
@@ -53,7 +53,7 @@ export class BrowserFileSystem implements FileSystem {
   }
 
   parent(): BrowserFileSystem | undefined {
-    return this.root === '' ? undefined : new BrowserFileSystem(this.access, this.name, parentPath(this.root));
+    return this.root === '' ? undefined : new BrowserFileSystem(this.access, this.name, folderOfPath(this.root));
   }
 
   async stat(path: string): Promise<FileStat | undefined> {

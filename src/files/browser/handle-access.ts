@@ -1,5 +1,4 @@
-import { baseName } from '../../io/index.js';
-import { parentPath } from '../helpers.js';
+import { baseName, folderOfPath } from '../../io/index.js';
 import type { FolderAccess } from './folder-access.js';
 
 type MovableHandle = FileSystemFileHandle & { move?(folder: FileSystemDirectoryHandle, name: string): Promise<void> };
@@ -20,7 +19,7 @@ export class HandleAccess implements FolderAccess {
   }
 
   async get(path: string): Promise<File | 'folder' | undefined> {
-    const parent = path === '' ? undefined : await unlessMissing(this.folder(parentPath(path)));
+    const parent = path === '' ? undefined : await unlessMissing(this.folder(folderOfPath(path)));
     if (!parent) return path === '' ? 'folder' : undefined;
     const file = await unlessMissing(parent.getFileHandle(baseName(path)));
     if (file) return unlessMissing(file.getFile());
@@ -50,8 +49,8 @@ export class HandleAccess implements FolderAccess {
   }
 
   async move(from: string, to: string): Promise<void> {
-    const file: MovableHandle = await (await this.folder(parentPath(from))).getFileHandle(baseName(from));
-    const folder = await this.folder(parentPath(to));
+    const file: MovableHandle = await (await this.folder(folderOfPath(from))).getFileHandle(baseName(from));
+    const folder = await this.folder(folderOfPath(to));
     // Not every browser can move a file. Whatever else made the move fail makes the copy fail too.
     if (
       await file.move?.(folder, baseName(to)).then(
@@ -77,7 +76,7 @@ export class HandleAccess implements FolderAccess {
     const isGone = (other: string): boolean => other === path || other.startsWith(`${path}/`);
     for (const open of [...this.streams.keys()].filter(isGone)) await this.abort(open);
     for (const folder of [...this.folders.keys()].filter(isGone)) this.folders.delete(folder);
-    const parent = await unlessMissing(this.folder(parentPath(path)));
+    const parent = await unlessMissing(this.folder(folderOfPath(path)));
     if (parent) await unlessMissing(parent.removeEntry(baseName(path), { recursive: true }));
   }
 
@@ -91,7 +90,7 @@ export class HandleAccess implements FolderAccess {
 
   private async stream(path: string): Promise<FileSystemWritableFileStream> {
     if (!this.streams.has(path)) {
-      const file = await (await this.folder(parentPath(path))).getFileHandle(baseName(path), { create: true });
+      const file = await (await this.folder(folderOfPath(path))).getFileHandle(baseName(path), { create: true });
       this.streams.set(path, await file.createWritable());
     }
     return this.streams.get(path) as FileSystemWritableFileStream;
@@ -100,7 +99,7 @@ export class HandleAccess implements FolderAccess {
   private async folder(path: string, create = false): Promise<FileSystemDirectoryHandle> {
     const known = this.folders.get(path);
     if (known && (!create || path === '')) return known;
-    const folder = await (await this.folder(parentPath(path), create)).getDirectoryHandle(baseName(path), { create });
+    const folder = await (await this.folder(folderOfPath(path), create)).getDirectoryHandle(baseName(path), { create });
     this.folders.set(path, folder);
     return folder;
   }

@@ -13,6 +13,7 @@ import {
   Cursor,
   copyOf,
   GrafsError,
+  isBadInput,
   record,
   type Source,
   toSource,
@@ -123,7 +124,7 @@ function openBif(path: string, rowOffset: number, { folder }: ReadContext): Bif 
   try {
     return { path, rowOffset, directory: readBif(file) };
   } catch (error) {
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
     return { path, rowOffset, problem: { damage: `${path}: ${error.reason}` } };
   }
 }

@@ -1,4 +1,4 @@
-import { Cursor, type Field, GrafsError, type Source, u32, u64 } from '../../io/index.js';
+import { Cursor, type Field, isBadInput, type Source, u32, u64 } from '../../io/index.js';
 import { peSections } from '../common/pe-sections.js';
 import { SIGNATURE, Trailer } from './structures.js';
 
@@ -30,7 +30,7 @@ export function findPack(source: Source): Place | undefined {
     section = findSection?.(source);
   } catch (error) {
     // The trailer still finds the pack in a program whose headers are odd.
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
   }
   for (let slack = 0; section && slack < SECTION_SLACK; slack++) {
     if (source.startsWith(SIGNATURE, section.offset + slack)) return { start: section.offset + slack, section };

@@ -110,7 +110,7 @@ function readFlat(cursor: Cursor, encoding: Encoding): FolderList {
   return { folders, flat };
 }
 
-const word = (value: number): Uint8Array => Word.encode({ value: value >>> 0 });
+export const word = (value: number): Uint8Array => Word.encode({ value: value >>> 0 });
 
 /** `hashes` are the rows of the path hashes, which a flat list repeats. */
 export function encodeFolderList(

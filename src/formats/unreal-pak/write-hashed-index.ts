@@ -1,9 +1,10 @@
-import { folderOfPath, hasNewName, type Item } from '../../archive/index.js';
+import { hasNewName, type Item } from '../../archive/index.js';
 import {
   baseName,
   Cursor,
   concatBytes,
   equalBytes,
+  folderOfPath,
   GrafsError,
   type RowOf,
   type Source,
@@ -13,7 +14,7 @@ import { grouped } from '../common/grouped.js';
 import { IV_BYTES } from '../common/unreal-methods.js';
 import type { PakEntry } from './entry.js';
 import type { IndexPart, IndexPointer, PakFile } from './file.js';
-import { encodeFolderList, type FolderList, type ListedFolder, ROOT_FOLDER, readFolderList } from './folders.js';
+import { encodeFolderList, type FolderList, type ListedFolder, ROOT_FOLDER, readFolderList, word } from './folders.js';
 import type { HashedIndex } from './hashed-index.js';
 import type { PakIndex } from './read.js';
 import {
@@ -25,7 +26,6 @@ import {
   type PakRecord,
   Pointer,
   Version,
-  Word,
 } from './records.js';
 import { storedString, utf16Bytes } from './strings.js';
 
@@ -47,8 +47,6 @@ interface Moves {
   kept: Map<number, number | undefined>;
   added: { name: string; location: number }[];
 }
-
-const word = (value: number): Uint8Array => Word.encode({ value: value >>> 0 });
 
 /** The three indexes of version 10 and later, to be stored one after another from `offset`. */
 export async function encodeHashedIndex(

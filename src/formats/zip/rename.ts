@@ -1,5 +1,5 @@
-import { folderOfPath, type Item } from '../../archive/index.js';
-import { concatBytes, type Encoding, JoinedSource, type Source, UTF8, viewOf } from '../../io/index.js';
+import type { Item } from '../../archive/index.js';
+import { concatBytes, type Encoding, folderOfPath, JoinedSource, type Source, UTF8, viewOf } from '../../io/index.js';
 import { type CentralRecord, isFolder, type ZipEntry } from './directory.js';
 import { findField, LocalHeader, UNICODE_PATH_FIELD, UTF8_FLAG } from './structures.js';
 

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Failure, folderOfPath } from '../../archive/index.js';
+import type { Failure } from '../../archive/index.js';
 import type { GrafsError } from '../../io/index.js';
+import { folderOfPath } from '../../io/index.js';
 import { type Extracted, recordFiles } from '../../road/extract/extract.js';
 import type { Destination } from '../../road/extract/extractor.js';
 import { HELD_PREFIX } from '../../road/jobs/task.js';

@@ -1,6 +1,5 @@
 import { closeSync, mkdirSync, openSync, rmSync } from 'node:fs';
-import { folderOfPath } from '../../archive/index.js';
-import { GrafsError } from '../../io/index.js';
+import { folderOfPath, GrafsError } from '../../io/index.js';
 import type { FileWriter, Sink } from '../../road/jobs/task.js';
 import { errorCode, fromSystem } from '../system-errors.js';
 import { writeFully } from '../write-file.js';

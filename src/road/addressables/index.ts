@@ -1,7 +1,7 @@
 import { crc32 } from '#platform/crc32';
-import { type Archive, folderOfPath } from '../../archive/index.js';
+import type { Archive } from '../../archive/index.js';
 import type { BundleEntry } from '../../formats/unityfs/read.js';
-import { GrafsError, type Source, toSource } from '../../io/index.js';
+import { folderOfPath, GrafsError, type Source, toSource } from '../../io/index.js';
 import { updateArchive } from '../../library/edit.js';
 import { openNested } from '../../library/nested.js';
 import { openArchive } from '../../library/open.js';

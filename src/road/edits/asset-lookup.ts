@@ -1,6 +1,6 @@
-import { type Entry, folderOfPath, foldPath } from '../../archive/index.js';
+import { type Entry, foldPath } from '../../archive/index.js';
 import { HEAD_BYTES, outputExtensions } from '../../assets/index.js';
-import { baseName, GrafsError, type Source, splitExtension } from '../../io/index.js';
+import { baseName, folderOfPath, GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { convertedNames, missingExtension } from '../converted-names.js';
 import { converterOf, exportEntry } from '../entry-assets.js';
 import { type Fingerprint, fingerprintOf } from '../fingerprint.js';

@@ -1,5 +1,5 @@
 import { holds } from '../../archive/index.js';
-import { GrafsError, MemorySource, NO_BYTES, type Source, UTF8 } from '../../io/index.js';
+import { GrafsError, isBadInput, MemorySource, NO_BYTES, type Source, UTF8 } from '../../io/index.js';
 import { isGame } from '../game.js';
 import { FolderRecord } from '../record/folder-record.js';
 import { RECORD_PATH } from '../record/record.js';
@@ -84,7 +84,7 @@ async function replacing(
   const entry = archive.find(path);
   // A damaged entry is no picture any more, and a good file repairs it.
   const stored = await (entry && archive.content(entry))?.catch((error) => {
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
   });
   const present = stored ?? unsaved?.get(path) ?? new MemorySource(NO_BYTES);
   const facts = { path, size: present.size, hint: entry?.hint };

@@ -1,5 +1,5 @@
-import { type Archive, folderOfPath, foldPath } from '../../archive/index.js';
-import { baseName, type Source } from '../../io/index.js';
+import { type Archive, foldPath } from '../../archive/index.js';
+import { baseName, folderOfPath, type Source } from '../../io/index.js';
 
 /** A folder of the user's files, on disk or dropped on the app. Paths have `/` between folders, and the root is `''`. */
 export interface EditedFolder {

@@ -1,6 +1,6 @@
 import { convertedPath, HEAD_BYTES, outputExtensions } from '../../assets/index.js';
 import { fileTypeOf } from '../../io/file-types.js';
-import { baseName, GrafsError, MemorySource, type Source, splitExtension } from '../../io/index.js';
+import { baseName, GrafsError, isBadInput, MemorySource, type Source, splitExtension } from '../../io/index.js';
 import { type AssetEntry, converterOf, exportEntry, type Imported, importEntry } from '../entry-assets.js';
 import type { Tree } from '../tree.js';
 
@@ -25,7 +25,7 @@ export async function partMeant(
   if (!converter || converter.kind === 'model') return chosen;
   const { files } = await exportEntry(tree, entry, present.read()).catch((error) => {
     // A damaged asset has no parts, and a good file repairs it.
-    if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+    if (!isBadInput(error)) throw error;
     return { files: [] };
   });
   const named = files.find((file) => baseName(convertedPath(entry.path, file)).toLowerCase() === name);

@@ -1,5 +1,5 @@
-import { folderOfPath } from '../../archive/index.js';
 import type { Source } from '../../io/index.js';
+import { folderOfPath } from '../../io/index.js';
 import { RECORD_PATH } from '../record/record.js';
 import { type EditedFolder, isGitPath } from './folder.js';
 

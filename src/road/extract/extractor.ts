@@ -6,7 +6,7 @@ import {
   type PathSet,
   usualSeparator,
 } from '../../archive/index.js';
-import { GrafsError, type Source, splitExtension, UTF8 } from '../../io/index.js';
+import { isBadInput, type Source, splitExtension, UTF8 } from '../../io/index.js';
 import { nameFiles, takenPaths } from '../converted-names.js';
 import { duplicateNameCounts } from '../duplicate-names.js';
 import { containerId } from '../game.js';
@@ -187,7 +187,7 @@ export class Extractor {
       const inner = await tree.recognise(entry, content);
       return inner?.archive.directory.isSecondary ? undefined : inner;
     } catch (error) {
-      if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+      if (!isBadInput(error)) throw error;
       this.failures.push({ path, reason: `not opened as an archive: ${error.reason}` });
       return undefined;
     }

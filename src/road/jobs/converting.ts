@@ -1,6 +1,6 @@
 import { type StreamedPart, streamAsset } from '../../assets/index.js';
 import { findConverter, mayHoldAssets } from '../../catalogue/index.js';
-import { GrafsError, LIMITS } from '../../io/index.js';
+import { isBadInput, LIMITS } from '../../io/index.js';
 import { missingExtension } from '../converted-names.js';
 import { Hashing, hashOf } from '../fingerprint.js';
 import { peek, peekedContext } from './peek.js';
@@ -40,7 +40,7 @@ export function converting(task: Task, context: BatchContext): Handler {
       const warn = (warning: string): void => void warnings.push(warning);
       const surroundings = peekedContext(bytes, facts, context, { ...settings, warn });
       const files = await streamAsset(converter, bytes, surroundings).catch((error) => {
-        if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+        if (!isBadInput(error)) throw error;
         remark.unconverted = error.reason;
         return [];
       });

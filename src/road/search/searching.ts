@@ -1,6 +1,6 @@
 import { convertedPath, exportAsset } from '../../assets/index.js';
 import { findConverter, mayHoldAssets } from '../../catalogue/index.js';
-import { baseName, type Encoding, GrafsError, LIMITS, loadEncoding, UTF8 } from '../../io/index.js';
+import { baseName, type Encoding, GrafsError, isBadInput, LIMITS, loadEncoding, UTF8 } from '../../io/index.js';
 import { peek, peekedContext } from '../jobs/peek.js';
 import type { BatchContext, Handler, Remark, Task } from '../jobs/task.js';
 import { ByteSearch } from './byte-search.js';
@@ -32,7 +32,7 @@ export async function searching(task: Task, query: Query, context: BatchContext)
       // What cannot be converted is extracted raw, so that is what there is to search.
       const surroundings = peekedContext(bytes, facts, context, { encoding: query.encoding });
       const files = await exportAsset(converter, bytes, surroundings).catch((error) => {
-        if (!(error instanceof GrafsError) || error.code === 'system') throw error;
+        if (!isBadInput(error)) throw error;
         return [];
       });
       for (const file of files) {

@@ -1,7 +1,7 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import type { Chunk } from '../../../formats/crytek/container.js';
-import { GrafsError, messageOf } from '../../../io/index.js';
-import { type Finder, folderOfPath, tidyPath } from '../../finder.js';
+import { folderOfPath, GrafsError, messageOf } from '../../../io/index.js';
+import { type Finder, tidyPath } from '../../finder.js';
 import type { Vec3 } from '../space.js';
 import type { ChunkCursor } from './chunk-cursor.js';
 import type { ChunkFile } from './chunk-file.js';

@@ -1,8 +1,7 @@
 import type { RawEntry } from '../../../archive/entry.js';
 import { type Edit, hasNewName, type Item } from '../../../archive/format.js';
-import { folderOfPath } from '../../../archive/paths.js';
 import { codecs } from '../../../codecs/index.js';
-import { latin1Text, splitExtension } from '../../../io/index.js';
+import { folderOfPath, latin1Text, splitExtension } from '../../../io/index.js';
 import type { Analysis } from '../fields/analysis.js';
 import { type CurrentEntry, currentEntry } from '../fields/state.js';
 import { extentOf } from '../fields/survey/parts.js';
