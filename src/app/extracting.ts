@@ -47,13 +47,14 @@ export async function extract(project: Project, request: ExtractRequest, job: Jo
   const record = name !== undefined && entries.length === unchanged;
   const files: Parameters<Deliver>[] = [];
   const zip = new ZipWriter();
-  const gather: Deliver = (path, content) =>
-    name ? zip.add(path, content, job.signal) : void files.push([path, content]);
+  const gather: Deliver = (path, content, crc) =>
+    name ? zip.add(path, content, job.signal, crc) : void files.push([path, content]);
   const { extraction, failures, notes } = await extractEach(tree, request.deliver ?? gather, {
     ...job,
     entries,
     convert,
     record,
+    withCrc: name !== undefined && !request.deliver,
   });
   const result = {
     count: extraction.files.length,
@@ -66,6 +67,6 @@ export async function extract(project: Project, request: ExtractRequest, job: Jo
     const [[path, content]] = files;
     return { ...result, download: { name: baseName(path), blob: content instanceof Blob ? content : blobOf(content) } };
   }
-  for (const file of files) await zip.add(...file, job.signal);
+  for (const [path, content] of files) await zip.add(path, content, job.signal);
   return { ...result, download: { name: `${name ?? baseName(paths)}.zip`, blob: zip.finish() } };
 }

@@ -7,6 +7,7 @@ import {
   GrafsError,
   LIMITS,
   NO_BYTES,
+  readAhead,
   type Source,
 } from '../io/index.js';
 import { cipherChunks, hasAlgorithms, loadAlgorithms, sameChecksum, startCipher, startHasher } from './algorithms.js';
@@ -185,7 +186,9 @@ async function* stream(extent: Extent, buffer: Uint8Array): AsyncGenerator<Uint8
     'decrypt',
     buffer,
   );
-  const decoded = codec ? (codecs.ready(codec.name) as Required<Codec>).decodeStream(stored, size, codec) : stored;
+  const decoded = codec
+    ? (codecs.ready(codec.name) as Required<Codec>).decodeStream(stored, size, codec)
+    : (!cipher && readAhead(extent.source, extent.offset, extent.storedSize)) || stored;
   const start = window?.start ?? 0;
   const end = window ? start + window.length : codec ? Number.POSITIVE_INFINITY : size;
   let position = 0;

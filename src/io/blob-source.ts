@@ -43,8 +43,40 @@ export class BlobSource extends Source {
     try {
       return new Uint8Array(new FileReaderSync().readAsArrayBuffer(this.blob.slice(offset, offset + length)));
     } catch (cause) {
-      const hint = 'If another program changed or moved the file, open it again.';
-      throw new GrafsError('system', `cannot be read: ${messageOf(cause)}`, { file: this.name, hint, cause });
+      throw unreadable(this.name, cause);
     }
   }
+}
+
+/** A range as a slice of the Blob that it lies in, if it lies in one. Nothing is read. */
+export function blobRange(source: Source, offset: number, length: number): Blob | undefined {
+  const [span] = source.spans(offset, length);
+  if (!(span.source instanceof BlobSource) || span.length < length) return undefined;
+  return span.source.blob.slice(span.offset, span.offset + length);
+}
+
+/**
+ * A long range of one Blob as a stream, which the browser reads ahead in another process while the caller works.
+ * Undefined for any other range.
+ */
+export function readAhead(source: Source, offset: number, length: number): AsyncIterable<Uint8Array> | undefined {
+  const blob = length > LARGEST_WINDOW_BYTES ? blobRange(source, offset, length) : undefined;
+  return blob && blobChunks(blob, source.name);
+}
+
+async function* blobChunks(blob: Blob, name: string): AsyncGenerator<Uint8Array> {
+  const reader = blob.stream().getReader();
+  try {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) yield chunk.value;
+  } catch (cause) {
+    throw unreadable(name, cause);
+  } finally {
+    // A stream that has failed rejects this too.
+    await reader.cancel().catch(() => {});
+  }
+}
+
+function unreadable(file: string, cause: unknown): GrafsError {
+  const hint = 'If another program changed or moved the file, open it again.';
+  return new GrafsError('system', `cannot be read: ${messageOf(cause)}`, { file, hint, cause });
 }

@@ -72,10 +72,11 @@ export class ZipWriter {
   private count = 0;
   private crc32?: typeof crc32;
 
-  async add(path: string, content: Uint8Array | Blob, signal?: AbortSignal): Promise<void> {
+  /** A `crc` that is known already saves a pass over the content. */
+  async add(path: string, content: Uint8Array | Blob, signal?: AbortSignal, crc?: number): Promise<void> {
     this.crc32 ??= (await import('#platform/crc32')).crc32;
-    if (content instanceof Blob) this.write(path, content, content.size, await crcOf(content, this.crc32, signal));
-    else this.write(path, content, content.length, this.crc32(content));
+    if (!(content instanceof Blob)) this.write(path, content, content.length, crc ?? this.crc32(content));
+    else this.write(path, content, content.size, crc ?? (await crcOf(content, this.crc32, signal)));
   }
 
   private write(path: string, content: Uint8Array | Blob, size: number, crc: number): void {

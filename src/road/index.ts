@@ -7,7 +7,7 @@ export type { Edits } from './edits/edits.js';
 export { type EditedFolder, folderOfFiles } from './edits/folder.js';
 export type { CollectOptions } from './edits/scope.js';
 export { converterOf, type Exported, exportEntry, type Imported, importEntry } from './entry-assets.js';
-export { type Deliver, extractEach } from './extract/each.js';
+export { type Deliver, type ExtractEachOptions, extractEach } from './extract/each.js';
 export type { Extracted, TreeExtractOptions } from './extract/extract.js';
 export { type GameOptions, isGame, openGame } from './game.js';
 export { type GameFolderOptions, openGameFolder } from './game-folder.js';

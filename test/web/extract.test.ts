@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { decodeImage } from '../../src/assets/images/index.js';
+import { RECORD_PATH } from '../../src/road/record/record.js';
 import { buildZip } from '../support/builders.js';
 import { bytesOf, noise, textOf } from '../support/bytes.js';
 import { hasProgram } from '../support/cli.js';
@@ -53,6 +55,26 @@ describe.skipIf(!CHROMIUM)('extracting, in Chromium', { timeout: 180_000 }, () =
     expect(converted['gfx/red.png']).toBe(textOf(png.bytes));
     await button('Extract…').click();
     await expectAccessible();
+  });
+
+  it.skipIf(!hasProgram('unzip'))('gives large files their CRCs in a ZIP, and their hashes in its record', async () => {
+    const contents = { 'a.bin': noise(9_000_001, 1), 'b.bin': noise(3_000_000, 2), 'c.txt': bytesOf('text') };
+    const texts = Object.fromEntries(Object.entries(contents).map(([path, bytes]) => [path, textOf(bytes)]));
+    const { box, open, button, page, downloaded } = await start({ 'a.arf': arfOf(texts) });
+    await open('a.arf');
+    await button('Extract…').click();
+    await page.getByRole('radio', { name: /^ZIP/ }).check();
+    box.write({ 'got.zip': (await downloaded(() => button('Extract').click())).bytes });
+    execFileSync('unzip', ['-q', box.path('got.zip'), '-d', box.path('got')]);
+    box.grafs('extract', 'a.arf', '-o', 'out');
+    const recorded = (folder) =>
+      JSON.parse(readFileSync(box.path(folder, RECORD_PATH), 'utf8')).extractions[0].files.map(
+        ({ path, size, hash }) => [path, size, hash],
+      );
+    expect(recorded('got')).toEqual(recorded('out'));
+    for (const [path, bytes] of Object.entries(contents)) {
+      expect(readFileSync(box.path('got', path)).equals(bytes)).toBe(true);
+    }
   });
 
   it('fills a new folder each time, and never leaves it', async () => {

@@ -13,12 +13,14 @@ export class RawOutput {
   private readonly write: Task['write'];
   private readonly context: BatchContext;
   private readonly path: string;
+  private readonly isChecked: boolean;
 
-  constructor(entry: Entry, { write }: Task, context: BatchContext, path?: string) {
+  constructor(entry: Entry, { write, ignoreChecksums }: Task, context: BatchContext, path?: string) {
     this.entry = entry;
     this.write = write;
     this.context = context;
     this.path = path ?? (write ? write.prefix + entry.path : '');
+    this.isChecked = !ignoreChecksums;
   }
 
   takeWhole(bytes: Uint8Array): Outcome | Promise<Outcome> {
@@ -66,7 +68,7 @@ export class RawOutput {
   }
 
   private create(): FileWriter | undefined {
-    return this.write && this.context.sink?.create(this.path);
+    return this.write && this.context.sink?.create(this.path, this.isChecked ? this.entry : undefined);
   }
 
   /** Only text of several lines can be merged with a game patch's changes. */

@@ -82,7 +82,8 @@ export function emptyResult(count: number): BatchResult {
 
 /** Where one thread writes files. Paths are those of the extracted folder. */
 export interface Sink {
-  create(path: string): FileWriter;
+  /** With `entry`, the file is that entry's content, which has matched any checksum by the time it is closed. */
+  create(path: string, entry?: Entry): FileWriter;
   /** Writes an entry without having it read, where the sink can refer to its stored bytes. Undefined where it cannot. */
   link?(path: string, entry: Entry): Promise<void> | undefined;
 }

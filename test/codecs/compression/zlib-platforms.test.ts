@@ -41,6 +41,13 @@ describe.each([
       same(output, large.subarray(0, Math.max(1, output.length)));
     });
 
+    it('gives the same output with a spare buffer, large enough or not', () => {
+      for (const room of [0, 5000, 5001, 20_000, 40_000]) {
+        const options = { wrapper, capacity: 5000, limit: 30_000, spare: new Uint8Array(room) };
+        same(platform.inflate(pack(large.subarray(0, 30_000)), options).output, large.subarray(0, 30_000));
+      }
+    });
+
     it('uses a dictionary', () => {
       const dictionary = large.subarray(0, 900);
       const packed = platform.deflate(dictionary, { ...settings, dictionary });
