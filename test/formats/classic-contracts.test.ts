@@ -56,14 +56,7 @@ enrol(
   { 'version 1': ['1', 1], 'version 2': ['2', 2] },
 );
 
-// With no table, junk after the last file cannot be told from one more file that is damaged.
-describeContract({
-  format: rgssad,
-  variant: '1',
-  disguises: ['before', 'signature'],
-  build: made.buildRgss1,
-  name: inFolder,
-});
+describeContract({ format: rgssad, variant: '1', build: made.buildRgss1, name: inFolder });
 describeContract({ format: rgssad, variant: '3', build: made.buildRgss3, name: inFolder });
 
 enrol({ format: renpyRpa, renameIsExact: false }, made.buildRpa, {

@@ -206,7 +206,8 @@ export function describeContract({
         model.set(name(0), model.get(name(1)));
         files = withChanges(files, await updateArchive(await open(files, format.id), { put: model }));
         await expectRead();
-        if (disguise !== 'after') expect(textOf(Object.values(files)[0])).toMatch(/^(junk that|Zq)/);
+        const kept = disguise === 'after' ? /junk that the game skips/ : /^(junk that|Zq)/;
+        expect(textOf(Object.values(files)[0])).toMatch(kept);
       });
     }
 

@@ -9,7 +9,7 @@ import * as made from './classic-builders.js';
 import { asPut, edited, filesOf, open, textsIn } from './classic-support.js';
 import { buildBa2, buildBsa, buildMorrowind } from './engines/bethesda.js';
 import { buildIoStore } from './engines/iostore.js';
-import { buildPak } from './engines/pak.js';
+import { buildPak, parsePak } from './engines/pak.js';
 import { buildVpk } from './engines/vpk.js';
 
 const TEXTS = { 'a/one.txt': 'the first text', 'a/two.txt': 'the second text', 'b/three.txt': 'the third text' };
@@ -58,6 +58,65 @@ describe('one bad row among good ones', () => {
           () => 1,
         ),
       ).toBe(1);
+  });
+});
+
+describe.skipIf(!hasShared)('an Unreal PAK with a name that leads to no record', () => {
+  const LOST = 'Game/Lost.uasset';
+  const original = () => new Uint8Array(readFileSync(sharedPath('faults/reports/pak-stray-index-row/game.pak')));
+  const contentsOf = async (bytes) => {
+    const archive = await open(bytes);
+    await archive.directory.check();
+    const read = (entry) => archive.read(entry).then(textOf, () => archive.damage(entry));
+    return Object.fromEntries(await Promise.all(archive.entries.map(async (entry) => [entry.path, await read(entry)])));
+  };
+
+  test('keeps that name as it is through other edits', async () => {
+    const put = { 'Game/Hero.uasset': 'a new hero', 'Game/New.uasset': 'added' };
+    const after = await edited(original(), put, ['Game/Hero.uexp']);
+    expect(await contentsOf(after)).toEqual({ ...put, [LOST]: 'the index has no record for it' });
+    expect(textOf(after)).toContain('Lost.uasset\0\xf9\xff\xff\xff');
+  });
+
+  test('is sound again once that name is replaced or removed', async () => {
+    const { [LOST]: _, ...sound } = await contentsOf(original());
+    expect(await contentsOf(await edited(original(), { [LOST]: 'found' }))).toEqual({ ...sound, [LOST]: 'found' });
+    const removed = await edited(original(), {}, [LOST]);
+    expect(await contentsOf(removed)).toEqual(sound);
+    expect(parsePak(removed)).toHaveLength(2);
+  });
+
+  test('is refused where an edit would give that name the record of another file', async () => {
+    const bytes = bytesOf(textOf(original()).replaceAll('\xf9\xff\xff\xff', '\x18\0\0\0'));
+    await expect(edited(bytes, { 'Game/New.uasset': 'added' })).rejects.toThrow(`"${LOST}" cannot be kept`);
+  });
+});
+
+describe('what follows an archive', () => {
+  const rgssad = made.buildRgss1(filesOf({ 'Data/a.rxdata': 'one', 'Data/b.rxdata': 'two', 'x/c.png': 'three' }));
+  const second = 8 + 4 + 13 + 4 + 3;
+
+  test.each([
+    ['RGSSAD 1', rgssad],
+    ['RPA', made.buildRpa(FILES)],
+    ['signed VPK', buildVpk(FILES, { signed: true })],
+  ])('stays after an edit: %s', async (_, bytes) => {
+    for (const junk of [bytesOf('\n'), new Uint8Array(4096), noise(100_000)]) {
+      const after = await edited(bytesOf(bytes, junk), { 'a/new.txt': 'added' });
+      expect(await textsIn(after)).toEqual({ ...(await textsIn(bytes)), 'a/new.txt': 'added' });
+      expect(Buffer.compare(after, bytesOf(await edited(bytes, { 'a/new.txt': 'added' }), junk))).toBe(0);
+    }
+  });
+
+  test.each([
+    ['a wiped file before a whole one', patched(rgssad, second, new Uint8Array(24))],
+    ['a wrong length of the last name', patched(rgssad.subarray(0, second + 24), second, 'XXXX')],
+    ['a cut in a length', rgssad.subarray(0, second + 2)],
+    ['a cut in a name', rgssad.subarray(0, second + 9)],
+  ])('%s in an RGSSAD 1 is damage, and no junk', async (_, bytes) => {
+    const archive = await open(bytes);
+    expect(archive.entries).toHaveLength(1);
+    expect(() => archive.requireComplete()).toThrow();
   });
 });
 

@@ -44,6 +44,17 @@ async function packBlock(plain: Uint8Array): Promise<Uint8Array> {
   return concatBytes([Sizes.encode({ size: plain.length, storedSize: packed.length }), packed]);
 }
 
+/** What follows the blocks that start at `start` and unpack to `size` bytes. By default there is one block. */
+function afterBlocks(source: Source, start: number, size = 1): Uint8Array {
+  const cursor = new Cursor(source, start);
+  for (let done = 0; done < size && cursor.remaining > 0; ) {
+    const block = cursor.record(Sizes, 'a block');
+    cursor.skip(block.storedSize);
+    done += block.size;
+  }
+  return source.read(cursor.position);
+}
+
 const nameEnd = (source: Source): number => SIGNATURE_BYTES + 4 + new Cursor(source, SIGNATURE_BYTES).u32('the header');
 
 /** By signature: Icewind Dale's is the file's name and one block, and Baldur's Gate II's a size and many blocks. */
@@ -51,7 +62,8 @@ const PACKINGS: Record<string, Packing> = {
   'BIF V1.0': {
     name: 'cbf',
     unpack: (source) => unpackBlock(new Cursor(source, nameEnd(source))),
-    pack: async (plain, original) => concatBytes([original.head(nameEnd(original)), await packBlock(plain)]),
+    pack: async (plain, original) =>
+      concatBytes([original.head(nameEnd(original)), await packBlock(plain), afterBlocks(original, nameEnd(original))]),
   },
   'BIFCV1.0': {
     name: 'bifc',
@@ -70,7 +82,8 @@ const PACKINGS: Record<string, Packing> = {
       u32.write(viewOf(pieces[0]), SIGNATURE_BYTES, plain.length, 'size');
       for (let at = 0; at < plain.length; at += BLOCK_BYTES)
         pieces.push(await packBlock(plain.subarray(at, at + BLOCK_BYTES)));
-      return concatBytes(pieces);
+      const oldSize = new Cursor(original, SIGNATURE_BYTES).u32('the header');
+      return concatBytes([...pieces, afterBlocks(original, SIGNATURE_BYTES + 4, oldSize)]);
     },
   },
 };

@@ -26,12 +26,11 @@ interface RpaFile {
   source: Source;
   header: Header;
   index: Index;
-  entries: RpaEntry[];
 }
 
-export async function readRpa(source: Source, encoding: Encoding): Promise<Directory<RpaEntry>> {
+export function readRpa(source: Source, encoding: Encoding): Directory<RpaEntry> {
   const header = readHeader(source);
-  const index = await Index.open(source, header);
+  const index = Index.open(source, header);
   let hasPrefixes = false;
   const toEntry = (row: IndexRow): RpaEntry => entryOf(row, source, index.key, row.name.unicode ? UTF8 : encoding);
   let entries = index.map((row) => {
@@ -45,7 +44,7 @@ export async function readRpa(source: Source, encoding: Encoding): Promise<Direc
     entries,
     variant: header.version === 'RPA-2.0' ? '2.0' : '3.0',
     objection,
-    write: (edit) => write({ source, header, index, entries }, edit),
+    write: (edit) => write({ source, header, index }, edit),
   };
 }
 
@@ -85,15 +84,11 @@ function entryOf(row: IndexRow, source: Source, key: number, encoding: Encoding)
 }
 
 async function write(file: RpaFile, edit: Edit<RpaEntry>): Promise<Rewrite<RpaEntry>> {
-  const { source, header, entries } = file;
+  const { source, header } = file;
   const { key } = file.index;
   const { pointerStart, indexOffset } = header;
   refuseKeepingDamaged(edit);
   const oldRows = file.index.rows();
-  const indexEnd = entries.reduce(
-    (end, { offset, storedSize }) => (storedSize > 0 && offset > indexOffset ? Math.min(end, offset) : end),
-    source.size,
-  );
   // Ren'Py 8 fails on the empty prefix of Python 2 in a version 2.0 archive, and other tools expect one in the rest.
   const prefix = header.version === 'RPA-2.0' ? undefined : NO_BYTES;
   const nameOf = (item: Item<RpaEntry>): IndexRow['name'] =>
@@ -116,7 +111,7 @@ async function write(file: RpaFile, edit: Edit<RpaEntry>): Promise<Rewrite<RpaEn
             ? source.read(pointerStart, POINTER_DIGITS)
             : latin1Bytes(offset.toString(16).padStart(POINTER_DIGITS, '0')),
       },
-      index: { start: indexOffset, end: indexEnd },
+      index: { start: indexOffset, end: file.index.end },
       segmentsOf: ({ index }) => oldRows[index].segments.map((segment) => storedPart(segment, source, key)),
       async encodeIndex(spots) {
         const protocol = file.index.protocol > 2 ? 3 : 2;

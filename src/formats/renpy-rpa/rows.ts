@@ -1,4 +1,5 @@
-import { codecs } from '../../codecs/index.js';
+import { inflate } from '#platform/zlib';
+import { inflateOptions } from '../../codecs/compression/deflate.js';
 import { GrafsError, LIMITS, lastAtOrBelow, latin1Bytes, type Source, UTF8 } from '../../io/index.js';
 import { type Header, POINTER_DIGITS, xorKey } from './header.js';
 import type { IndexRow } from './pickle.js';
@@ -23,21 +24,25 @@ export class Index {
   /** Both are known once the rows have been read. */
   key: number;
   protocol = 0;
+  /** Where the zlib stream ends. The engine passes over what follows. */
+  readonly end: number;
   private readonly source: Source;
   private readonly header: Header;
   private readonly pickle: Uint8Array;
 
-  static async open(source: Source, header: Header): Promise<Index> {
+  static open(source: Source, header: Header): Index {
     const { indexOffset, pointerStart } = header;
     if (indexOffset < pointerStart + POINTER_DIGITS)
       throw new GrafsError('damaged', 'its index overlaps its first line');
     source.require(indexOffset, 1, 'the index');
     const packed = source.read(indexOffset, source.size - indexOffset, 'the index');
-    const zlib = await codecs.load(ZLIB.name);
-    return new Index(source, header, zlib.decode(packed, packed.length * EXPANSION + ALLOWANCE, ZLIB));
+    const size = packed.length * EXPANSION + ALLOWANCE;
+    const { output, consumed } = inflate(packed, inflateOptions('zlib', 'stated', packed, size));
+    return new Index(source, header, output, indexOffset + consumed);
   }
 
-  private constructor(source: Source, header: Header, pickle: Uint8Array) {
+  private constructor(source: Source, header: Header, pickle: Uint8Array, end: number) {
+    this.end = end;
     this.source = source;
     this.header = header;
     this.pickle = pickle;
@@ -46,7 +51,7 @@ export class Index {
 
   /** Converts the rows, with their lengths as they are stored. */
   map<Result>(convert: (row: IndexRow) => Result): Result[] {
-    const maxSteps = (this.source.size - this.header.indexOffset) * STEPS_PER_BYTE + ALLOWANCE;
+    const maxSteps = (this.end - this.header.indexOffset) * STEPS_PER_BYTE + ALLOWANCE;
     // A pickle can use one list or one name many times over.
     let allowance = this.pickle.length * 2;
     let count = 0;

@@ -21,6 +21,7 @@ import {
   type Source,
   u32,
 } from '../../io/index.js';
+import { isJunk } from './junk.js';
 import { contentCipher, HEADER_BYTES, NAME_BYTES } from './keys.js';
 
 /**
@@ -66,6 +67,7 @@ export function readVersion1(source: Source, encoding: Encoding): Directory<Chai
     while (cursor.remaining > 0 && entries.length <= LIMITS.entries) {
       const start = cursor.position;
       const startKey = chain.key;
+      if (entries.length > 0 && isJunk(source, start, startKey)) break;
       const name = encoding.decode(readName(cursor, chain));
       const size = chain.word(cursor.u32("a file's size"));
       const cipher = contentCipher(chain.key);
@@ -76,7 +78,13 @@ export function readVersion1(source: Source, encoding: Encoding): Directory<Chai
     if (!(error instanceof GrafsError) || error.code !== 'damaged' || entries.length === 0) throw error;
     return { entries, failure: error };
   }
-  return { entries, write: (edit) => write(source, entries, encoding, edit) };
+  const end = Math.min(cursor.position, source.size);
+  const junk = entries.length > LIMITS.entries ? 0 : source.size - end;
+  return {
+    entries,
+    notes: junk > 0 ? [`the archive is followed by ${junk} other bytes, which an update keeps`] : [],
+    write: (edit) => write(source, end, entries, encoding, edit),
+  };
 }
 
 function readName(cursor: Cursor, chain: KeyChain): Uint8Array {
@@ -91,6 +99,7 @@ function readName(cursor: Cursor, chain: KeyChain): Uint8Array {
 
 async function write(
   source: Source,
+  end: number,
   entries: ChainedEntry[],
   encoding: Encoding,
   edit: Edit<ChainedEntry>,
@@ -119,5 +128,5 @@ async function write(
     const plain = content ?? (await edit.store(source.slice(offset as number, size), { cipher }));
     pieces.push(head, await edit.store(plain, { cipher: contentCipher(chain.key) }));
   }
-  return { archive: new JoinedSource(source.name, pieces) };
+  return { archive: new JoinedSource(source.name, [...pieces, source.slice(end)]) };
 }

@@ -20,8 +20,13 @@ export interface HashedIndex {
   hashes?: IndexPart;
   folders?: IndexPart;
   entries: PakEntry[];
-  /** A name that leads to no record of its own. */
-  stray?: string;
+  /** A name that has the location of another, so that an edit could not tell the two apart. */
+  repeated?: string;
+}
+
+/** Whether its name leads to no record of its own. */
+export function isStray(entry: PakEntry | undefined): boolean {
+  return entry?.record === NO_RECORD;
 }
 
 export async function readHashedIndex(file: PakFile, cursor: Cursor): Promise<HashedIndex> {
@@ -56,12 +61,10 @@ export async function readHashedIndex(file: PakFile, cursor: Cursor): Promise<Ha
   };
   const add = (name: string, location: number): void => {
     if (NOWHERE.includes(location)) return;
+    if (seen.has(location)) index.repeated ??= name;
     const row = recordAt(location);
     const entry = new PakEntry(file, name, row ?? NO_RECORD, location);
-    if (!row) {
-      entry.damage = 'the index has no record for it';
-      index.stray ??= name;
-    }
+    if (!row) entry.damage = 'the index has no record for it';
     index.entries.push(entry);
   };
   const addListed = (list: Cursor): void => {

@@ -51,9 +51,9 @@ export async function readPak(source: Source, context: ReadContext): Promise<Dir
         throw new GrafsError('damaged', 'the stored SHA-1 of the index does not match', place);
       }
     },
-    readOnlyReason: `its index has no record for "${hashed?.stray}"`,
+    readOnlyReason: `its index has no record of its own for "${hashed?.repeated}"`,
     write:
-      hashed?.stray === undefined
+      hashed?.repeated === undefined
         ? async (edit) => (await import('./write.js')).writePak(file, index, edit)
         : undefined,
   };

@@ -15,7 +15,7 @@ import { IV_BYTES } from '../common/unreal-methods.js';
 import type { PakEntry } from './entry.js';
 import type { IndexPart, IndexPointer, PakFile } from './file.js';
 import { encodeFolderList, type FolderList, type ListedFolder, ROOT_FOLDER, readFolderList, word } from './folders.js';
-import type { HashedIndex } from './hashed-index.js';
+import { type HashedIndex, isStray } from './hashed-index.js';
 import type { PakIndex } from './read.js';
 import {
   encodeCompactRecord,
@@ -116,9 +116,14 @@ function encodeRecords(file: PakFile, rows: Planned[]): { records: Uint8Array; b
   const compact: Uint8Array[] = [];
   const others: Uint8Array[] = [];
   const ivs: Uint8Array[] = [];
+  const strays: Planned[] = [];
   let compactSize = 0;
   for (const row of [...rows].sort((a, b) => rank(a) - rank(b))) {
     const { item, record } = row;
+    if (isStray(item.entry) && !item.content) {
+      strays.push(row);
+      continue;
+    }
     if (
       (item.entry?.location ?? 0) < 0 ||
       record.blocks.length > MOST_COMPACT_BLOCKS ||
@@ -132,6 +137,16 @@ function encodeRecords(file: PakFile, rows: Planned[]): { records: Uint8Array; b
     const encoded = encodeCompactRecord(record);
     compact.push(encoded);
     compactSize += encoded.length;
+  }
+  // A name that leads nowhere keeps its location, and the game goes on passing over it.
+  for (const row of strays) {
+    const { name, location } = row.item.entry as PakEntry;
+    if (location >= -others.length && location < compactSize) {
+      throw new GrafsError('damaged', `"${name}" cannot be kept: it has no record, and would lead to another file's`, {
+        hint: 'Replace or remove that entry in the same update.',
+      });
+    }
+    byLocation.set(location, row);
   }
   return { records: concatBytes([word(compactSize), ...compact, word(others.length), ...others, ...ivs]), byLocation };
 }

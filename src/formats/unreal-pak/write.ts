@@ -17,6 +17,7 @@ import { aesCipher, IV_BYTES } from '../common/unreal-methods.js';
 import { cipherOf, type PakEntry } from './entry.js';
 import { type IndexPart, methodOf, type PakFile } from './file.js';
 import { ENCRYPTION_OFFSET, Encryption, Footer } from './footer.js';
+import { isStray } from './hashed-index.js';
 import type { PakIndex } from './read.js';
 import { blocksOf, encodeRecord, Flag, type PakRecord, paddedSize, recordSize, Version, Word } from './records.js';
 import { encodeString, storedString } from './strings.js';
@@ -31,7 +32,9 @@ export async function writePak(file: PakFile, index: PakIndex, edit: Edit<PakEnt
   const dataEnd = Math.min(...indexParts.map(({ pointer }) => pointer.offset));
   const indexEnd = Math.max(...indexParts.map(({ pointer }) => pointer.offset + pointer.size));
   const model = modelRecord(file, index.all);
-  const planned = edit.items.map((item): Planned => ({ item, record: { ...(item.entry?.record ?? model) } }));
+  const planned = edit.items.map(
+    (item): Planned => ({ item, record: { ...(isStray(item.entry) ? model : (item.entry?.record ?? model)) } }),
+  );
 
   // Before version 5 the record in front of compressed data has absolute offsets, which change when it moves.
   const items = edit.items.map((item) => {
@@ -41,10 +44,11 @@ export async function writePak(file: PakFile, index: PakIndex, edit: Edit<PakEnt
   });
   const headers: Uint8Array[] = [];
   const layout = new Layout(source.slice(0, dataEnd));
-  const placing = withRanges({ items, removed: edit.removed }, (entry) => ({
-    offset: entry.record.offset,
-    storedSize: entry.offset - entry.record.offset + dataSize(entry),
-  }));
+  const placing = withRanges({ items, removed: edit.removed }, (entry) => {
+    const { offset } = entry.record;
+    if (isStray(entry)) return { offset: dataEnd, storedSize: 0 };
+    return { offset, storedSize: entry.offset - offset + dataSize(entry) };
+  });
   const spots = await layout.placeEntries(placing, { start: 0, end: dataEnd }, async (content, _, at) => {
     const { item, record } = planned[at];
     const stored = item.content ? await pack(file, planned[at], content, edit) : content;
@@ -89,7 +93,9 @@ function dataSize({ record }: PakEntry): number {
 
 /** A new file is compressed if any is, and encrypted if all are. */
 function modelRecord(file: PakFile, all: PakEntry[]): PakRecord {
-  const records = all.map(({ record }) => record).filter(({ flags }) => !(flags & Flag.deleted));
+  const records = all
+    .flatMap((entry) => (isStray(entry) ? [] : entry.record))
+    .filter(({ flags }) => !(flags & Flag.deleted));
   const method = records.find(({ method }) => encoderOf(file, method))?.method ?? 0;
   const isEncrypted = records.length > 0 && records.every(({ flags }) => flags & Flag.encrypted);
   return {

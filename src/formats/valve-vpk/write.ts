@@ -13,6 +13,7 @@ import {
   type Source,
   splitExtension,
   toSource,
+  viewOf,
 } from '../../io/index.js';
 import { hasBlankChecksums } from '../common/blank-checksums.js';
 import { grouped } from '../common/grouped.js';
@@ -181,7 +182,18 @@ async function encodeDirectory(file: VpkFile, tree: Uint8Array, changed: Map<num
   });
   const body = new JoinedSource(source.name, [header, sizes, tree, data, chunkHashes]);
   const newSums = hasSums(file) ? await sumsOf(body, toSource(tree), chunkHashes.length) : sums;
-  return new JoinedSource(source.name, [body, newSums, signature ?? rest]);
+  return new JoinedSource(source.name, [
+    body,
+    newSums,
+    ...(signature ? [signature, afterSignature(file, rest)] : [rest]),
+  ]);
+}
+
+/** A newer signature's size counts only its head, which gives the sizes of the key and the signature that follow. */
+function afterSignature({ sections }: VpkFile, rest: Source): Source {
+  const head = rest.startsWith(SIGNATURE) ? viewOf(rest.read(0, SIGNATURE_HEAD.size, 'the signature')) : undefined;
+  const stated = head ? SIGNATURE_HEAD.size + head.getUint32(8, true) + head.getUint32(12, true) : 0;
+  return rest.slice(Math.min(Math.max(stated, sections.signatureSize), rest.size));
 }
 
 function unsigned(signature: Source): Uint8Array {
