@@ -20,6 +20,11 @@ function waveBank(file: Peek): number {
   return word(44) + word(48);
 }
 
+/** The header gives the sizes of the rows, the names and the sounds. That of version 0 is a word longer. */
+function fmodBank(file: Peek): number {
+  return [12, 16, 20].reduce((end, at) => end + file.little(at), file.little(4) === 0 ? 64 : 60);
+}
+
 /** A pack may end with its own length and its signature, after some padding. */
 function godotPack(file: Peek, end: number): number {
   for (let at = end; at < end + 64; at++)
@@ -31,6 +36,7 @@ function godotPack(file: Peek, end: number): number {
 const STATED_ENDS: Record<string, (file: Peek, end: number) => number> = {
   'valve-vpk': vpk,
   'xact-xwb': waveBank,
+  'fmod-fsb5': fmodBank,
   'godot-pck': godotPack,
   // A CRC follows an addon, and a zero and a SHA-1 follow a PBO.
   'gmod-gma': (_, end) => end + 4,
@@ -48,7 +54,11 @@ function paddedEnd(file: Peek, spans: readonly Span[], end: number): number {
   for (const { offset } of sorted) while (offset % alignment !== 0) alignment /= 2;
   // A few offsets may be rounder than they had to be.
   while (alignment / 2 > widestGap) alignment /= 2;
-  const [filler, length] = [file.byte(endOf(sorted[gaps.indexOf(widestGap)])), alignUp(end, alignment) - end];
+  // Gaps that no alignment explains may be one margin that follows every entry, empty ones too.
+  const margin = gaps.reduce((narrowest, gap) => Math.min(narrowest, gap));
+  const isMargin = widestGap >= alignment && gaps.filter((gap) => gap === margin).length > Math.max(gaps.length / 2, 1);
+  const filler = file.byte(endOf(sorted[gaps.indexOf(widestGap)]));
+  const length = isMargin && margin > 0 ? margin : alignUp(end, alignment) - end;
   const tail = file.bytes(end, length);
   return tail.length === length && tail.every((byte) => byte === filler) ? end + length : end;
 }

@@ -3,6 +3,7 @@ import type { Descriptor } from '../catalogue/descriptor.js';
 import { fileTypeOf, looksLikeText } from '../io/file-types.js';
 import { GrafsError, LIMITS, type Source } from '../io/index.js';
 import { archiveSignatures, measureArchive } from './archives.js';
+import { oldRenpyScript } from './lengths/engine-assets.js';
 import { MEASURES, measureAs } from './lengths/index.js';
 import { type Measure, Peek } from './peek.js';
 import { REACH_BYTES, type Signature, SignatureSearch } from './signatures.js';
@@ -89,6 +90,8 @@ async function packedFile(
   }
   try {
     const { length, size, head } = await kind.measure(peek, rest);
+    const script = kind.codec === 'zlib' && oldRenpyScript(head, length, rest.size);
+    if (script) return { length: script, size: script, extension: 'rpyc' };
     const extension = fileTypeOf(head)?.extension ?? (looksLikeText(head) ? 'txt' : 'bin');
     return size > 0 ? { length, size, extension, codec: kind.codec } : undefined;
   } catch (error) {

@@ -56,6 +56,8 @@ test.skipIf(!hasShared).each([
   ['quake-pak/idpak.pak', 'pak'],
   ['pictures/doom/freefire.wad', 'wad'],
   ['media/rpyc/question-8.2.rpyc', 'rpyc'],
+  ['media/rpyc/carol-v1.rpyc', 'rpyc'],
+  ['arf/edge.arf', 'arf'],
   ['unityfs/script_lua.unity3d', 'unity3d'],
   ['bsa/test_104.bsa', 'bsa'],
   ['cry/frankenstein.cga', 'cgf'],
@@ -86,9 +88,26 @@ test.each([
   ['arma-pbo', 'pbo'],
   ['godot-pck', 'pck'],
   ['cri-afs', 'afs'],
+  ['renpy-rpa', 'rpa'],
 ])('%s keeps its last padding or checksum', async (format, extension) => {
   const files = [301, 77, 1003].map((size) => [`${size}.txt`, noise(size, size)]);
   await expectFound((await createArchive(files, { format })).archive.read(), extension);
+});
+
+test('an RGSSAD 1 ends where no file follows', async () => {
+  const files = [301, 77, 1003].map((size) => [`Data/${size}.txt`, noise(size, size)]);
+  const stored = (await createArchive(files, { format: 'rgssad', variant: '1' })).archive.read();
+  const { entries } = await openArchive(bytesOf(noise(33), stored, noise(500, 2)), { format: 'scan' });
+  expect(entries.map(({ offset, size }) => [offset, size])).toEqual([[33, stored.length]]);
+});
+
+test('a VAG whose size counts its header ends with its last frame', () => {
+  const frames = Array.from({ length: 20 }, (_, index) => bytesOf('\x1b\0', noise(14, index)));
+  const header = Buffer.alloc(48);
+  header.write('VAGp');
+  header.writeUInt32BE(48 + 20 * 16, 12);
+  header.writeUInt32BE(22_050, 16);
+  return expectFound(bytesOf(header, frames), 'vag');
 });
 
 test('a compressed Godot resource', () => {

@@ -1,5 +1,5 @@
 import { Resource } from '../../assets/godot/resource.js';
-import { GrafsError } from '../../io/index.js';
+import { GrafsError, latin1Text } from '../../io/index.js';
 import { type Measure, NO, type Peek } from '../peek.js';
 
 /** Where `count` pieces end that each have their size before them. */
@@ -166,6 +166,13 @@ function renpyScript(file: Peek): number {
   let end = NO;
   for (let row = 10; file.little(row) > 0 && row < 46; row += 12) end = file.little(row + 4) + file.little(row + 8);
   return end + 16;
+}
+
+/** The length of a version 1 script, if a zlib stream that unpacks to `head` starts one. An MD5 follows the stream. */
+export function oldRenpyScript(head: Uint8Array, streamLength: number, room: number): number | undefined {
+  const start = latin1Text(head);
+  const isScript = start.startsWith('\x80\x02}') && start.includes('version') && start.includes('crenpy.ast\n');
+  return isScript && streamLength + 16 <= room ? streamLength + 16 : undefined;
 }
 
 function fuz(file: Peek): number {

@@ -115,6 +115,15 @@ function xm(file: Peek): number {
   return at;
 }
 
+/** Some writers count the header in the size, so the last three frames must each have a predictor and flags. */
+function vag(file: Peek): number {
+  if (file.big(16) > 96_000 || file.big(12) % 16 !== 0) return NO;
+  const end = 48 + file.big(12);
+  for (let at = Math.max(end - 48, 64); at < end; at += 16)
+    if (!(file.byte(at) < 0x50 && file.byte(at + 1) < 8)) return at;
+  return end;
+}
+
 export const SOUNDS: Measure[] = [
   { magic: ['RIFF'], extension: 'riff', lengthOf: form((file) => file.little(4)) },
   { magic: ['RIFX', 'FORM'], extension: 'iff', lengthOf: form((file) => file.big(4)) },
@@ -130,7 +139,7 @@ export const SOUNDS: Measure[] = [
   },
   { magic: ['Creative Voice File\x1a'], lengthOf: voc },
   { magic: ['.snd\0\0\0'], lengthOf: (file) => file.big(4) + file.big(8) },
-  { magic: ['VAGp'], lengthOf: (file) => (file.big(16) <= 96_000 && file.big(12) % 16 === 0 ? 48 + file.big(12) : NO) },
+  { magic: ['VAGp'], lengthOf: vag },
   { magic: ['\x03\x12\x04'], at: 4, lengthOf: adx },
   { magic: ['HCA\0', '\xc8\xc3\xc1\0'], lengthOf: hca },
 ];
