@@ -2,7 +2,18 @@ import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { filler } from './layouts/index.js';
-import { ARCHIVE, contents, fixedName, join, type Member, padded, place, roundUp, u32 } from './layouts/layout.js';
+import {
+  ARCHIVE,
+  contents,
+  fixedName,
+  join,
+  type Member,
+  padded,
+  place,
+  roundUp,
+  times,
+  u32,
+} from './layouts/layout.js';
 import { put, update } from './update.js';
 
 // Each archive has parts that its script passes over. An edit must give the very bytes that its own writer would.
@@ -109,7 +120,96 @@ const TAKE_NEW_ENTRIES: Structure[] = [
   ],
 ];
 
+const chunk = (tag: string, ...body: (Buffer | string)[]) => join(tag, u32(join(body).length), padded(join(body), 2));
+const chunksOf = (members: Member[]) => join(members.map(({ content }) => chunk('data', content)));
+
 const OTHERS: Structure[] = [
+  [
+    'lists of chunks that it steps into',
+    `idstring "RIFF"\ngoto 12\nget END asize\nmath i = 0\ndo\ngetdstring TAG 4\nget SIZE long\nsavepos OFFSET
+      if TAG == "LIST"\nmath OFFSET + 4\nelse\nif TAG == "data"\nstring NAME p "f%d.bin" i\nmath i + 1\nlog NAME OFFSET SIZE\nendif
+      math OFFSET + SIZE\nmath OFFSET x 2\nendif\ngoto OFFSET\nwhile OFFSET < END`,
+    (members) => {
+      const inner = chunk('LIST', 'sub0', chunksOf(members.slice(1, 3)), chunk('note', 'a remark'));
+      const lists = [
+        chunk('LIST', 'grp0', chunksOf(members.slice(0, 1)), inner),
+        chunk('LIST', 'grp1', chunksOf(members.slice(3))),
+      ];
+      return chunk('RIFF', 'BANK', chunk('vers', u32(3)), ...lists);
+    },
+  ],
+  [
+    'banks with their own lengths and bases',
+    `for j = 0 < 2\nget BANK long\nget DUMMY long\nsavepos BACK\ngoto BANK\nget FILES long\nget DUMMY long\nget DUMMY long\nget DUMMY long
+      xmath BASE "BANK + 16 + FILES * 24"\n${withField('goto 4 0 SEEK_CUR\nmath OFFSET + BASE\nlog NAME OFFSET SIZE')}\ngoto BACK\nnext j`,
+    (members) => {
+      const [first, second] = inFolders(members).map((own) => {
+        const { offsets, data } = place(contents(own), 0, 4);
+        return join(
+          u32(own.length, data.length, 0, 0),
+          own.map((member, at) => [rowsFor([member], [offsets[at]]), u32(0)]),
+          data,
+        );
+      });
+      return join(u32(16, first.length, 16 + first.length, second.length), first, second);
+    },
+  ],
+  [
+    'a pool of names behind the data, which is only ever added to',
+    script(
+      'get POOL long',
+      `for i = 0 < FILES\nget AT long\nget OFFSET long\nget SIZE long\nsavepos BACK\nmath AT + POOL
+      goto AT\nget NAME string\ngoto BACK\nlog NAME OFFSET SIZE\nnext i`,
+    ),
+    (members) => {
+      const { offsets, data, end } = place(contents(members), 8 + members.length * 12);
+      const rows = members.map(({ content }, at) => u32(at * 7, offsets[at], content.length));
+      return join(
+        u32(members.length, end),
+        rows,
+        data,
+        members.map(({ name }) => `${name}\0`),
+      );
+    },
+  ],
+  [
+    'sizes in digits',
+    script('', SEQUENCE.replace('get SIZE long', 'getdstring DIGITS 10\nset SIZE long DIGITS')),
+    (members) =>
+      join(
+        u32(members.length),
+        members.map(({ name, content }) => [fixedName(name), String(content.length).padEnd(10), content]),
+      ),
+  ],
+  [
+    "a section's size that counts from its tag",
+    script(),
+    (members) => {
+      const { count, table, data } = laidOut(members, 16);
+      return join(count, table, 'INFO', u32(8), 'DATA', u32(8 + data.length), data);
+    },
+  ],
+  [
+    'blocks up to the end of each entry',
+    script(
+      '',
+      withField(`savepos BACK\nxmath END "OFFSET + SIZE"\nlog NAME 0 0\nappend\nfor OFFSET = OFFSET < END\ngoto OFFSET
+      get BLOCK long\nsavepos OFFSET\nlog NAME OFFSET BLOCK\nmath OFFSET + BLOCK\nnext\nappend\ngoto BACK`),
+    ),
+    (members) => {
+      const inBlocks = (content: Buffer) =>
+        join(
+          times(Math.ceil(content.length / 512), (at) => content.subarray(at * 512, (at + 1) * 512)).map((block) => [
+            u32(block.length),
+            block,
+          ]),
+        );
+      const { count, table, data } = laidOut(
+        members.map(({ name, content }) => ({ name, content: inBlocks(content) })),
+      );
+      return join(count, table, data);
+    },
+  ],
   [
     "a checksum of the header, which holds the table's",
     script('goto 16'),

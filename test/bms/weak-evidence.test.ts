@@ -1,6 +1,13 @@
 import { crc32 } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { type ArchiveFacts, type Design, type EntryFacts, withExtraFields } from './layouts/extra-fields.js';
+import {
+  type ArchiveFacts,
+  type Design,
+  ENTRY_FIELDS,
+  type EntryFacts,
+  SECRET_ENTRY_FIELD,
+  withExtraFields,
+} from './layouts/extra-fields.js';
 import { filler } from './layouts/index.js';
 import { ARCHIVE, BASIC, contents, join, type Member, padded, place, roundUp, u32, xored } from './layouts/layout.js';
 import { put, update } from './update.js';
@@ -47,6 +54,9 @@ describe('a small number that may be a count of sectors', () => {
     ['of each entry, in an archive of such sectors', { ...sectors, alignment: 2048, reading: 'skipped' }],
     ['of each entry, in a list of its own', { ...sectors, alignment: 2048, entryPlace: 'second table' }],
     ['of each entry, in bytes', { ...ofEntry(4, ({ content }) => roundUp(content.length, 2048)), reading: 'skipped' }],
+    ['of each entry, where all fit into one', { ...sectors, reading: 'dummy' }],
+    ['of the file, in two of them', ofArchive(4, ({ file }) => Math.ceil(file.length / 2048))],
+    ['of a buffer for the largest entry', ofArchive(4, ({ members }) => roundUp(members[1].content.length, 2048))],
     ['before each entry', ofEntry(4, ({ offset }) => Math.floor(offset / 2048))],
   ])('stops only an edit that would change it: %s', async (_, design) => {
     await expectRefusal(edited(design, GROW), /holds \d+, which may be .* by chance/);
@@ -56,7 +66,7 @@ describe('a small number that may be a count of sectors', () => {
   it.each<[string, Design]>([
     ['a low version', ofArchive(4, () => 3)],
     ['a named version', ofArchive(4, () => 6, 'VERSION')],
-    ['a flag in each row', ofEntry(4, () => 1)],
+    ['a byte of flags in each row', ofEntry(1, () => 1)],
     ['a named flag, in an archive of sectors', { ...ofEntry(4, () => 1, 'FLAGS'), alignment: 2048 }],
     ['a byte of flags', ofArchive(1, () => 0x53)],
   ])('is not seen in %s', async (_, design) => expect(await edited(design, GROW)).toEqual(resized(MEMBERS, 5003)));
@@ -117,9 +127,17 @@ describe('a match by chance', () => {
   });
 });
 
-it('takes no new name beside an unknown checksum, which may cover the name', () => {
-  const design = ofEntry(4, ({ name, content }) => crc32(join(name, content)), 'CRC');
-  return expectRefusal(edited(design, RENAME), /looks like a checksum/);
+it('takes no new name beside an unknown checksum, which may cover the name', () =>
+  expectRefusal(edited({ entryField: SECRET_ENTRY_FIELD }, RENAME), /looks like a checksum/));
+
+it('gives a renamed entry a new checksum of its name and content', async () => {
+  const design = { entryField: ENTRY_FIELDS['CRC-32 of the name and the content'] };
+  expect(await edited(design, RENAME)).toEqual(MEMBERS.with(1, { ...MEMBERS[1], name: 'f1xx.bin' }));
+});
+
+it('moves no entry beside an unknown checksum, which may cover its offset', () => {
+  const design = ofEntry(4, ({ offset, content }) => crc32(u32(content.length, 7, offset)), 'CRC');
+  return expectRefusal(edited(design, REMOVE), /looks like a checksum/);
 });
 
 it('removes no entry where a list may have a number for each', () => {

@@ -20,6 +20,7 @@ import { holds, holdsAll, requireSameList } from './read-back.js';
 import { firstThatWorks, Refusal } from './refusal.js';
 import { reported } from './report.js';
 import { type Leniency, type RewriteJob, Rewriter } from './rewriter.js';
+import { basesIn } from './solve/bases.js';
 import { Recorder } from './trace/recorder.js';
 import type { Destination, Trace } from './trace/trace.js';
 import { contentOf, runOver, type Version } from './versions.js';
@@ -120,6 +121,7 @@ class Repacker {
     const known = this.wantedIn(trace, [...this.stored]);
     const wanted = this.wantedIn(trace, indices);
     const analysis = await Analysis.of(trace, this.context.scratch, new Set(wanted.keys()), known);
+    trace.bases = basesIn(trace);
     return { trace, analysis, rebase: unchanged(analysis.usage), wanted, store: this.edit.store };
   }
 

@@ -9,6 +9,7 @@ import { Encoder } from './content/encoder.js';
 import type { Analysis } from './fields/analysis.js';
 import { checkUnaccounted, fixedPartsOf, hasEntryHeaders } from './fields/fixed-parts.js';
 import { FieldKeeper } from './fields/keeper.js';
+import { type NewChecksum, newChecksums } from './fields/new-checksums.js';
 import type { Rule } from './fields/rules.js';
 import type { Rebase } from './fields/state.js';
 import { type Alignment, type Arrangement, alignmentsOf } from './layout/arrangement.js';
@@ -82,7 +83,7 @@ export class Rewriter {
   private readonly fixed = new Map<AddressSpace, FixedParts>();
   private readonly alignments = new Map<AddressSpace, Alignment[]>();
   private readonly entryEdits = new Map<Destination, DestinationEdit>();
-  private readonly contentChecksums = new Map<Rule, Map<Source, Uint8Array>>();
+  private contentChecksums: NewChecksum[] = [];
 
   private constructor(job: RewriteJob) {
     const { trace, analysis, rebase, store } = job;
@@ -101,6 +102,7 @@ export class Rewriter {
     const rewriter = new Rewriter(job);
     for (const [destination, content] of job.wanted)
       rewriter.entryEdits.set(destination, await distribute(rewriter.tools, destination, content));
+    rewriter.contentChecksums = await newChecksums(job.analysis, job.rebase, job.wanted);
     return rewriter;
   }
 
@@ -141,7 +143,7 @@ export class Rewriter {
       const keeper = new FieldKeeper(analysis, rebase, draft, wanted, leniency !== 'none');
       const unsafe = leniency === 'fields-and-moves' ? undefined : checkUnaccounted(analysis, keeper.state);
       if (unsafe && trace.spaces.every(({ path }) => path !== undefined)) throw unsafe;
-      const unmet = meetConstraints(draft, leniency !== 'none');
+      const unmet = meetConstraints(draft, leniency !== 'none', analysis.parsesNumbers);
       keeper.update(this.contentChecksums);
       const kept = new Map<AddressSpace, Patch[]>();
       for (const patch of keeper.patches) listIn(kept, patch.space).push(patch);

@@ -1,7 +1,18 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { fixedName, join, type Layout, type Member, NAME_BYTES, range, roundUp, single, uint } from './layout.js';
+import {
+  contents,
+  fixedName,
+  join,
+  type Layout,
+  type Member,
+  NAME_BYTES,
+  range,
+  roundUp,
+  single,
+  uint,
+} from './layout.js';
 
 /** What a field of one entry may follow from. */
 export interface EntryFacts {
@@ -54,6 +65,12 @@ export const ENTRY_FIELDS: Record<string, ExtraField<EntryFacts>> = {
   'CRC-32': entry('CRC', 4, ({ content }) => crc32(content)),
   'inverted CRC-32': entry('CRC', 4, ({ content }) => ~crc32(content)),
   'CRC-32 under a key': entry('CRC', 4, ({ content }) => crc32(content) ^ 0x5a17c3e9),
+  'CRC-32 from a seed': entry('CRC', 4, ({ content }) => crc32(content, 0x01234567)),
+  'CRC-32 from a seed, not inverted': entry('CRC', 4, ({ content }) => reflectedCrc(content, 0xedb88320, 0x5eed)),
+  'CRC-32 from the size': entry('CRC', 4, ({ content }) => crc32(content, content.length)),
+  'CRC-32 and the size, XORed': entry('CRC', 4, ({ content }) => crc32(content) ^ content.length),
+  'CRC-32 of the name and the content': entry('CRC', 4, ({ name, content }) => crc32(join(name, content))),
+  'CRC-32 of the first 256 bytes': entry('CRC', 4, ({ content }) => crc32(content.subarray(0, 256))),
   'CRC-32C': entry('CRC', 4, ({ content }) => ~reflectedCrc(content, 0x82f63b78, -1)),
   'CRC-16': entry('CRC', 2, ({ content }) => reflectedCrc(content, 0xa001, 0)),
   'byte sum': entry('CHECKSUM', 4, ({ content }) => byteSum(content)),
@@ -95,6 +112,14 @@ export const ARCHIVE_FIELDS: Record<string, ExtraField<ArchiveFacts>> = {
   'MD5 of the rest': whole('HASH', 16, ({ file, at, dataEnd }) =>
     digest('md5', at < dataEnd ? file.subarray(at + 16) : file.subarray(0, at)),
   ),
+  'CRC-32 of the contents': whole('CRC', 4, ({ members }) => crc32(join(contents(members)))),
+  "the entries' CRCs, XORed": whole('CRC', 4, ({ members }) =>
+    members.reduce((sum, { content }) => sum ^ crc32(content), 0),
+  ),
+  "the entries' CRCs, added": whole('CRC', 4, ({ members }) =>
+    members.reduce((sum, { content }) => sum + crc32(content), 0),
+  ),
+  'file size under a key': whole('TOTAL', 4, ({ file }) => file.length ^ 0xa5a5a5a5),
   'byte sum of the table': whole('CHECKSUM', 4, ({ table }) => byteSum(table)),
   'sample rate': whole('RATE', 4, () => 44100),
   time: whole('TIMESTAMP', 4, () => 1_400_000_000),
@@ -103,6 +128,22 @@ export const ARCHIVE_FIELDS: Record<string, ExtraField<ArchiveFacts>> = {
 /** No repacker can work these out. */
 export const SECRET_ENTRY_FIELD = entry('CHECK', 4, ({ content }) => secretSum(content));
 export const SECRET_ARCHIVE_FIELD = whole('CHECK', 4, ({ table }) => secretSum(table));
+
+/** In a small archive these look like constants, or like chance. An edit may be refused, but must not leave them stale. */
+export const DOUBTFUL_ENTRY_FIELDS = [
+  SECRET_ENTRY_FIELD,
+  entry('CHECK', 2, ({ content }) => secretSum(content) & 0xffff),
+  ...[512, 2048, 4096].map((unit) => entry('SECTORS', 4, ({ content }) => Math.ceil(content.length / unit))),
+  entry('ALLOCATED', 4, ({ content }) => roundUp(content.length, 2048)),
+  entry('DURATION', 4, ({ content }) => Math.floor(content.length / 22.05)),
+];
+export const DOUBTFUL_ARCHIVE_FIELDS = [
+  SECRET_ARCHIVE_FIELD,
+  whole('SECTORS', 4, ({ file }) => Math.ceil(file.length / 2048)),
+  whole('BUFFER', 4, (facts) => roundUp(Math.max(...sizesOf(facts)), 2048)),
+  whole('CHECK', 4, (facts) => sizesOf(facts).reduce((sum, size) => sum ^ size)),
+  whole('CHECKSUM', 2, ({ table }) => byteSum(table) & 0xffff),
+];
 
 export type EntryPlace = 'row' | 'before the data' | 'after the data' | 'second table';
 

@@ -1,3 +1,4 @@
+import { MemorySource, NO_BYTES } from '../../../io/index.js';
 import { foldCase, upperCase } from '../../language/values.js';
 import type { Analysis } from '../fields/analysis.js';
 import { type CurrentEntry, currentEntry } from '../fields/state.js';
@@ -11,8 +12,8 @@ const hex = (bytes: Uint8Array): string => Array.from(bytes, (byte) => byte.toSt
 /** What a table may be sorted by, so that a game can search it: a hash of the name, or the name. */
 export function sortKeys({ rules }: Analysis): SortKey[] {
   const byHash = rules.flatMap((rule): SortKey[] => {
-    if (rule.kind !== 'checksum' || !rule.nameBytes) return [];
-    const { sum, nameBytes } = rule;
+    if (rule.kind !== 'checksum' || rule.coversContent) return [];
+    const { sum, input } = rule;
     const orders: ((bytes: Uint8Array) => string | number)[] = [
       (bytes) => hex(bytes.toReversed()),
       hex,
@@ -21,7 +22,7 @@ export function sortKeys({ rules }: Analysis): SortKey[] {
           ? integerAt(bytes, true) | 0
           : hex(bytes.subarray(0, 4).toReversed()) + hex(bytes.subarray(4).toReversed()),
     ];
-    return orders.map((order) => (entry) => order(sum([nameBytes(entry)])));
+    return orders.map((order) => (entry) => order(sum(input(entry, new MemorySource(NO_BYTES)))));
   });
   const byName = [(text: string) => text, foldCase, upperCase].map(
     (inCase): SortKey =>

@@ -10,8 +10,9 @@ import type { CurrentEntry, Rebase } from '../fields/state.js';
 import { fieldPatch } from '../layout/assemble.js';
 import { isBlank } from '../layout/file-map.js';
 import { Refusal } from '../refusal.js';
+import { baseOf } from '../solve/bases.js';
 import { Solver } from '../solve/solver.js';
-import { Derived, type Operand, pathTo, plain, Traced } from '../trace/numbers.js';
+import { type Operand, plain, Traced } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, type LoopRun, listIn, type Segment, type Trace } from '../trace/trace.js';
 import type { Guide, PlannedLog } from './guided-recorder.js';
@@ -211,13 +212,4 @@ function setCount(solver: Solver, { firstTest, lastTest, turns }: LoopRun, growt
   const step =
     firstTest && turns.length > 0 ? (Number(lastTest.left) - Number(plain(firstTest.left))) / turns.length : 1;
   if (Number.isInteger(step)) solver.prefer(lastTest.right, Number(lastTest.right.int) + growth * step);
-}
-
-/** In a sum of something that a loop read and something that was read before any loop: the latter. */
-function baseOf(operand: Operand | undefined): Traced | undefined {
-  if (!(operand instanceof Derived) || operand.operator.name !== '+') return undefined;
-  const isOfRecord = (side: Operand): boolean => pathTo(side, ({ read }) => read.turn !== undefined) !== undefined;
-  const [own, base] = isOfRecord(operand.left) ? [operand.left, operand.right] : [operand.right, operand.left];
-  if (!isOfRecord(own) || isOfRecord(base)) return undefined;
-  return base instanceof Traced && base.mainField ? base : baseOf(own);
 }

@@ -1,14 +1,23 @@
 import type { Scratch, Source } from '../../../io/index.js';
-import { type Destination, isInside, type Range, type Trace } from '../trace/trace.js';
+import { Traced } from '../trace/numbers.js';
+import { type Destination, isInside, type Range, type Segment, type Trace } from '../trace/trace.js';
 import { tarChecksum } from './checksums/tar-checksum.js';
 import { findLeftovers, tailLeftover } from './doubts/leftover-search.js';
 import type { Leftover } from './doubts/leftovers.js';
-import { type Mobility, mobilityOf, type StrayRow, scanForPointers, sectionsOfColumns } from './doubts/mobility.js';
-import { blockBitmaps, chainedChecksums, scrambledNames, sortedColumns } from './doubts/patterns.js';
-import { CERTAIN } from './evidence.js';
+import {
+  type Mobility,
+  mobilityOf,
+  type StrayRow,
+  scanForPointers,
+  sectionsOfColumns,
+  sectionsSteppedOver,
+} from './doubts/mobility.js';
+import { blockBitmaps, scrambledNames, sortedColumns, withChains } from './doubts/patterns.js';
+import { CERTAIN, POSSIBLE } from './evidence.js';
 import { Explainer } from './explainer.js';
 import { groupRules } from './numbers/group-numbers.js';
 import { pointerColumns } from './numbers/pointer-columns.js';
+import { containerRows, spanningRows } from './numbers/unlisted-numbers.js';
 import type { NumberRule, Rule } from './rules.js';
 import { ArchiveState, Contents, type EntryState, unchanged } from './state.js';
 import { type PartKind, partsIn } from './survey/parts.js';
@@ -56,6 +65,18 @@ export class Analysis {
     return analysis;
   }
 
+  /** Whether the script gets entries' sizes or offsets from digits in their records, for which there are rules. */
+  get parsesNumbers(): boolean {
+    const isUntraced = ({ offset, storedSize }: Segment): boolean =>
+      !(offset instanceof Traced && storedSize instanceof Traced);
+    return (
+      this.rules.some(
+        (rule) =>
+          rule.kind === 'number' && rule.slot.isText && rule.slot.strip.reads.length > 0 && rule.score >= CERTAIN,
+      ) && this.usage.records.listed.some(({ segments }) => segments.some(isUntraced))
+    );
+  }
+
   private async run(edited: ReadonlySet<Destination>): Promise<void> {
     const { usage } = this;
     const spaces = [...usage.spaces.values()];
@@ -82,7 +103,8 @@ export class Analysis {
       const table = await explainer.findTableIn(section, foreign);
       if (table) this.tables.push(table);
     }
-    explainer.claims.accept(groupRules(usage, this.archive));
+    const ofGroups = [...groupRules(usage, this.archive), ...spanningRows(usage), ...containerRows(usage)];
+    explainer.uncertain.push(...explainer.claims.accept(ofGroups).filter(({ score }) => score >= POSSIBLE));
     explainer.claims.accept(pointerColumns(usage, (read) => explainer.hasNoRule(read)));
     const followsUnlisted = unlistedOffset ? explainer.followUnlisted(unlistedOffset) : areUnlistedSummed;
 
@@ -96,14 +118,19 @@ export class Analysis {
 
     // 4. What may move, and which of the remaining fields stand in the way of an edit.
     const pointedAt = this.findPointers(explainer, sections, columns, lone);
+    const steppedOver = sectionsSteppedOver(usage.trace, sections);
     for (const section of sections)
-      this.judgeSection(section, explainer, pointedAt, examined.includes(section), followsUnlisted);
+      this.judgeSection(section, explainer, pointedAt, {
+        isExamined: examined.includes(section),
+        isSteppedOver: steppedOver.has(section),
+        followsUnlisted,
+      });
     const isForeignData = (strip: Strip): boolean =>
       strip.reads.length === 0 && [...pointedAt].some((section) => isInside(strip.place() as Range, section));
     const open = [...this.tables, ...lone.filter((strip) => !isForeignData(strip))];
-    this.leftovers.push(...findLeftovers(explainer, this.partKinds, columns, open), ...explainer.byteSums);
     this.leftovers.push(
-      ...(await chainedChecksums(explainer, this.leftovers)),
+      ...(await withChains(explainer, findLeftovers(explainer, this.partKinds, columns, open))),
+      ...explainer.byteSums,
       ...[...columns, ...this.tables].flatMap((strip) => scrambledNames(explainer, strip)),
       ...this.tables.flatMap((table) => sortedColumns(explainer, table)),
       ...blockBitmaps(
@@ -147,8 +174,7 @@ export class Analysis {
     section: Section,
     explainer: Explainer,
     pointedAt: Set<Section>,
-    isExamined: boolean,
-    followsUnlisted: boolean,
+    { isExamined, isSteppedOver, followsUnlisted }: Record<'isExamined' | 'isSteppedOver' | 'followsUnlisted', boolean>,
   ): void {
     const own = isExamined
       ? this.rules.filter(({ slot, score }) => slot.strip.samples.length === 0 && score >= CERTAIN)
@@ -163,7 +189,7 @@ export class Analysis {
     const isOwnPointer = pointer !== undefined && rules.includes(pointer);
     if (isInUnreadRow && !isOwnPointer && !isUnderstood && section.length > LONGEST_CHECKSUM) pointedAt.add(section);
     const isPointedAt = pointedAt.has(section);
-    this.sections.set(section, mobilityOf(section, { pointer, rules, isUnderstood, isPointedAt }));
+    this.sections.set(section, mobilityOf(section, { pointer, rules, isUnderstood, isPointedAt, isSteppedOver }));
     if (isUnderstood || isPointedAt || rules.length > 0 || !isExamined) return;
     const leftover = tailLeftover(explainer, section, pointer !== undefined);
     if (leftover) this.leftovers.push(leftover);

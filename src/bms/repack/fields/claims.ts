@@ -41,15 +41,22 @@ export class Claims {
   }
 
   /** Takes the best of competing rules first. Those that are not certain are passed over, and returned. */
-  accept(candidates: readonly (Rule | undefined)[], least: number = CERTAIN): Rule[] {
+  accept(candidates: readonly (Rule | undefined)[]): Rule[] {
     const rules = candidates.filter((rule) => rule !== undefined).sort((a, b) => b.score - a.score);
-    for (const rule of rules) {
-      if (rule.score < least || !this.isOpen(rule.slot)) continue;
-      this.rules.push(rule);
-      for (const record of rule.slot.strip.samples.length > 0 ? this.records : [undefined])
-        this.note(rule.slot.place(record));
-    }
-    return rules.filter(({ score }) => score < least);
+    for (const rule of rules) if (rule.score >= CERTAIN && this.isOpen(rule.slot)) this.take(rule);
+    return rules.filter(({ score }) => score < CERTAIN);
+  }
+
+  /** Takes rules that may be chance, where no certain one holds. They only stop edits, so they do not compete. */
+  acceptDoubts(rules: readonly Rule[]): void {
+    const open = rules.filter(({ slot }) => this.isOpen(slot)).sort((a, b) => b.score - a.score);
+    for (const rule of open) this.take(rule);
+  }
+
+  private take(rule: Rule): void {
+    this.rules.push(rule);
+    for (const record of rule.slot.strip.samples.length > 0 ? this.records : [undefined])
+      this.note(rule.slot.place(record));
   }
 
   private note(range: Range | undefined): void {

@@ -43,7 +43,7 @@ const HINTS: [Hint, RegExp][] = [
   ['time', /time|date|stamp/],
   ['largest', /max|largest|biggest|buf/],
   ['constant', /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|flag|type|kind/],
-  ['constant', /magic|attr|mode|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
+  ['constant', /magic|attr|mode|method|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
   ['id', /id\d*$|^id_/],
   ['sectors', /sector/],
   ['blocks', /blocks|pages|clusters|chunks|(^|_)[km]b$/],

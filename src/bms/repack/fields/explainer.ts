@@ -1,6 +1,7 @@
 import type { EntryRecord } from '../trace/records.js';
 import type { Range, Read, Trace } from '../trace/trace.js';
 import { loadCatalogue } from './checksums/catalogue.js';
+import { contentsChecksums } from './checksums/contents-checksums.js';
 import { EntryChecksums } from './checksums/entry-checksums.js';
 import { byteSumRanges, fileChecksums } from './checksums/file-checksums.js';
 import { Claims } from './claims.js';
@@ -144,7 +145,16 @@ export class Explainer {
     const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
     if (suspects.length === 0) return;
     const measured = claims.rules.flatMap((rule) => (rule.kind === 'number' && rule.span) || []);
-    for (const rule of fileChecksums(trace, await loadCatalogue(), landmarks, measured, suspects, claims.isOpen))
+    const catalogue = await loadCatalogue();
+    for (const rule of fileChecksums(trace, catalogue, landmarks, measured, suspects, claims.isOpen))
+      claims.accept([rule]);
+    for await (const rule of contentsChecksums(
+      trace,
+      catalogue,
+      archive,
+      this.contents,
+      suspects.filter(claims.isOpen),
+    ))
       claims.accept([rule]);
     for (const slot of suspects.filter(claims.isOpen))
       if (byteSumRanges(slot, landmarks).length > 0)
@@ -200,7 +210,13 @@ export class Explainer {
 
   private async *checksumsIn(strip: Strip): AsyncGenerator<Rule[]> {
     if (!this.mayHoldChecksum(strip)) return;
-    this.entryChecksums ??= new EntryChecksums(this.trace, this.archive, this.contents, await loadCatalogue());
+    this.entryChecksums ??= new EntryChecksums(
+      this.trace,
+      this.archive,
+      this.contents,
+      await loadCatalogue(),
+      this.alignment,
+    );
     yield* this.entryChecksums.candidates(strip);
   }
 

@@ -1,16 +1,17 @@
-import { equalBytes, type Source } from '../../../io/index.js';
+import type { Source } from '../../../io/index.js';
 import type { Patch } from '../layout/assemble.js';
 import type { Draft } from '../layout/draft.js';
 import { Refusal } from '../refusal.js';
 import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, type Destination, isInside, type Range } from '../trace/trace.js';
 import type { Analysis } from './analysis.js';
-import { withBlank } from './checksums/entry-checksums.js';
+import { withBlank } from './checksums/matching.js';
 import type { Leftover } from './doubts/leftovers.js';
 import { CERTAIN } from './evidence.js';
-import type { ChecksumRule, NumberRule, RangeChecksumRule, Rule } from './rules.js';
+import { isUnset, type NewChecksum } from './new-checksums.js';
+import type { NumberRule, RangeChecksumRule, Rule } from './rules.js';
 import { ArchiveState, type CurrentEntry, type EntryState, type Rebase } from './state.js';
-import { bytesAt, type Slot, statementOf } from './survey/slots.js';
+import { type Slot, statementOf } from './survey/slots.js';
 
 /** Brings the fields that a script ignores or skips up to date with one draft of the new archive. */
 export class FieldKeeper {
@@ -38,14 +39,11 @@ export class FieldKeeper {
     this.before = new Map([...archive.entries, ...archive.unlisted].map((each) => [each.entry.origin, each]));
   }
 
-  /** Call it after the solver has set the fields that the script uses. `checksums` are kept from draft to draft. */
-  update(checksums: Map<Rule, Map<Source, Uint8Array>>): void {
-    for (const rule of this.analysis.rules) {
-      for (const entry of this.entriesOf(rule)) {
-        if (rule.kind === 'number') this.updateNumber(rule, entry);
-        else if (rule.kind === 'checksum' && entry) this.updateChecksum(rule, entry, checksums);
-      }
-    }
+  /** Call it after the solver has set the fields that the script uses. */
+  update(checksums: readonly NewChecksum[]): void {
+    for (const rule of this.analysis.rules)
+      if (rule.kind === 'number') for (const entry of this.entriesOf(rule)) this.updateNumber(rule, entry);
+    for (const { patch, entry } of checksums) this.patches.push(...this.rebased(patch, entry));
     for (const leftover of this.analysis.leftovers) this.checkLeftover(leftover);
   }
 
@@ -76,14 +74,17 @@ export class FieldKeeper {
     return this.entriesOf(rule).flatMap((entry) => {
       const place = rule.slot.place(entry?.entry.origin);
       const range = rule.range(state, entry as EntryState);
-      if (!place || !range.space || (entry && !this.mayDiffer(rule, entry)) || this.isUnset(place, entry)) return [];
+      if (
+        !place ||
+        !range.space ||
+        (entry && !this.mayDiffer(rule, entry)) ||
+        (entry && isUnset(place, entry.entry, this.analysis))
+      )
+        return [];
       const content = contentOf(state.rebase.space(range.space));
       if (!content.has(range.start, range.length)) return [];
       const field = { start: state.byte(place.space, place.start, entry?.entry), length: place.length };
-      return this.rebased(
-        { ...place, bytes: rule.sum(withBlank(content, range, field, rule.blank).chunks()) },
-        entry?.entry,
-      );
+      return this.rebased({ ...place, bytes: rule.sum(withBlank(content, range, field, rule.blank)) }, entry?.entry);
     });
   }
 
@@ -99,12 +100,6 @@ export class FieldKeeper {
     return rule.kind === 'number' ? [...entries, ...unlisted] : entries;
   }
 
-  /** A checksum of zero beside content means that the writer computed none. */
-  private isUnset(place: Range, entry: EntryState | undefined): boolean {
-    const hadContent = entry !== undefined && (this.before.get(entry.entry.origin)?.size ?? 0) > 0;
-    return hadContent && place.length > 2 && !bytesAt(place)?.some(Boolean);
-  }
-
   private updateNumber(rule: NumberRule, entry: EntryState | undefined): void {
     const { slot, meaning } = rule;
     const record = entry?.entry.origin;
@@ -112,7 +107,8 @@ export class FieldKeeper {
     const value = rule.value(this.state, entry as EntryState);
     const explained = rule.value(this.analysis.archive, earlier);
     const rival = rule.rivals?.find((other) => other.value(this.state, entry as EntryState) !== value);
-    const isDisputed = rival !== undefined && rival.score >= CERTAIN;
+    // Among doubtful explanations, one that sees no change does not clear the others.
+    const isDisputed = rival !== undefined && (rival.score >= CERTAIN || rule.score < CERTAIN);
     if (value === explained && !entry?.newContent && !isDisputed) return;
     const stored = slot.valueIn(record);
     const place = slot.place(record);
@@ -124,7 +120,10 @@ export class FieldKeeper {
     if (isException && earlier.size > 0)
       this.doubt(slot, `is ${meaning} for other entries, but not for "${record?.name}"`);
     else if (rule.score < CERTAIN || Number.isNaN(value))
-      this.doubt(slot, `holds ${stored}, which may be ${meaning} or may equal it by chance`);
+      this.doubt(
+        slot,
+        `holds ${stored}, which may be ${value === stored ? rival?.meaning : meaning} or may equal it by chance`,
+      );
     else if (rival?.meaning === meaning)
       this.doubt(slot, `holds ${stored}, which may be ${meaning} in more than one way`);
     else if (rival) this.doubt(slot, `holds ${stored}, which may be ${meaning} or may be ${rival.meaning}`);
@@ -135,25 +134,6 @@ export class FieldKeeper {
         statementOf(slot),
         { isRootCause: true },
       );
-  }
-
-  private updateChecksum(
-    rule: ChecksumRule,
-    { entry, newContent }: EntryState,
-    cache: Map<Rule, Map<Source, Uint8Array>>,
-  ): void {
-    const place = rule.nameBytes || newContent ? rule.slot.place(entry.origin) : undefined;
-    if (!place) return;
-    if (rule.nameBytes) {
-      if (entry.isAdded || entry.isRenamed)
-        this.patches.push(...this.rebased({ ...place, bytes: rule.sum([rule.nameBytes(entry)]) }, entry));
-    } else if (newContent && !this.isUnset(place, this.before.get(entry.origin))) {
-      const known = cache.get(rule) ?? new Map<Source, Uint8Array>();
-      const bytes = known.get(newContent) ?? rule.sum(newContent.chunks());
-      cache.set(rule, known.set(newContent, bytes));
-      if (!equalBytes(bytes, bytesAt(place) ?? bytes.subarray(1)))
-        this.patches.push(...this.rebased({ ...place, bytes }, entry));
-    }
   }
 
   private checkLeftover({ slot, dependsOn, look, number, isStaleIn }: Leftover): void {
@@ -177,9 +157,11 @@ export class FieldKeeper {
     }
     const isAffected = ({ entry, newContent, offset }: EntryState): boolean => {
       if (!slot.place(entry.origin)) return false;
-      if (dependsOn === 'position') return offset !== this.before.get(entry.origin)?.offset;
+      const hasMoved = offset !== this.before.get(entry.origin)?.offset;
+      if (dependsOn === 'position') return hasMoved;
       if (entry.isAdded || (entry.isRenamed && slot.hint !== 'id')) return true;
-      return dependsOn === 'content' && newContent !== undefined;
+      if (dependsOn === 'anything' && hasMoved) return true;
+      return (dependsOn === 'content' || dependsOn === 'anything') && newContent !== undefined;
     };
     if (isLone || entries.some(isAffected)) this.doubt(slot, `looks like ${look} that grafs cannot work out`);
   }

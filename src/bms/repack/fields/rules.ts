@@ -1,10 +1,11 @@
+import type { Source } from '../../../io/index.js';
 import type { Range } from '../trace/trace.js';
-import type { ArchiveState, EntryState } from './state.js';
+import type { ArchiveState, CurrentEntry, EntryState } from './state.js';
 import type { Span } from './survey/landmarks.js';
 import type { NumberSlot, Slot } from './survey/slots.js';
 
 /** An explanation of a field that the script ignores or skips, by which its new value can be worked out. */
-export type Rule = NumberRule | ChecksumRule | RangeChecksumRule;
+export type Rule = NumberRule | ChecksumRule | ContentsChecksumRule | RangeChecksumRule;
 
 interface Explanation {
   score: number;
@@ -27,16 +28,25 @@ export interface NumberRule extends Explanation {
   value(archive: ArchiveState, entry: EntryState): number;
 }
 
-/** Gives the bytes of a checksum field for the data in `chunks`. */
-export type Summer = (chunks: Iterable<Uint8Array>) => Uint8Array;
+/** Gives the bytes of a checksum field for some data. */
+export type Summer = (data: Source) => Uint8Array;
 
-/** A checksum of an entry's content, or a hash of its name. */
+/** A checksum of an entry's content, a hash of its name, or both in one. */
 export interface ChecksumRule extends Explanation {
   kind: 'checksum';
   slot: Slot;
   sum: Summer;
-  /** For a hash of the name: the bytes that are hashed. */
-  nameBytes?(entry: EntryState['entry']): Uint8Array;
+  coversName: boolean;
+  coversContent: boolean;
+  /** The bytes that are summed. */
+  input(entry: CurrentEntry, content: Source): Source;
+}
+
+/** One checksum of all entries' contents, in the order of the listing. */
+export interface ContentsChecksumRule extends Explanation {
+  kind: 'contents';
+  slot: Slot;
+  sum(contents: Source[]): Uint8Array;
 }
 
 /** A checksum of stored bytes, which can only be computed when those are final. */

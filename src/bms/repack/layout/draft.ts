@@ -42,6 +42,13 @@ export class Draft {
     return this.layouts.get(space)?.after(offset) ?? offset;
   }
 
+  /** Where the block that started at an old offset now starts. If none did, that offset ended something. */
+  startOf(space: AddressSpace, offset: number): number {
+    return this.layouts.get(space)?.blockAt(offset)?.start === offset
+      ? this.at(space, offset)
+      : this.after(space, offset);
+  }
+
   sizeOf(space: AddressSpace): number {
     return this.layouts.get(space)?.source.size ?? space.size;
   }

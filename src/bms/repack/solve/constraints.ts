@@ -57,8 +57,9 @@ function sizeConstraints(segment: Segment, stored: Stored | undefined, isChunk: 
   return constraints;
 }
 
-function meetBounds(draft: Draft, { chunks, added, stored }: DestinationEdit): void {
-  if (!chunks) return;
+/** Sets the bounds of a loop over chunks. Those that are an end are returned, as the start that they count from must be set first. */
+function meetBounds(draft: Draft, { chunks, added, stored }: DestinationEdit): [Operand, number][] {
+  if (!chunks) return [];
   const { kept, bounds, origin, size } = chunks;
   const all = [...kept.map((chunk) => stored.get(chunk) as Stored), ...added];
   const layout = draft.layouts.get((kept[0] ?? added[0]?.model)?.space);
@@ -70,20 +71,23 @@ function meetBounds(draft: Draft, { chunks, added, stored }: DestinationEdit): v
     all.length * (kept[0] ? inlineLength(kept[0]) : added[0] && !added[0].recordAt ? added[0].record.length : 0);
   const storedSize = all.reduce((sum, { bytes }) => sum + bytes.size, 0);
   const end = spots.at(-1);
-  const values: Record<ChunkMeasure, number | undefined> = {
+  const values: Partial<Record<ChunkMeasure, number>> = {
     count: all.length,
     size,
     storedSize,
     span: storedSize + records,
-    end: end && end.offset + end.length,
   };
   for (const [operand, measure] of bounds)
     if (values[measure] !== undefined) draft.solver.prefer(operand, values[measure]);
-  if (!origin) return;
+  const ends = bounds.flatMap(([operand, measure]): [Operand, number][] =>
+    measure === 'end' && end ? [[operand, end.offset + end.length]] : [],
+  );
+  if (!origin) return ends;
   const [first] = added;
   const record = draft.layouts.get(first.recordAt?.space ?? first.model.space)?.newRecords.get(first);
   if (record) draft.solver.prefer(origin.position, record.spot.offset);
   if (origin.offset !== undefined && spots[0]) draft.solver.prefer(origin.offset, spots[0].offset);
+  return ends;
 }
 
 function inlineLength(chunk: Segment): number {
@@ -93,15 +97,16 @@ function inlineLength(chunk: Segment): number {
 
 /**
  * Sets every field from which the script gets an offset, a size or a place to read. It returns the first constraint that
- * cannot be met, which counts only once the memory files behind the draft have settled.
+ * cannot be met, which counts only once the memory files behind the draft have settled. With `parsesNumbers`, the script
+ * takes numbers from text, which a trace cannot follow and rules keep right.
  */
-export function meetConstraints(draft: Draft, isForced: boolean): Refusal | undefined {
+export function meetConstraints(draft: Draft, isForced: boolean, parsesNumbers: boolean): Refusal | undefined {
   let refusal: Refusal | undefined;
   const { trace, maps, layouts, edits, solver } = draft;
   const dropped = new Set(edits.flatMap((edit) => [...edit.dropped]));
   const chunks = new Set(edits.flatMap((edit) => edit.chunks?.kept ?? []));
   // Where chunks come or go, the old run's sums over them mean nothing, and only running the script again can tell.
-  const isLenient = edits.some(({ changesChunkCount }) => changesChunkCount);
+  const isLenient = parsesNumbers || edits.some(({ changesChunkCount }) => changesChunkCount);
   const meet = (constraint: Constraint, isEssential = !isLenient): void => {
     const { operand, wanted, what, statement, segment } = constraint;
     const explain = solver.constrain(operand, wanted);
@@ -143,8 +148,8 @@ export function meetConstraints(draft: Draft, isForced: boolean): Refusal | unde
       }
     }
   }
-  for (const { space, target, position } of trace.bases) solver.prefer(target, draft.after(space, position));
-  for (const edit of edits) meetBounds(draft, edit);
+  for (const { space, target, position } of trace.bases) solver.prefer(target, draft.startOf(space, position));
+  const ends = edits.flatMap((edit) => meetBounds(draft, edit));
   for (const seek of trace.seeks) {
     const { space, target, position, statement, order } = seek;
     if (!seek.isRead || maps.get(space)?.data.overlaps(position, 1)) peeks.push(seek);
@@ -159,6 +164,7 @@ export function meetConstraints(draft: Draft, isForced: boolean): Refusal | unde
       });
   }
   for (const constraint of constraints.sort((a, b) => a.order - b.order)) meet(constraint);
+  for (const [operand, end] of ends) solver.prefer(operand, end);
   for (const end of trace.loopEnds) if (!isCount(end)) endLoop(draft, end);
   keepEqual(draft);
   for (const { space, target, position } of peeks)

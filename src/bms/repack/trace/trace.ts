@@ -131,6 +131,9 @@ export interface Seek {
   isRead: boolean;
 }
 
+/** A number that offsets count from, and the position that it must give. */
+export type Base = Pick<Seek, 'space' | 'target' | 'position'>;
+
 export interface Comparison {
   statement: number;
   left: Operand;
@@ -172,8 +175,7 @@ export class Trace {
   readonly runs: LoopRun[] = [];
   /** Only a guided run has these. */
   readonly loopEnds: LoopEnd[] = [];
-  /** For the same runs: the numbers that offsets count from, and the positions that they must give. */
-  readonly bases: Pick<Seek, 'space' | 'target' | 'position'>[] = [];
+  bases: Base[] = [];
   /** Where each FileXor or FileRot key starts, as the script computed it. */
   readonly anchors = new Map<RunningKey, Operand>();
   /** The reads of each statement. Those of a statement in a loop are a column of some table. */

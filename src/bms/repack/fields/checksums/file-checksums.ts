@@ -1,27 +1,28 @@
 import { endOf, isInside, type Range, type Trace } from '../../trace/trace.js';
-import { CERTAIN, surprise } from '../evidence.js';
+import { CERTAIN } from '../evidence.js';
 import type { RangeChecksumRule } from '../rules.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
 import { bytesAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import type { Algorithm } from './catalogue.js';
-import { evidenceOf, positionsOf, slotCost, summer, withBlank } from './entry-checksums.js';
-import { formsOf } from './forms.js';
+import { formsOf, summer, sumWith } from './forms.js';
+import { evidenceOf, positionsOf, slotCost, withBlank } from './matching.js';
 
 /** How many bytes the search may hash with the fast algorithms, beyond one pass of each over the likeliest ranges. */
 const FAST_BUDGET = 2 ** 30;
 const SLOW_BUDGET = 2 ** 25;
 const FURTHEST_GUESS = 8;
+const FURTHEST_SHORT_GUESS = 6;
 const MOST_RANGES = 48;
 const ALWAYS_TRIED = 4;
 /** By a field's length: after this many guesses, one of them would too often match by chance. */
-const MOST_GUESSES = [0, 8, 1000];
+const MOST_GUESSES = [0, 8, 256];
 /** The sum of a few bytes is much like a copy of them, and so matches any number that is repeated. */
 const SHORTEST_RANGE = 8;
 /** A sum of the whole file may leave out this much of a header. */
 const LONGEST_HEADER = 64;
 const BYTE_SUM_RANGES = 6;
-/** A smaller or rounder byte is a version or a set of flags. */
-const ODD_BYTE_BITS = 4;
+/** Bytes with these values are nearly always reserved, or flags. */
+const PLAIN_BYTES = [0, 1, 0xff];
 
 interface Trial extends Span {
   /** The field inside the range, and the byte that it is taken to be filled with. */
@@ -96,12 +97,13 @@ export function* fileChecksums(
       speed === 'fast' && rank < ALWAYS_TRIED && algorithm.width <= longest && (algorithm.isDigest || longest <= 8);
     if (!isOwed && range.length > budgets[speed]) continue;
     if (!isOwed) budgets[speed] -= range.length;
-    const sum = algorithm.of(withBlank(range.space.content, range, blanked?.field ?? range, blanked?.blank).chunks());
+    const sum = sumWith(algorithm, withBlank(range.space.content, range, blanked?.field ?? range, blanked?.blank));
     for (const form of formsOf(algorithm).filter(({ length }) => length <= widest && length >= shortest)) {
       const isByte = form.length === 1;
       // One byte can confirm only the plainest guess: a sum of all the rest of the file.
       const isOfRest = isMostOfFile(range) && (blanked || !containsSuspect(range));
       if (isByte && !(/^(sum|XOR) of bytes/.test(algorithm.name) && isOfRest)) continue;
+      if (form.length < 3 && algorithm.cost + trial.cost + form.cost > FURTHEST_SHORT_GUESS) continue;
       if (form.length < 3 && ++guesses[form.length] > MOST_GUESSES[form.length]) continue;
       const bytes = form.encode(sum);
       for (const [strip, row] of strips) {
@@ -140,7 +142,7 @@ export function* fileChecksums(
 export function byteSumRanges(slot: Slot, landmarks: Landmark[][]): Range[] {
   const field = slot.place() as Range;
   const [value] = bytesAt(field) as Uint8Array;
-  if (slot.length > 1 || surprise(value) < ODD_BYTE_BITS) return [];
+  if (slot.length > 1 || PLAIN_BYTES.includes(value)) return [];
   const trials = trialsFor(landmarks, [], [slot]).slice(0, BYTE_SUM_RANGES);
   return trials.flatMap(({ from, to, blanked }) => {
     const range = { space: to.space, start: from.offset, length: to.offset - from.offset };

@@ -1,14 +1,31 @@
 import { hexToBytes } from '@noble/hashes/utils.js';
-import { latin1Bytes } from '../../../../io/index.js';
+import { latin1Bytes, type Source } from '../../../../io/index.js';
+import type { Summer } from '../rules.js';
 import type { Algorithm } from './catalogue.js';
+
+/** An algorithm's result for data of this length. */
+export interface Sum {
+  value: bigint;
+  length: number;
+}
+
+export const sumWith = (algorithm: Algorithm, data: Source): Sum => ({
+  value: algorithm.of(data.chunks()),
+  length: data.size,
+});
 
 /** A way to store an algorithm's result. */
 export interface Form {
   /** How unusual it is, in bits. */
   cost: number;
   length: number;
-  encode(sum: bigint): Uint8Array;
+  encode(sum: Sum): Uint8Array;
 }
+
+export const summer =
+  (algorithm: Algorithm, form: Form): Summer =>
+  (data) =>
+    form.encode(sumWith(algorithm, data));
 
 const hexOf = (value: bigint, length: number): string =>
   BigInt.asUintN(length * 8, value)
@@ -16,8 +33,13 @@ const hexOf = (value: bigint, length: number): string =>
     .padStart(length * 2, '0');
 
 /** The low `length` bytes of a sum, after `change`. */
-export function binaryForm(length: number, little: boolean, cost: number, change = (sum: bigint): bigint => sum): Form {
-  const encode = (sum: bigint): Uint8Array => {
+export function binaryForm(
+  length: number,
+  little: boolean,
+  cost: number,
+  change = ({ value }: Sum): bigint => value,
+): Form {
+  const encode = (sum: Sum): Uint8Array => {
     if (length > 4)
       return little ? hexToBytes(hexOf(change(sum), length)).reverse() : hexToBytes(hexOf(change(sum), length));
     const word = Number(BigInt.asUintN(32, change(sum)));
@@ -40,20 +62,22 @@ export function formsOf(algorithm: Algorithm): Form[] {
 function listForms({ width, isDigest }: Algorithm): Form[] {
   const forms: Form[] = [];
   for (const inCase of width < 2 ? [] : (['toLowerCase', 'toUpperCase'] as const))
-    forms.push({ cost: 2, length: width * 2, encode: (sum) => latin1Bytes(hexOf(sum, width)[inCase]()) });
+    forms.push({ cost: 2, length: width * 2, encode: ({ value }) => latin1Bytes(hexOf(value, width)[inCase]()) });
   const lengths = [width, ...[16, 8, 4, 2, 1].filter((length) => length < width && (!isDigest || length >= 4))];
   for (const length of lengths) {
     const cost = length === width ? 0 : 1.5;
     for (const little of length > 1 ? [true, false] : [true]) {
       if (isDigest) {
-        forms.push(binaryForm(length, little, cost + (little ? 3 : 0), (sum) => sum >> BigInt(8 * (width - length))));
+        forms.push(
+          binaryForm(length, little, cost + (little ? 3 : 0), ({ value }) => value >> BigInt(8 * (width - length))),
+        );
         forms.push(binaryForm(length, little, cost + 4));
       } else {
         forms.push(
           binaryForm(length, little, cost),
-          binaryForm(length, little, cost + 1.5, (sum) => ~sum),
+          binaryForm(length, little, cost + 1.5, ({ value }) => ~value),
         );
-        forms.push(binaryForm(length, little, cost + 2.5, (sum) => -sum));
+        forms.push(binaryForm(length, little, cost + 2.5, ({ value }) => -value));
       }
     }
   }

@@ -37,8 +37,8 @@ export function tarChecksum(trace: Trace, samples: EntryState[]): RangeChecksumR
     meaning: "a tar header's checksum",
     blank: SPACE,
     range: (_, { space, offset }) => ({ space, start: offset - HEADER_BYTES, length: HEADER_BYTES }) as Range,
-    sum(chunks) {
-      const sum = sumOf(chunks, (chunk) => sumOf(chunk, (byte) => byte));
+    sum(header) {
+      const sum = sumOf(header.read(), (byte) => byte);
       return latin1Bytes(`${sum.toString(8).padStart(6, '0')}\0 `);
     },
   };

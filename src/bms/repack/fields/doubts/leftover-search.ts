@@ -1,4 +1,7 @@
+import { concatBytes } from '../../../../io/index.js';
+import type { EntryRecord } from '../../trace/records.js';
 import { endOf, isInside, listIn, type Range, type Read } from '../../trace/trace.js';
+import { mayMeasure, sumOf, surprise } from '../evidence.js';
 import type { Explainer } from '../explainer.js';
 import { groupColumns } from '../numbers/group-numbers.js';
 import type { EntryState } from '../state.js';
@@ -6,7 +9,7 @@ import { extentOf, type PartKind } from '../survey/parts.js';
 import { SAMPLES_OF_EACH_KIND } from '../survey/samples.js';
 import { secondTables } from '../survey/second-tables.js';
 import { LONGEST_FOOTER, type Section } from '../survey/sections.js';
-import { bytesAt, integerAt, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import { bytesAt, integerAt, type NumberSlot, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
 import type { Usage } from '../survey/usage.js';
 import { judgeColumn, judgeLoneField, type Leftover, openFields } from './leftovers.js';
@@ -16,6 +19,9 @@ import { areTimes, isSpread, isText, looksRandom } from './looks.js';
 const LONGEST_HEADER = 32;
 const LONGEST_PADDED_TAIL = 2 ** 17;
 const LONGEST_SIGNATURE = 1024;
+const LARGEST_SECTOR = 2048;
+/** Folders' numbers that are smaller or rounder than this, taken together, are counts or flags. */
+const TELLING_BITS = 16;
 /** The lengths of common checksums, digests and signatures. */
 const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
 
@@ -27,20 +33,25 @@ export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: 
   const { usage, archive, claims, little, samples } = explainer;
   const isOwn = (slot: Slot): boolean => !columns.includes(slot.strip) || isInRecord(slot, kinds);
   const empties = archive.entries.filter(({ size }) => size === 0).slice(0, SAMPLES_OF_EACH_KIND);
+  // A game has to find entries with no names by something, and has no use for a second checksum.
+  const areFoundByHash =
+    samples.every(({ entry }) => entry.origin.nameReads.length === 0) &&
+    claims.rules.some(
+      (rule) => (rule.kind === 'checksum' && rule.coversContent) || (rule.kind === 'range' && rule.isOfData),
+    );
   const leftovers = [...columns, ...others]
     .filter(({ mayBeAnything }) => !mayBeAnything)
     .flatMap((strip) => openFields(usage.trace, strip, (slot) => claims.isOpen(slot) && isOwn(slot)))
-    .flatMap((slot) => {
+    .flatMap((slot): Leftover | [] => {
       const numbers = explainer.numbersIn(slot.strip);
       if (slot.strip.samples.length === 0) return judgeLoneField(slot, numbers, little, archive) ?? [];
       const whenEmpty = new Set(empties.flatMap(({ entry }) => bytesAt(slot.place(entry.origin))?.join() ?? []));
-      return judgeColumn(slot, numbers, little, whenEmpty) ?? [];
+      const leftover = judgeColumn(slot, numbers, little, whenEmpty);
+      const isKey = leftover?.dependsOn === 'anything' && slot.hint !== 'checksum' && areFoundByHash;
+      return isKey ? { ...leftover, dependsOn: 'name', look: 'a hash of the name' } : (leftover ?? []);
     });
   leftovers.push(...chunkLeftovers(usage, samples), ...groupLeftovers(explainer));
-  claims.accept(
-    explainer.uncertain.filter(({ slot }) => !slot.strip.mayBeAnything && isOwn(slot)),
-    0,
-  );
+  claims.acceptDoubts(explainer.uncertain.filter(({ slot }) => !slot.strip.mayBeAnything && isOwn(slot)));
   return leftovers;
 }
 
@@ -63,15 +74,16 @@ export function tailLeftover(explainer: Explainer, section: Section, hasPointer:
     if (leftover?.look === 'a size or a sum') return leftover;
   }
   const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
-  const distinct = new Set(rows.map((row) => row.join())).size;
-  const isIndex = rows.length > 3 && table.length <= 4 && (distinct === rows.length || distinct === 1);
   const mayBeExplained = explainer.uncertain.some(
     ({ slot }) => 'section' in slot.strip && slot.strip.section === section,
   );
-  if (mayBeExplained || (isIndex && !looksRandom(bytesAt(section) as Uint8Array))) {
-    const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
-    return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
-  }
+  const signature = mayBeExplained ? undefined : signatureIn(explainer, section, hasPointer);
+  if (signature || !(mayBeExplained || (rows.length > 2 && !isText(concatBytes(rows))))) return signature;
+  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
+}
+
+function signatureIn({ usage, archive }: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
   // A short footer is judged field by field.
   if (section.area !== 'back' || (section.length <= LONGEST_FOOTER && !hasPointer)) return undefined;
   // Padding may come before it.
@@ -116,7 +128,7 @@ function chunkLeftovers(usage: Usage, samples: EntryState[]): Leftover[] {
 
 /** The checksums and sizes that each folder or other group of entries has, and that no rule explains. */
 function groupLeftovers({ usage, claims }: Explainer): Leftover[] {
-  return groupColumns(usage).flatMap(({ slots, hasMembers }): Leftover | [] => {
+  return groupColumns(usage).flatMap(({ slots, hasMembers, groups }): Leftover | [] => {
     const cells = slots.slice(0, 64).map((slot) => bytesAt(slot.place()) ?? new Uint8Array(slot.length));
     const slot = slots.find((each, at) => claims.isOpen(each) && cells[at]?.some(Boolean));
     if (!slot || slot.read?.field?.isCompared) return [];
@@ -124,10 +136,34 @@ function groupLeftovers({ usage, claims }: Explainer): Leftover[] {
     const isRandom = hasMembers && cells.every((cell) => cell.length >= 4 && looksRandom(cell) && !isText(cell));
     if (slot.hint === 'checksum' || (!slot.hint && distinct > 1 && isRandom && !isTimeColumn(cells)))
       return { slot, dependsOn: 'content', look: 'a checksum' };
-    return hasMembers && slot.hint === 'size' && distinct > 1 && slot.values.some((value) => value > 255)
-      ? { slot, dependsOn: 'content', look: "a folder's size" }
-      : [];
+    if (!hasMembers || distinct === 1) return [];
+    const look =
+      slot.hint === 'size' && slot.values.some((value) => value > 255)
+        ? "a folder's size"
+        : mayMeasure(slot.hint) && likenessOf(slots, groups);
+    return look ? { slot, dependsOn: 'content', look } : [];
   });
+}
+
+/** What a column is near to in every folder, if anything. */
+function likenessOf(slots: NumberSlot[], groups: EntryRecord[][]): string | undefined {
+  const folders = groups.flatMap((group, at) => {
+    const data = group.flatMap(({ segments }) => segments);
+    return data.length === 0
+      ? []
+      : {
+          value: slots[at].values[0],
+          start: data[0].start,
+          size: sumOf(data, ({ length }) => length),
+          span: endOf(data[data.length - 1]) - data[0].start,
+        };
+  });
+  if (sumOf(new Set(folders.map(({ value }) => value)), surprise) < TELLING_BITS) return undefined;
+  if (folders.every(({ value, size, span }) => value >= size / 2 && value <= Math.max(size, span) * 2 + LARGEST_SECTOR))
+    return "a folder's size";
+  return folders.every(({ value, start, span }) => Math.abs(value - start) <= Math.max(span, LARGEST_SECTOR))
+    ? "a folder's offset"
+    : undefined;
 }
 
 function isTimeColumn(cells: Uint8Array[]): boolean {

@@ -2,8 +2,19 @@ import { latin1Text } from '../../../../io/index.js';
 import type { Range, Trace } from '../../trace/trace.js';
 import { sumOf, surprise } from '../evidence.js';
 import type { ArchiveState, EntryState } from '../state.js';
-import { integerAt, type NumberSlot, recordsOf, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import {
+  bytesAt,
+  integerAt,
+  isWholeFooter,
+  type NumberSlot,
+  recordsOf,
+  rowsOf,
+  type Slot,
+  type Strip,
+  slotIn,
+} from '../survey/slots.js';
+import {
+  areClustered,
   areTimes,
   correlation,
   FILLER_WORDS,
@@ -16,8 +27,11 @@ import {
   UNIX_TIMES,
 } from './looks.js';
 
-/** What a field that no rule explains seems to follow from. A serial number only has to be unique. */
-export type Dependence = 'content' | 'position' | 'name' | 'count' | 'serial';
+/**
+ * What a field that no rule explains seems to follow from. A serial number only has to be unique. An unknown checksum may
+ * be of `anything` in its record: the content, or the row with the offset in it.
+ */
+export type Dependence = 'anything' | 'content' | 'position' | 'name' | 'count' | 'serial';
 
 export interface Leftover {
   slot: Slot;
@@ -73,6 +87,17 @@ function isTime(slot: Slot, rows: Uint8Array[], little: boolean): boolean {
   });
 }
 
+/** Next to the data, a checksum of one byte may have padding beside it. */
+function withoutPadding(cells: Uint8Array[]): Uint8Array[] {
+  return cells.map((cell) => cell.filter((_, at) => cells.some((other) => other[at] !== 0)));
+}
+
+/** Whether what looks like Unix times may do so by chance. */
+function mayBeChecksums({ length }: Slot, values: number[]): boolean {
+  const areUnix = length === 4 && values.every((value) => isWithin(value, UNIX_TIMES));
+  return areUnix && values.some((value) => value % 100 !== 0) && !areClustered(values);
+}
+
 /** Judges a field that occurs once. */
 export function judgeLoneField(
   slot: Slot,
@@ -112,12 +137,20 @@ export function judgeLoneField(
   if (slot.length === 1)
     return slot.strip.length === 1 && !END_MARKS.includes(bytes[0]) ? leftover('a checksum') : undefined;
   const around = latin1Text(rows[0].subarray(Math.max(slot.at - 3, 0), slot.at + slot.length + 3));
-  const isWords = /^[A-Z][\w !]{3}$|^[a-z ]{4}$/.test(latin1Text(bytes)) || /^[ -~\t\r\n\0]{7,}$/.test(around);
+  const isWords =
+    /^[A-Z][\w !]{3}$|^[a-z ]{2}[a-z\d _]{2}$/.test(latin1Text(bytes)) || /^[ -~\t\r\n\0]{7,}$/.test(around);
   if (isWords && bytes.filter(Boolean).length > 2 && !isHexDigest(bytes)) return undefined;
-  // One checksum in four is also a plausible Unix time, so a single such number proves nothing unless it is round.
-  const mayBeChance = slot.length === 4 && isWithin(value, UNIX_TIMES) && value % 100 !== 0;
-  if (isTime(slot, rows, little)) return mayBeChance ? leftover('a time or a checksum') : undefined;
-  if (looksRandom(bytes) || (isOddShort && (read || slot.strip.length === 2))) return leftover('a checksum');
+  if (isTime(slot, rows, little)) {
+    const beside = numbers.filter(
+      ({ at, length, cost }) => length === 4 && Math.abs(at - slot.at) === 4 && cost <= (number?.cost ?? 0),
+    );
+    const isProven = !mayBeChecksums(slot, [value]) || beside.some(({ values }) => areClustered([value, ...values]));
+    return isProven ? undefined : leftover('a time or a checksum');
+  }
+  const isOddFooter =
+    isWholeFooter(slot) && slot.length === 2 && !isText(bytes) && bytes.every((byte) => !END_MARKS.includes(byte));
+  if (looksRandom(bytes) || isOddFooter || (isOddShort && (read || slot.strip.length === 2)))
+    return leftover('a checksum');
   // An odd number of the order of the archive's own size is more often a total of some kind than a constant.
   const isTotal = slot.length === 4 && isWithin(value, [space.size / 2, space.size * 4]) && surprise(value) > 8;
   return isTotal && (read !== undefined || slot.strip.length <= LONGEST_ODD_HEADER) ? leftover('a size') : undefined;
@@ -166,16 +199,19 @@ export function judgeColumn(
     Math.abs(value - samples[at].offset) <= samples[at].storedSize * 2 && surprise(value) > 6;
   if (mayFollow && !hint && samples.length > 3 && values.every(isNearOffset)) return leftover('position', 'an offset');
   const isRandom =
-    samples.length === 1 ? slot.length >= 4 && looksRandom(cells[0]) : isSpread(cells, distinct) && !isSmall;
+    samples.length === 1
+      ? slot.length >= 4 && looksRandom(cells[0])
+      : isSpread(slot.strip.side ? withoutPadding(cells) : cells, distinct) && !isSmall;
   const isFloats = samples.length > 1 && cells.every((cell) => isFloat(cell, little));
-  if (hint !== 'checksum' && hint !== 'hash' && (isTime(slot, rows, little) || isFloats)) return undefined;
+  const isTimes = isTime(slot, rows, little) && !mayBeChecksums(slot, values.filter(Boolean));
+  if (hint !== 'checksum' && hint !== 'hash' && (isTimes || isFloats)) return undefined;
   // A simple hash of names that count up counts up too.
   const steps = new Set(values.slice(1).map((value, at) => (value - values[at]) | 0));
   const isIndependent =
     empties.size > 1 || (samples.length > 2 && steps.size === 1) || (isAscending && samples.length > 3);
   if (hint === 'checksum' || hint === 'hash' || (isRandom && hint !== 'constant')) {
     const isOfName = isIndependent || hint === 'id';
-    return isOfName ? leftover('name', 'a hash of the name') : leftover('content', 'a checksum');
+    return isOfName ? leftover('name', 'a hash of the name') : leftover('anything', 'a checksum');
   }
   if ((hint === 'size' || hint === 'sectors') && distinct > 1) return leftover('content', 'a size');
   const isSerial =
@@ -196,7 +232,12 @@ export function checksumSuspects(trace: Trace, strip: Strip, isOpen: (slot: Slot
         /[ -~]{6}|^[ -~]+\0/.test(latin1Text(row.subarray(Math.max(at - 2, 0), at + length + 2)).replace(/^\0+/, '')));
     return bytes.filter(Boolean).length >= Math.min(length, 2) && (!isInText || isHexDigest(bytes));
   };
-  const fields = strip.mayBeAnything ? [] : openFields(trace, strip, isOpen);
+  // What is left of a signature's field behind its NUL is often never cleared.
+  const endsSignature =
+    trace.statements[strip.statement].command === 'idstring' &&
+    strip.length < 4 &&
+    bytesAt({ space, start: start - 1, length: 1 })?.[0] === 0;
+  const fields = strip.mayBeAnything || endsSignature ? [] : openFields(trace, strip, isOpen);
   const endsFile = start + strip.length === space.size;
   const last = endsFile
     ? [4, 16, 20, 32].flatMap((length) =>

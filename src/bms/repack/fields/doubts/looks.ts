@@ -9,6 +9,8 @@ export const FILLER_WORDS = new Set([
   0xdeadbeef, 0xcafebabe, 0xfeedface, 0xdeadc0de, 0xbaadf00d, 0x12345678, 0xdeadcafe,
 ]);
 
+const CLUSTER_BITS = 8;
+
 export const isWithin = (value: number, [low, high]: number[]): boolean => value >= low && value <= high;
 
 function isDosTime(value: number): boolean {
@@ -28,6 +30,12 @@ export function areTimes(values: number[]): boolean {
     set.every(isDate) ||
     (set.length > 2 && set.every(isDosTime))
   );
+}
+
+/** Unix times this close together are too unlikely to be checksums, of which one in four is such a time by chance. */
+export function areClustered(times: number[]): boolean {
+  const spread = Math.max(...times) - Math.min(...times) + 1;
+  return (times.length - 1) * Math.log2(2 ** 32 / spread) >= CLUSTER_BITS;
 }
 
 export function isFloat(bytes: Uint8Array, little: boolean): boolean {

@@ -1,5 +1,6 @@
 import { latin1Text, viewOf } from '../../../../io/index.js';
-import { type AddressSpace, endOf, type Range } from '../../trace/trace.js';
+import { Derived, type Operand, Position } from '../../trace/numbers.js';
+import { type AddressSpace, endOf, type Range, type Trace } from '../../trace/trace.js';
 import { sumOf, surprise } from '../evidence.js';
 import type { NumberRule, Rule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
@@ -21,6 +22,8 @@ const SCAN_BYTES = 2 ** 23;
 /** Rounder or smaller numbers are everywhere. */
 const TELLING_BITS = 8;
 const ROW_REACH = 16;
+/** How many operations may lie between a position and the GoTo that leads on from it. */
+const LONGEST_STEP = 6;
 
 /** Bytes that hold an entry's offset next to its size, in no table that is understood. */
 export interface StrayRow {
@@ -106,7 +109,29 @@ export function scanForPointers(
   return { pointedAt, strayRows };
 }
 
+/** The position that a script adds something to, to get past a chunk. */
+function originOf(operand: Operand, depth: number = LONGEST_STEP): Position | undefined {
+  if (operand instanceof Position) return operand.side === 'end' ? undefined : operand;
+  if (!(operand instanceof Derived && operand.isRelative) || depth === 0) return undefined;
+  return originOf(operand.left, depth - 1) ?? originOf(operand.right, depth - 1);
+}
+
+/** The sections that a loop gets past by counting on from their start, as it does with chunks that it has no use for. */
+export function sectionsSteppedOver({ seeks }: Trace, sections: Section[]): Set<Section> {
+  const stepped = new Set<Section>();
+  for (const space of new Set(sections.map((section) => section.space))) {
+    const find = sectionFinder(sections.filter((section) => section.space === space));
+    for (const { space: where, target, position } of seeks) {
+      const from = where === space ? originOf(target)?.offset : undefined;
+      const section = from === undefined || from >= position ? undefined : (find(from) ?? find(position - 1));
+      if (section && section.start >= (from as number) && endOf(section) <= position) stepped.add(section);
+    }
+  }
+  return stepped;
+}
+
 export interface SectionFacts {
+  isSteppedOver: boolean;
   /** The rule of a field that holds its offset. */
   pointer: NumberRule | undefined;
   /** Whether a number that nothing explains points into it. */
@@ -117,7 +142,10 @@ export interface SectionFacts {
   rules: Rule[];
 }
 
-export function mobilityOf(section: Section, { pointer, isPointedAt, isUnderstood, rules }: SectionFacts): Mobility {
+export function mobilityOf(
+  section: Section,
+  { pointer, isPointedAt, isUnderstood, isSteppedOver, rules }: SectionFacts,
+): Mobility {
   const { area, length } = section;
   const isLast =
     endOf(section) === section.space.size &&
@@ -129,7 +157,7 @@ export function mobilityOf(section: Section, { pointer, isPointedAt, isUnderstoo
   if (isPointedAt) return 'fixed';
   if (isLast && length <= LONGEST_FOOTER) return 'footer';
   if (pointer?.slot.read || (pointer && isUnderstood)) return 'movable';
-  if (isUnderstood) return isLast ? 'footer' : 'movable';
+  if (isUnderstood || (isSteppedOver && !pointer)) return isLast ? 'footer' : 'movable';
   if (area === 'front') return length <= LONGEST_HEADER_GAP ? 'movable' : 'fixed';
   if (area === 'back' && !isLast && length <= LONGEST_TABLE_SIGNATURE) return 'movable';
   if (!isLast || pointer || length > LONGEST_REPEATED_TAIL) return 'fixed';

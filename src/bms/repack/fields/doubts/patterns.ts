@@ -1,5 +1,5 @@
 import { equalBytes, latin1Bytes } from '../../../../io/index.js';
-import { positionsOf } from '../checksums/entry-checksums.js';
+import { positionsOf } from '../checksums/matching.js';
 import type { Explainer } from '../explainer.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import type { SecondTable } from '../survey/second-tables.js';
@@ -14,16 +14,19 @@ const SHORTEST_NAME = 4;
 const SMALLEST_BLOCK = 16;
 const LARGEST_BITMAP = 2 ** 20;
 
-/** Unexplained checksums that may each run on from the one before, so that a removal spoils all later ones. */
-export async function chainedChecksums(explainer: Explainer, leftovers: Leftover[]): Promise<Leftover[]> {
-  const chains: Leftover[] = [];
+/** Recognises the unexplained checksums that may each run on from the one before, so that a removal spoils all later ones. */
+export async function withChains(explainer: Explainer, leftovers: Leftover[]): Promise<Leftover[]> {
+  const all: Leftover[] = [];
   const isStaleIn = ({ entries }: ArchiveState): boolean =>
     entries.some(({ entry }, index) => entry.origin !== explainer.archive.entries[index]?.entry.origin);
-  for (const { slot, dependsOn } of leftovers) {
-    if (dependsOn === 'content' && slot.strip.samples.length > 1 && (await explainer.startsChain(slot)))
-      chains.push({ slot, dependsOn, look: 'a running checksum', isStaleIn });
+  for (const leftover of leftovers) {
+    const { slot, dependsOn } = leftover;
+    const isOfContent = (dependsOn === 'anything' || dependsOn === 'content') && slot.strip.samples.length > 1;
+    if (isOfContent && (await explainer.startsChain(slot)))
+      all.push({ ...leftover, dependsOn: 'content' }, { ...leftover, look: 'a running checksum', isStaleIn });
+    else all.push(leftover);
   }
-  return chains;
+  return all;
 }
 
 /** A copy of each entry's name with one byte XORed or added to it, as in a scrambled spare table. */

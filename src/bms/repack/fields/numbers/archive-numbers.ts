@@ -1,11 +1,12 @@
 import type { RawEntry } from '../../../../archive/entry.js';
 import { alignUp } from '../../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
+import { FILLER_WORDS } from '../doubts/looks.js';
 import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
-import { bytesAt, integerAt, type NumberSlot } from '../survey/slots.js';
+import { bytesAt, integerAt, isWholeFooter, type NumberSlot } from '../survey/slots.js';
 
 /** Something about the archive as a whole that a field may hold. */
 interface Measure {
@@ -15,17 +16,21 @@ interface Measure {
   space?: AddressSpace;
   span?: Span;
   target?: Range | undefined;
-  /** It is the whole file's size in sectors of a usual size. */
-  isFileSectors?: boolean | undefined;
+  /** From this value on it is too likely to be left stale without a word, although one match proves nothing. */
+  suspectFrom?: number | undefined;
   of(archive: ArchiveState): number;
 }
 
 /** A number this near to a file's size is probably that size less some header. */
 const NEAR_BYTES = 64;
+const TAG_BYTES = 4;
+const ENTRY_COUNT = 'the number of entries';
 /** An explanation that scores within this many bits of the best is as good. */
 const RIVAL_BITS = 1;
-/** A number up to this is a version or a flag, even if it equals the file's size in sectors. */
+/** A number up to this is rather a version or a flag than the file's size in some unit that nothing else shows. */
 const HIGHEST_USUAL_VERSION = 4;
+/** A footer that is one number is seldom a constant, so it may be any measure that costs no more than this. */
+const COSTLIEST_FOOTER = 9;
 
 function spanMeasure(span: Span): Measure {
   const { from, to, cost } = span;
@@ -92,9 +97,9 @@ function totalsOver(alignment: number, otherRows: number[]): Measure[] {
   const nameBytes = (each: Sized): number => ('entry' in each ? each.entry.storedName : each.name).length;
   const padded = ({ storedSize }: Sized): number => Math.ceil(storedSize / alignment) * alignment;
   return [
-    total('the number of entries', 'count', 0, (all) => all.length),
+    total(ENTRY_COUNT, 'count', 0, (all) => all.length),
     ...otherRows.map((others) => total('the number of rows', 'count', 0.5, (all) => all.length + others)),
-    ...[1, -1].map((more) => total('the number of entries', 'count', 3, (all) => all.length + more)),
+    ...[1, -1].map((more) => total(ENTRY_COUNT, 'count', 3, (all) => all.length + more)),
     total("the sum of the entries' sizes", 'size', 1.5, (all) => sumOf(all, ({ size }) => size)),
     total("the sum of the entries' stored sizes", 'size', 1.6, (all) => sumOf(all, (each) => each.storedSize)),
     total("the sum of the entries' padded sizes", 'size', 3, (all) => sumOf(all, padded)),
@@ -142,7 +147,10 @@ export class ArchiveNumbers {
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
         const isFileSectors = scale.divides && scale.sector !== undefined && value === measure.space?.size;
-        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, isFileSectors, of });
+        const isBuffer = rank === 0 && quantity === 'largest' && measure.cost < 3;
+        const suspectFrom =
+          isBuffer || (isFileSectors && scale.cost <= 1) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
+        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, suspectFrom, of });
       }
     }
   }
@@ -153,7 +161,7 @@ export class ArchiveNumbers {
     const place = slot.place() as Range;
     const found: NumberRule[] = [];
     const consider = (
-      { meaning, quantity, cost, space, span, target, isFileSectors, of }: Measure,
+      { meaning, quantity, cost, space, span, target, suspectFrom, of }: Measure,
       ceiling = Number.POSITIVE_INFINITY,
     ): void => {
       const isElsewhere = space !== undefined && space !== place.space;
@@ -163,18 +171,22 @@ export class ArchiveNumbers {
       const isNamedSo = (quantity === 'count' || quantity === 'sectors') && slot.hint === quantity;
       const bonus = isNamedSo || (quantity === 'sectors' && slot.hint === 'blocks') ? 2 : 0;
       const earned = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
-      // A small count of sectors proves nothing, but is too likely to be left stale without a word.
-      const isSuspect = isFileSectors && value > HIGHEST_USUAL_VERSION && slot.cost < 3 && mayMeasure(slot.hint);
+      const least =
+        isWholeFooter(slot) && cost <= COSTLIEST_FOOTER ? HIGHEST_USUAL_VERSION + 1 : Number.POSITIVE_INFINITY;
+      const isSuspect = value >= (suspectFrom ?? least) && slot.cost < 3 && !slot.isSwapped && mayMeasure(slot.hint);
       const score = isSuspect ? Math.max(earned, POSSIBLE) : earned;
       if (score >= POSSIBLE) found.push({ kind: 'number', slot, score, meaning, span, target, value: of });
     };
     for (const measure of this.byValue.get(value) ?? []) consider(measure);
-    const own = [startOf(place, 2.5), endOfRange(place, 1.8)];
+    // A chunk's size may count from the tag before it.
+    const tag = place.start >= TAG_BYTES ? [startOf({ ...place, start: place.start - TAG_BYTES }, 3)] : [];
+    const own = [startOf(place, 2.5), endOfRange(place, 1.8), ...tag];
     for (const span of [...spansBetween(own, this.landmarks), ...spansBetween(this.landmarks, own)])
       if (span.to.offset - span.from.offset === value && span.from.offset > 0) consider(spanMeasure(span));
-    if (value === ~place.space.size >>> 0) {
-      const of = (state: ArchiveState): number => ~state.sizeOf(place.space) >>> 0;
-      consider({ meaning: 'the size of the file, inverted', quantity: 'size', cost: 20, of });
+    const key = (value ^ place.space.size) >>> 0;
+    if (key > 0 && value < 2 ** 32 && (key === (key & 0xff) * 0x01010101 || FILLER_WORDS.has(key))) {
+      const of = (state: ArchiveState): number => (state.sizeOf(place.space) ^ key) >>> 0;
+      consider({ meaning: 'the size of the file under a key', quantity: 'size', cost: 20, of });
     }
     for (const measure of this.rowOfOneEntry(slot)) consider(measure);
     if (!found.some(({ score }) => score >= CERTAIN)) {
@@ -185,9 +197,10 @@ export class ArchiveNumbers {
     const [best, ...others] = found.sort((a, b) => b.score - a.score);
     // Two stretches with the same length differ only in which side of a gap they end on. One stretch that is
     // rounded in two ways does give two answers.
-    const rivals = others.filter(
-      ({ score, span }) => score > best.score - RIVAL_BITS && (!span || !best.span || span === best.span),
-    );
+    const isAsGood = ({ score, span }: NumberRule): boolean =>
+      score > best.score - RIVAL_BITS && (!span || !best.span || span === best.span);
+    // A number that equals the count of entries is that count, sooner than any measure that is as doubtful.
+    const rivals = best?.score < CERTAIN && best.meaning !== ENTRY_COUNT ? others : others.filter(isAsGood);
     return best && { ...best, rivals };
   }
 

@@ -207,17 +207,14 @@ const ADJUSTMENTS: Adjustment[] = [
 
 /**
  * Whether a match in every record stands in the way of an edit, although its numbers are too small to prove anything.
- * A column of ones is taken for flags, unless the archive is laid out in the very sectors that it would count.
+ * Even a column of ones may count sectors, if every entry fits into one. Single bytes are rather flags.
  */
-function isSuspect(
-  { values, hint, isPartOfField }: NumberSlot,
-  measure: Measure,
-  { sector, cost, divides }: Scale,
-): boolean {
-  if (!mayMeasure(hint) || isPartOfField || values.length < 2) return false;
+function isSuspect(slot: NumberSlot, measure: Measure, { sector, cost, divides }: Scale): boolean {
+  const { values, hint, length } = slot;
+  if (!mayMeasure(hint) || slot.isPartOfField || slot.isSwapped || values.length < 2) return false;
   if (measure.isOfName) return cost < 0 && Math.min(...values) >= SHORTEST_TELLING_NAME;
   const isUsual = measure.cost < 0.5 && sector === (measure.quantity === 'size' ? 'up' : 'down');
-  return isUsual && (cost === 0 || !divides || new Set(values).size > 1);
+  return isUsual && (cost === 0 || new Set(values).size > 1 || length > (divides ? 1 : 3));
 }
 
 function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {

@@ -1,13 +1,12 @@
-import { Field } from '../../trace/numbers.js';
 import type { EntryRecord } from '../../trace/records.js';
 import { endOf, listIn, type Range, type Read, type Turn } from '../../trace/trace.js';
 import { CERTAIN, sumOf, surprise } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
-import { type NumberSlot, slotIn } from '../survey/slots.js';
+import type { NumberSlot } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
-import type { Usage } from '../survey/usage.js';
-import { declared, wordIn } from './number-slots.js';
+import { paddedEnd, type Usage } from '../survey/usage.js';
+import { readSlot, wordIn } from './number-slots.js';
 
 /** A field that each folder or other group of entries has, and that the script ignores or skips. */
 export interface GroupColumn {
@@ -16,6 +15,7 @@ export interface GroupColumn {
   turns: (Turn | undefined)[];
   /** Whether those turns also log entries, which are then the group's members. */
   hasMembers: boolean;
+  groups: EntryRecord[][];
 }
 
 const LONGEST_SKIP = 32;
@@ -53,10 +53,10 @@ export function groupColumns(usage: Usage): GroupColumn[] {
     if (column.length < 2 || !column.every(isOfGroups)) return [];
     const turns = column.map(({ turn }) => turn);
     const hasMembers = turns.some((turn) => members.has(turn));
+    const groups = turns.map((turn) => members.get(turn) ?? []);
     const columns: NumberSlot[][] = [];
     if (column.every((read) => usage.isIgnored(read))) {
-      const slotOf = (read: Read): NumberSlot =>
-        declared(trace, slotIn(trace, loneStrip(read, [read], read.statement), 0, read.length), read);
+      const slotOf = (read: Read): NumberSlot => readSlot(trace, read);
       columns.push(column.map((read) => (read.field ? slotOf(read) : { ...slotOf(read), place: () => read })));
     }
     const skipped = column.reduce(
@@ -68,13 +68,12 @@ export function groupColumns(usage: Usage): GroupColumn[] {
       return wordIn(trace, loneStrip(range, [], statement), field?.little ?? true);
     };
     for (let at = 0; at + 4 <= skipped; at += 4) columns.push(column.map((read) => wordAfter(read, at)));
-    return columns.map((slots) => ({ slots, turns, hasMembers }));
+    return columns.map((slots) => ({ slots, turns, hasMembers, groups }));
   });
 }
 
 /** Explains the numbers of each folder: its size, its place, or how many entries it has. */
 export function groupRules(usage: Usage, archive: ArchiveState): NumberRule[] {
-  const members = membersByTurn(usage);
   const byRecord = (all: EntryState[]): Map<EntryRecord, EntryState[]> => {
     const states = new Map<EntryRecord, EntryState[]>();
     // A new entry is in the folder of the record that it is a copy of.
@@ -96,12 +95,21 @@ export function groupRules(usage: Usage, archive: ArchiveState): NumberRule[] {
       return groups[at].length === 0 ? [] : { kind: 'number', slot, score, meaning, value };
     });
   };
-  const rules = groupColumns(usage).flatMap(({ slots, turns, hasMembers }) => {
-    const groups = hasMembers ? turns.map((turn) => members.get(turn) ?? []) : runsThatAddUp(slots, archive);
+  return groupColumns(usage).flatMap(({ slots, turns, hasMembers, groups: logged }) => {
+    const groups = hasMembers ? logged : runsThatAddUp(slots, archive);
     const explained = explain(slots, groups);
-    return explained.length > 0 ? explained : lengthsToGroupEnd(slots, groups);
+    if (explained.length > 0) return explained;
+    const starts = [
+      slots.map((slot) => slot.place()),
+      ...readsInEach(usage, turns),
+      groups.map((group) => group[0]?.segments[0]),
+    ];
+    // Lengths that fit with the last padding and without it are taken to include it.
+    const lengths = [true, false].flatMap((isPadded) =>
+      starts.map((places) => lengthsToGroupEnd(usage, slots, groups, places, isPadded)),
+    );
+    return lengths.sort((a, b) => (b[0]?.score ?? 0) - (a[0]?.score ?? 0))[0];
   });
-  return [...rules, ...spanningRows(usage)];
 }
 
 /** In a table of folders apart from the entries: the runs of entries whose sizes add up to each value in turn. */
@@ -116,39 +124,37 @@ function runsThatAddUp(slots: NumberSlot[], { entries }: ArchiveState): EntryRec
   return next === entries.length ? groups : slots.map(() => []);
 }
 
-/** A group whose records and data follow it may hold their length, give or take its own header. */
-function lengthsToGroupEnd(slots: NumberSlot[], groups: EntryRecord[][]): NumberRule[] {
-  const ends = groups.map((group) => group.at(-1)?.segments.at(-1));
-  const places = slots.map((slot) => slot.place() as Range);
-  const excess = new Set(ends.map((end, at) => end && slots[at].values[0] - (endOf(end) - places[at].start)));
-  const [header = Number.NaN] = excess;
-  if (excess.size > 1 || !(Math.abs(header) <= LONGEST_SKIP)) return [];
-  const score = sumOf(new Set(slots.map(({ values }) => values[0])), surprise) - MEASURE_COST - surprise(header);
-  return slots.map((slot, at) => {
-    const { space, start } = places[at];
-    const value = (state: ArchiveState): number =>
-      state.end(space, endOf(ends[at] as Range)) - state.byte(space, start) + header;
-    return { kind: 'number', slot, score, meaning: "a folder's length", value };
-  });
+/** The columns that have one read in each of these turns. */
+function readsInEach({ trace }: Usage, turns: (Turn | undefined)[]): Read[][] {
+  return [...trace.columns.values()].filter(
+    (column) => column.length === turns.length && column.every(({ turn }, at) => turn === turns[at]),
+  );
 }
 
-/** A row that the script passes over may be a folder, whose offset and size span the data of the entries in it. */
-function spanningRows(usage: Usage): NumberRule[] {
-  const { trace, records } = usage;
-  const example = records.listed.find(({ segments }) => segments.length === 1)?.segments[0];
-  const [offsetLine, sizeLine] = [example?.offset, example?.storedSize].map((operand) =>
-    operand instanceof Field ? operand.read.statement : -1,
-  );
-  if (!example || records.unlisted.length === 0) return [];
-  const { space } = example;
-  const data = usage.maps.get(space)?.segments ?? [];
-  const [starts, ends] = [new Set(data.map(({ start }) => start)), new Set(data.map(endOf))];
-  return records.unlisted.flatMap(({ reads }): NumberRule | [] => {
-    const [offset, size] = [offsetLine, sizeLine].map((line) => reads.find(({ statement }) => statement === line));
-    const [start, length] = [Number(offset?.field?.int), Number(size?.field?.int)];
-    if (!size || !(length > 0) || !starts.has(start) || !ends.has(start + length)) return [];
-    const slot = declared(trace, slotIn(trace, loneStrip(size, [size], size.statement), 0, size.length), size);
-    const value = (state: ArchiveState): number => state.end(space, start + length) - state.start(space, start);
-    return { kind: 'number', slot, score: CERTAIN, meaning: "the length of a folder's data", value };
+/** A group whose data follows `places` may hold the length from there, give or take a header. */
+function lengthsToGroupEnd(
+  { spaces }: Usage,
+  slots: NumberSlot[],
+  groups: EntryRecord[][],
+  places: (Range | undefined)[],
+  isPadded: boolean,
+): NumberRule[] {
+  const lengths = groups.map((group, at) => {
+    const [from, last] = [places[at], group.at(-1)?.segments.at(-1)];
+    const own = from && last?.space === from.space ? spaces.get(from.space) : undefined;
+    if (!from || !last || !own) return undefined;
+    const padded = (end: number): number => (isPadded ? paddedEnd(own, end) : end);
+    return {
+      excess: slots[at].values[0] - (padded(endOf(last)) - from.start),
+      in: (state: ArchiveState): number =>
+        padded(state.end(from.space, endOf(last))) - state.byte(from.space, from.start),
+    };
+  });
+  const [header = Number.NaN, ...others] = new Set(lengths.map((length) => length?.excess));
+  if (others.length > 0 || !(Math.abs(header) <= LONGEST_SKIP)) return [];
+  const score = sumOf(new Set(slots.map(({ values }) => values[0])), surprise) - MEASURE_COST - surprise(header);
+  return slots.map((slot, at) => {
+    const value = (state: ArchiveState): number => (lengths[at]?.in(state) ?? Number.NaN) + header;
+    return { kind: 'number', slot, score, meaning: "a folder's length", value };
   });
 }

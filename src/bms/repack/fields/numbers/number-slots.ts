@@ -15,6 +15,7 @@ import {
   type Strip,
   slotIn,
 } from '../survey/slots.js';
+import { loneStrip } from '../survey/strips.js';
 
 interface NumberFormat {
   decode(bytes: Uint8Array): number;
@@ -105,6 +106,11 @@ export function declared(trace: Trace, slot: Slot, example: Read): NumberSlot {
   };
 }
 
+/** The number that one read gave, as a field of its own. */
+export function readSlot(trace: Trace, read: Read): NumberSlot {
+  return declared(trace, slotIn(trace, loneStrip(read, [read], read.statement), 0, read.length), read);
+}
+
 const isInText = (row: Uint8Array, at: number, width: number): boolean =>
   /[ -~]{4}/.test(latin1Text(row.subarray(Math.max(at - 3, 0), at + width + 3))) && row[at] >= 0x20;
 
@@ -143,7 +149,7 @@ function textSlots(trace: Trace, strip: Strip, rows: Uint8Array[], first: number
     const read = strip.reads.find(({ start }) => start === first + index);
     const example = text.slice(0, read?.length);
     if (example.length < 4 || read?.field) return [];
-    const slot = slotIn(trace, strip, index, example.length);
+    const slot = { ...slotIn(trace, strip, index, example.length), isText: true };
     return [10, 8, 16].map((radix) => formatted(slot, rows, digits(example, radix), radix === 10 ? 1 : 2));
   });
 }
@@ -176,7 +182,10 @@ function binarySlots(
   const otherOrderCost = field && Math.abs(Number(field.int)) >= 2 ** 24 ? 0.3 : 1.5;
   const integers = [true, false]
     .filter((order) => order !== field?.little)
-    .map((order) => formatted(slot, rows, binary(width, order), cost + (order === little ? 0 : otherOrderCost)));
+    .map((order) => ({
+      ...formatted(slot, rows, binary(width, order), cost + (order === little ? 0 : otherOrderCost)),
+      isSwapped: order !== little,
+    }));
   return width === 4 && isAligned ? [...integers, formatted(slot, rows, float(little), cost + 3)] : integers;
 }
 

@@ -2,10 +2,8 @@ import { endOf, type Read } from '../../trace/trace.js';
 import { CERTAIN, sumOf, surprise } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState } from '../state.js';
-import { slotIn } from '../survey/slots.js';
-import { loneStrip } from '../survey/strips.js';
 import type { SpaceUsage, Usage } from '../survey/usage.js';
-import { declared } from './number-slots.js';
+import { readSlot } from './number-slots.js';
 
 /** What one match with any boundary in the file costs, in bits. */
 const BOUNDARY_COST = 3;
@@ -37,10 +35,9 @@ export function pointerColumns(usage: Usage, isOpen: (read: Read) => boolean): N
     if (evidence < CERTAIN) return [];
     const rulesBy = (meaning: string, value: (read: Read, archive: ArchiveState) => number): NumberRule[] =>
       open.map((read) => {
-        const slot = declared(trace, slotIn(trace, loneStrip(read, [read], read.statement), 0, read.length), read);
         return {
           kind: 'number',
-          slot,
+          slot: readSlot(trace, read),
           score: evidence,
           meaning,
           value: (archive) => (numberIn(read) ? value(read, archive) : 0),

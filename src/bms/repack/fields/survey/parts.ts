@@ -4,7 +4,7 @@ import type { EntryRecord } from '../../trace/records.js';
 import { byStart, type Event, endOf, type Range, type Read, type Segment, type Turn } from '../../trace/trace.js';
 import type { Rule } from '../rules.js';
 import { bytesAt } from './slots.js';
-import type { SpaceUsage, Usage } from './usage.js';
+import { paddedEnd, type SpaceUsage, type Usage } from './usage.js';
 
 /** What the parts of one kind, such as all rows or all entries' data, have in common. */
 export interface PartKind {
@@ -173,10 +173,11 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit,
     (part) => bytesAt({ ...part, start: endOf(part), length: roomAfter }) ?? new Uint8Array(roomAfter),
   );
   const isAligned = unit > 1 && parts[0].hasData;
-  /** How far the rows are other than filler in every sample, and the same in all if `mustAgree`. */
+  /** How far the rows are other than filler: the same in all samples if `mustAgree`, and otherwise in any. */
   const reach = (rows: Uint8Array[], mustAgree: boolean): number => {
     const isOwn = (byte: number, at: number): boolean =>
-      rows.every((row) => row[at] !== 0 && (!mustAgree || row[at] === byte));
+      mustAgree ? byte !== 0 && rows.every((row) => row[at] === byte) : rows.some((row) => row[at] !== 0);
+    if (!mustAgree && rows.filter((row) => row.subarray(0, 16).some(Boolean)).length * 2 <= rows.length) return 0;
     const length = rows.every((row) => isFiller(row.subarray(0, 4))) ? 0 : rows[0].findLastIndex(isOwn) + 1;
     return isAligned && length > 0 && !rows[0].subarray(0, 16).some(isOwn) ? 0 : length;
   };
@@ -207,6 +208,10 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit,
       )
         kind[side] = longer[side];
     }
+    // A small number's zero bytes look like padding too.
+    if (kind.trail > 0)
+      kind.trail = Math.max(Math.min(alignUp(kind.trail, 4), between - kind.lead, roomAfter), kind.trail);
+    if (kind.lead > 0) kind.lead = Math.max(Math.min(alignUp(kind.lead, 4), between - kind.trail, room), kind.lead);
   } else {
     kind.trail = Math.min(between - kind.lead, roomAfter);
     kind.lead = Math.min(between - kind.trail, room);
@@ -225,15 +230,9 @@ function skippedByScript(usage: Usage, part: Part, room: number): number {
 }
 
 /** Whether the gaps between entries are other entries, as rows that the script skips or passes over say. */
-function areGapsPointedAt(
-  usage: Usage,
-  { unit, base }: SpaceUsage,
-  parts: Part[],
-  after: number[],
-  unread: Range[],
-): boolean {
+function areGapsPointedAt(usage: Usage, own: SpaceUsage, parts: Part[], after: number[], unread: Range[]): boolean {
   const starts = parts.flatMap((part, at) => {
-    const start = alignUp(endOf(part) - base, unit) + base;
+    const start = paddedEnd(own, endOf(part));
     return start < endOf(part) + after[at] ? start : [];
   });
   if (starts.length < 2) return false;

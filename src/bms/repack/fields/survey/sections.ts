@@ -1,9 +1,9 @@
-import { alignUp, lastAtOrBelow } from '../../../../io/index.js';
+import { lastAtOrBelow } from '../../../../io/index.js';
 import { isEntry } from '../../layout/file-map.js';
 import { byStart, endOf, type Range } from '../../trace/trace.js';
 import { extentOf, isFiller, type PartKind } from './parts.js';
 import { bytesAt } from './slots.js';
-import type { SpaceUsage } from './usage.js';
+import { paddedEnd, type SpaceUsage } from './usage.js';
 
 /** A part of a file that the script never touches, and that is neither padding nor a part of each record. */
 export interface Section extends Range {
@@ -36,11 +36,8 @@ function holdsOnlyFiller(range: Range): boolean {
 }
 
 /** The sections of a file: what lies outside all that the script reads and all that belongs to a record. */
-export function sectionsOf(
-  { space, map, reads, unit, base }: SpaceUsage,
-  kinds: PartKind[],
-  unlisted: Range[],
-): Section[] {
+export function sectionsOf(own: SpaceUsage, kinds: PartKind[], unlisted: Range[]): Section[] {
+  const { space, map, reads, unit } = own;
   const taken = unlisted.filter((range) => range.space === space && range.length > 0);
   const data = [...map.blocks.filter((block) => isEntry(block) && block.length > 0), ...taken].sort(byStart);
   const [dataStart, dataEnd] = [
@@ -74,17 +71,14 @@ export function sectionsOf(
     const isUsual = after.get(start)?.hasMore && before.has(end) && end - start < LONGEST_ENTRY_HEADER + unit;
     if (end > start && !isUsual) {
       const gap = { space, keys: (previous ?? next)?.keys, start, length: end - start };
-      const padded = alignUp(start - base, unit) + base;
+      const padded = paddedEnd(own, start);
       const isPadded = padded < end && holdsOnlyFiller({ ...gap, length: padded - start });
       const rest = isPadded ? { ...gap, start: padded, length: end - padded } : gap;
       const area = rest.start < dataStart ? 'front' : rest.start >= dataEnd ? 'back' : 'data';
-      // One byte that is skipped between two fields of a header is a field too, whatever its value.
-      const isHeaderByte =
-        area === 'front' &&
-        rest.length === 1 &&
-        end < LONGEST_SHORT_HEADER &&
-        bytesAt(rest)?.some((byte) => byte !== 0 && byte !== 0xff);
-      if (isHeaderByte || !holdsOnlyFiller(rest))
+      // One byte that is skipped in a header, or that ends the file and pads nothing, is a field whatever its value.
+      const isAlone = area === 'front' ? end < LONGEST_SHORT_HEADER : end === space.size && rest.start >= padded;
+      const isField = rest.length === 1 && isAlone && bytesAt(rest)?.some((byte) => byte !== 0 && byte !== 0xff);
+      if (isField || !holdsOnlyFiller(rest))
         sections.push({ ...rest, area, statement: (previous ?? next)?.statement ?? 0 });
     }
     if (next && endOf(next) >= start) [start, previous] = [endOf(next), next];

@@ -42,6 +42,10 @@ export interface NumberSlot extends Slot {
   values: number[];
   /** The script reads these bytes as a part of a wider number, or of two. */
   isPartOfField?: boolean;
+  /** It is written in digits. */
+  isText?: boolean;
+  /** It is taken in another byte order than the script's usual one. */
+  isSwapped?: boolean;
   /** It shares its word with bits that are taken for flags. */
   hasFlags?: boolean;
   /** One more than the largest value that it holds. */
@@ -85,6 +89,12 @@ export function slotIn(trace: Trace, strip: Strip, at: number, length: number): 
       return range && { space: range.space, keys: range.keys, start: range.start + at, length };
     },
   };
+}
+
+/** Whether a slot is all of a strip that ends the file. */
+export function isWholeFooter({ strip, length }: Slot): boolean {
+  const place = strip.samples.length === 0 && strip.length === length ? strip.place() : undefined;
+  return place !== undefined && endOf(place) === place.space.size;
 }
 
 /** The line to name for a slot: the one that reads it, or else the nearest. */

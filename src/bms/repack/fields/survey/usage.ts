@@ -1,4 +1,4 @@
-import { lastAtOrBelow } from '../../../../io/index.js';
+import { alignUp, lastAtOrBelow } from '../../../../io/index.js';
 import { alignmentsOf } from '../../layout/arrangement.js';
 import { FileMap } from '../../layout/file-map.js';
 import { Derived, Field, type Operand, Traced } from '../../trace/numbers.js';
@@ -43,6 +43,9 @@ export interface SpaceUsage {
   /** The offset that the alignment counts from. */
   base: number;
 }
+
+/** Where the padding ends that follows data which ends at `end`. */
+export const paddedEnd = ({ unit, base }: SpaceUsage, end: number): number => alignUp(end - base, unit) + base;
 
 /** A trace, sorted into what the script relies on and what it reads in vain or skips. */
 export class Usage {
