@@ -1,11 +1,10 @@
 import type { JobOptions } from '../archive/index.js';
-import { formats } from '../catalogue/index.js';
+import { formatById, formats } from '../catalogue/index.js';
 import { GrafsError } from '../io/index.js';
 import { BLOB_SCRATCH } from '../library/blobs.js';
 import { createArchive } from '../library/edit.js';
-import { filesToPack } from '../road/create.js';
+import { filesToPack, originOf, wantedVariant } from '../road/create.js';
 import { folderOfFiles } from '../road/edits/folder.js';
-import { FolderRecord } from '../road/record/folder-record.js';
 import { type Project, sourcesOf } from './project.js';
 import { bundle, type Saved } from './saving.js';
 import type { DroppedFile } from './state.js';
@@ -37,20 +36,17 @@ export interface Creation {
 /** A new, verified archive, as `grafs create` makes it. */
 export async function create(_: Project, { files, name, format, variant }: Creation, job: JobOptions): Promise<Saved> {
   const folder = folderOfFiles('', sourcesOf(files));
-  const record = new FolderRecord(folder);
-  const extraction = record.extractions.find((each) => each.options.format === format) ?? record.extractions[0];
-  const recorded = extraction?.options.format === format ? extraction.options : undefined;
-  const history = extraction && record.historyOf(extraction);
-  const { additions, notes } = await filesToPack(folder, history, { keepsNames: recorded !== undefined });
+  const definition = await formatById(format);
+  const origin = originOf(folder, definition);
+  const { additions, notes } = await filesToPack(folder, origin);
   if (additions.length === 0) throw new GrafsError('refused', 'there are no files to pack');
-  const variants = (await knownFormats()).find(({ id }) => id === format)?.variants ?? [];
   const made = await createArchive(additions, {
     ...job,
     name,
     format,
-    variant: variant ?? variants.find((each) => each === recorded?.variant),
-    mountPoint: recorded?.mountPoint,
-    encoding: extraction?.options.encoding,
+    variant: wantedVariant(definition, variant, origin)?.name,
+    mountPoint: origin.recorded?.mountPoint,
+    encoding: origin.extraction?.options.encoding,
     scratch: BLOB_SCRATCH,
   });
   const written = new Map([[made.archive.name || name, made.archive], ...made.siblings]);

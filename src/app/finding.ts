@@ -3,7 +3,7 @@ import { baseName } from '../io/index.js';
 import { diffTrees, type TreeDifference } from '../road/diff.js';
 import { grepArchive } from '../road/inspect.js';
 import type { Line, Query } from '../road/search/query.js';
-import { NESTED_SUFFIX, type NestedPath, type Tree } from '../road/tree.js';
+import type { NestedPath } from '../road/tree.js';
 import { survey } from './listing.js';
 import { Project } from './project.js';
 import { type ProjectFiles, placeKey } from './state.js';
@@ -33,21 +33,11 @@ export async function search(
   const matches: Match[] = [];
   for (const hit of hits) {
     if (matches.length >= MOST_LINES) break;
-    const path = await nestedPathOf(game, hit.path);
+    const path = hit.nestedPath;
     for (const line of hit.lines.length > 0 ? hit.lines.slice(0, MOST_LINES) : [{}]) matches.push({ ...line, path });
   }
   const total = hits.reduce((sum, { lines }) => sum + Math.max(lines.length, 1), 0);
   return { matches, total, files: hits.length, failures };
-}
-
-/** The opposite of `displayPath`. A real folder's name may end in the suffix too. */
-async function nestedPathOf(tree: Tree, shown: string): Promise<NestedPath> {
-  const separator = `${NESTED_SUFFIX}/`;
-  for (let at = shown.indexOf(separator); at >= 0 && !tree.archive.find(shown); at = shown.indexOf(separator, at + 1)) {
-    const entry = tree.archive.find(shown.slice(0, at));
-    if (entry) return nestedPathOf(await tree.child(entry.path), shown.slice(at + separator.length));
-  }
-  return [...tree.path, shown];
 }
 
 export interface Compared {

@@ -72,17 +72,15 @@ function touchedBy({ archives, writes, deletions }: StagedGame): Set<string> {
 
 /** Unity's catalogues of checksums at and above `root`, which must change with a bundle that was opened without them. */
 async function unopenedCatalogs(access: FolderAccess, root: string, own: DroppedFile[]): Promise<DroppedFile[]> {
-  const { CATALOG_NAME } = await import('../road/addressables/index.js');
+  const { catalogsAbove } = await import('../road/addressables/index.js');
   const opened = new Set(own.map(({ path }) => joinPath(root, path)));
+  const fileNames = async (folder: string): Promise<string[]> => (await access.list(folder)).map(({ name }) => name);
   const found: DroppedFile[] = [];
-  for (let above = root; ; above = folderOfPath(above)) {
-    for (const { name } of await access.list(above)) {
-      const path = joinPath(above, name);
-      const file = CATALOG_NAME.test(name) && !opened.has(path) && (await access.get(path));
-      if (file instanceof Blob) found.push({ path, file });
-    }
-    if (above === '') return found;
+  for (const path of await catalogsAbove(root, { parentOf: folderOfPath, join: joinPath, fileNames })) {
+    const file = !opened.has(path) && (await access.get(path));
+    if (file instanceof Blob) found.push({ path, file });
   }
+  return found;
 }
 
 /** The same work as seen from a folder further up, which holds `others` too. */

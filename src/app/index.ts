@@ -1,4 +1,4 @@
-import { list, missingParts, sort, survey } from './listing.js';
+import { list, sort, survey } from './listing.js';
 import { bytes, preview } from './preview.js';
 
 export type { Creation, KnownFormat } from './creating.js';
@@ -28,7 +28,7 @@ function lazily<Name extends string, Module extends Record<Name, Job>>(
 /** All that the browser app does with a Project. Each takes it, one input and JobOptions, and can answer a page. */
 export function projectJobs() {
   return {
-    ...{ bytes, list, missingParts, preview, sort, survey },
+    ...{ bytes, list, preview, sort, survey },
     ...lazily(() => import('./creating.js'), 'create', 'knownFormats'),
     ...lazily(() => import('./extracting.js'), 'extract'),
     ...lazily(() => import('./finding.js'), 'compare', 'search'),

@@ -1,18 +1,17 @@
 import { type Archive, type Entry, type JobOptions, Meter, type Operation, type Problem } from '../archive/index.js';
 import { type AssetKind, HEAD_BYTES } from '../assets/index.js';
-import { type Folder, GrafsError, splitExtension } from '../io/index.js';
+import { hasPlainName } from '../identify/plain.js';
+import { GrafsError, splitExtension } from '../io/index.js';
 import { assetKindOf } from '../library/capabilities.js';
 import { recognise } from '../library/open.js';
 import { converterOf } from '../road/entry-assets.js';
 import type { NestedPath, Tree } from '../road/tree.js';
 import type { Project } from './project.js';
-import { type EntryTarget, placeKey, type Reader } from './state.js';
+import { placeKey, type Reader } from './state.js';
 
 const KEY_TRIAL_BYTES = 2 ** 20;
-/** Among more files, those with these names are not opened to see whether they are archives in disguise. */
+/** Among more files, those with plain names are not opened to see whether they are archives in disguise. */
 const THOROUGH_FILES = 200;
-const PLAIN_FILE =
-  /\.(png|jpe?g|webp|bmp|tga|dds|ogg|mp3|wav|wem|txt|xml|json|ini|cfg|lua|js|py|pyc|rpyc?|png_|ogg_|rpgmv[po])$/i;
 
 export interface Listing {
   /** Another than was asked for, where that is only the index of an archive. */
@@ -62,10 +61,7 @@ export async function list(
     if (problem) problems.set(index, problem);
     if (problem && !entry.damage && archive.isCutOff(entry)) cutOff++;
   });
-  const missing = Array.from(
-    problems.values(),
-    ({ reason }) => /is in (.+), which is missing$/.exec(reason)?.[1] ?? [],
-  );
+  const missing = Array.from(problems.values(), ({ missingFile }) => missingFile ?? []);
   return {
     place: tree.path,
     format: archive.format.title,
@@ -128,7 +124,7 @@ export async function survey(project: Project, _: undefined, job: JobOptions): P
   const found: Recognised[] = [];
   const isCrowded = game.archive.entries.length > THOROUGH_FILES;
   for (const entry of game.archive.entries) {
-    if (isCrowded && PLAIN_FILE.test(entry.path)) continue;
+    if (isCrowded && hasPlainName(entry.path)) continue;
     try {
       const { content, context } = await game.input(entry.path);
       const { format, archive } = await recognise(content, context, { isThorough: true });
@@ -144,19 +140,6 @@ export async function survey(project: Project, _: undefined, job: JobOptions): P
     await meter.add(1);
   }
   return found;
-}
-
-/** For a file that does not open: those that the formats looked for beside it in vain, and that `complaint` names. */
-export async function missingParts(project: Project, target: EntryTarget & { complaint: string }): Promise<string[]> {
-  const { content, context } = await (await project.open(target.place)).input(target.path, project.unsaved(target));
-  const missed = new Set<string>();
-  const folder: Folder = {
-    list: () => context.folder.list(),
-    open: (path) => context.folder.open(path) ?? void missed.add(path),
-  };
-  await recognise(content, { ...context, folder });
-  await (await import('../library/explain.js')).explainUnknown(content, { ...context, folder });
-  return [...missed].filter((name) => target.complaint.toLowerCase().includes(name.toLowerCase()));
 }
 
 /** The indices of numbers, or of the lines of a text, in ascending order. Digits in text count as numbers. */

@@ -31,11 +31,15 @@ export function damageOf(entry: RawEntry): string | undefined {
 export interface Problem {
   kind: 'damaged' | 'locked' | 'unsupported';
   reason: string;
+  /** The file that its data is in, where that is not beside the archive. */
+  missingFile?: string;
 }
 
 export function problemOf(entry: RawEntry): Problem | undefined {
   const reason = damageOf(entry);
-  return reason === undefined ? undefined : { kind: entry.obstacle ?? 'damaged', reason };
+  if (reason === undefined) return undefined;
+  const { obstacle: kind = 'damaged', missingFile } = entry;
+  return missingFile === undefined ? { kind, reason } : { kind, reason, missingFile };
 }
 
 const CODES = { damaged: 'damaged', locked: 'refused', unsupported: 'unsupported' } as const;
@@ -73,7 +77,7 @@ export class ContentReader {
   async *chunks(entry: RawEntry, onWrongChecksum?: OnWrongChecksum): AsyncGenerator<Uint8Array> {
     entry.locate?.();
     const problem = problemOf(entry);
-    if (problem) throw new GrafsError(CODES[problem.kind], problem.reason);
+    if (problem) throw new GrafsError(CODES[problem.kind], problem.reason, { missingFile: problem.missingFile });
     if (!hasAlgorithms(entry)) await loadAlgorithms(entry);
     const { checksum } = entry;
     const hasher = checksum && !checksum.ofStored ? startHasher(checksum.algorithm) : undefined;

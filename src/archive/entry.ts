@@ -48,6 +48,8 @@ export interface RawEntry extends Extent {
   damage?: string;
   /** With `damage`, for an entry that is sound: a key would open it, or it is stored in a way that grafs cannot read. */
   obstacle?: 'locked' | 'unsupported';
+  /** With `damage`, where its data is in a file that should be beside the archive, and is not. */
+  missingFile?: string;
   /** Finishes a recipe that needs a read next to the data, which listing avoids. Called before each use. */
   locate?(): void;
 }

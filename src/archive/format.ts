@@ -97,7 +97,7 @@ export interface Format<E extends RawEntry = RawEntry> {
   /** Games often put junk before its header, so it is looked for there whatever the file is called. */
   isOftenBehindJunk?: true;
   /** For a file that nothing reads: what it is to this format, such as one part of an archive, and what to do. */
-  explain?(source: Source, context: ReadContext): Objection | undefined;
+  explain?(source: Source, context: ReadContext): (Objection & { missingFile?: string }) | undefined;
   read(source: Source, context: ReadContext): Directory<E> | Promise<Directory<E>>;
   /** Creating is adding to an empty archive. `variants` names the kinds on offer, the default first. */
   create?: {

@@ -75,7 +75,7 @@ export const gtaImg = defineFormat<TableEntry>({
     const isPart = isIndex || (/\.img$/i.test(fileName) && source.size % SECTOR === 0);
     if (!isPart || folder.open(partnerOf(fileName))) return undefined;
     const hint = `If it is half of a GTA IMG of version 1, it needs "${partnerOf(fileName)}" beside it.`;
-    return { reason: 'not an archive of any known format', hint };
+    return { reason: 'not an archive of any known format', hint, missingFile: partnerOf(fileName) };
   },
 
   read(source, context) {

@@ -1,7 +1,7 @@
 import { HEAD_BYTES } from '../assets/index.js';
-import { converters, findConverter } from '../catalogue/index.js';
-import { type FileKind, type FileType, looksLikeText, PLAIN_TEXT } from '../io/file-types.js';
-import { splitExtension } from '../io/index.js';
+import { converters, findConverter, formats } from '../catalogue/index.js';
+import { FILE_TYPES, type FileKind, type FileType, looksLikeText, PLAIN_TEXT } from '../io/file-types.js';
+import { NO_BYTES, splitExtension } from '../io/index.js';
 
 /** What a file is that no format reads as an archive. */
 export interface PlainFile {
@@ -29,6 +29,9 @@ const KINDS_BY_MIME: [RegExp, FileKind][] = [
 
 const TEXT_EXTENSIONS = /^\.(txt|json|xml|ini|cfg|csv|lua|js|html?|md|ya?ml|po|log|py|rpy|gd|glsl|hlsl|shader|h|c|cs)$/;
 
+/** Files of these kinds may be archives, or have one in them. */
+const CONTAINER_KINDS: readonly FileKind[] = ['archive', 'program', 'compressed'];
+
 /** An archive with no header starts as its first entry does. One that is also misnamed is not looked for below this size. */
 const SMALL_BYTES = 2 ** 16;
 
@@ -47,7 +50,21 @@ export function isPlainlyItself(
       (TEXT_EXTENSIONS.test(extension) || (isSmall && !head.includes(0))) && head.length > 0 && looksLikeText(head)
     );
   const isBelieved = `.${type.extension}` === extension || isSmall;
-  return isBelieved && !['archive', 'program', 'compressed'].includes(type.kind);
+  return isBelieved && !CONTAINER_KINDS.includes(type.kind);
+}
+
+/** The same by the name alone, for where even reading each file's start takes too long. */
+export function hasPlainName(path: string): boolean {
+  const extension = splitExtension(path)[1].toLowerCase();
+  const clues = { head: NO_BYTES, path };
+  if (formats.matching(clues).length > 0) return false;
+  const type = FILE_TYPES.find((known) => `.${known.extension}` === extension);
+  if (type) return !CONTAINER_KINDS.includes(type.kind);
+  // Tables of text have common extensions, such as .dat, and a model may be an archive of chunks.
+  return (
+    TEXT_EXTENSIONS.test(extension) ||
+    converters.matching(clues).some(({ kind }) => kind !== 'text' && kind !== 'model')
+  );
 }
 
 /** Names an asset or an ordinary file from its first IDENTIFIED_BYTES. */

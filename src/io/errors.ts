@@ -17,6 +17,8 @@ export interface ErrorContext {
   offset?: number;
   /** What the user can try next. */
   hint?: string;
+  /** The file that should be beside this one, and is not. */
+  missingFile?: string;
   cause?: unknown;
 }
 
@@ -29,8 +31,9 @@ export class GrafsError extends Error {
   readonly file?: string;
   readonly offset?: number;
   readonly hint?: string;
+  readonly missingFile?: string;
 
-  constructor(code: ErrorCode, reason: string, { file, offset, hint, cause }: ErrorContext = {}) {
+  constructor(code: ErrorCode, reason: string, { file, offset, hint, missingFile, cause }: ErrorContext = {}) {
     const place = offset === undefined ? '' : ` (at offset ${hex(offset)})`;
     super(`${file ? `${file}: ` : ''}${reason}${place}`, cause === undefined ? undefined : { cause });
     this.code = code;
@@ -38,13 +41,15 @@ export class GrafsError extends Error {
     this.file = file;
     this.offset = offset;
     this.hint = hint;
+    this.missingFile = missingFile;
   }
 }
 
 /** Names `file` in an error from code that did not know it. Other errors pass through. */
 export function inFile(error: unknown, file: string): unknown {
   if (!(error instanceof GrafsError) || error.file) return error;
-  return new GrafsError(error.code, error.reason, { file, offset: error.offset, hint: error.hint, cause: error.cause });
+  const { code, reason, offset, hint, missingFile, cause } = error;
+  return new GrafsError(code, reason, { file, offset, hint, missingFile, cause });
 }
 
 /** Whether the input is at fault, rather than the disk or a bug. A caller may then go on without that input. */

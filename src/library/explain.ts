@@ -1,4 +1,4 @@
-import type { Format, ReadContext } from '../archive/index.js';
+import type { Format, Objection, ReadContext } from '../archive/index.js';
 import { formats } from '../catalogue/index.js';
 import { FILE_TYPE_HEAD_BYTES, fileTypeOf } from '../io/file-types.js';
 import { GrafsError, type Source, splitExtension } from '../io/index.js';
@@ -14,7 +14,7 @@ export async function explainUnknown(source: Source, context: ReadContext): Prom
   const all = await formats.loadAll();
   for (const format of all) {
     const explanation = format.explain?.(source, context);
-    if (explanation) return refusal(explanation.reason, explanation.hint);
+    if (explanation) return explained(source, explanation);
   }
   const unknown = 'not an archive of any known format';
   const type = fileTypeOf(source.head(FILE_TYPE_HEAD_BYTES));
@@ -36,8 +36,12 @@ export async function explainUnknown(source: Source, context: ReadContext): Prom
 export function notOfFormat(source: Source, context: ReadContext, format: Format, actual?: Format): GrafsError {
   const explanation = actual ? undefined : format.explain?.(source, context);
   const file = source.name;
-  if (explanation) return new GrafsError('unknown-format', explanation.reason, { file, hint: explanation.hint });
+  if (explanation) return explained(source, explanation);
   const reason = source.size === 0 ? 'the file is empty' : `not a ${format.title} archive`;
   const hint = actual && `Its format is ${actual.title}: leave --format out, or give --format ${actual.id}.`;
   return new GrafsError('unknown-format', reason, { file, hint });
+}
+
+function explained(source: Source, { reason, hint, missingFile }: Objection & { missingFile?: string }): GrafsError {
+  return new GrafsError('unknown-format', reason, { file: source.name, hint, missingFile });
 }

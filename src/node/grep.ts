@@ -85,7 +85,7 @@ async function* grepLooseFiles(
   const { hits, failures } = await grepArchive(tree, text, { ...options, recursive: false });
   const inputOf = new Map(folder.entries.map((entry, index) => [entry.path, files[index].input]));
   for (const { path, lines } of hits)
-    yield { input: inputOf.get(path) ?? first, result: { hits: [{ path: '', lines }], failures: [] } };
+    yield { input: inputOf.get(path) ?? first, result: { hits: [{ path: '', nestedPath: [], lines }], failures: [] } };
   for (const { path, reason } of failures) {
     const input = inputOf.get(path) ?? first;
     yield { input, error: new GrafsError('system', reason, { file: input.path }) };

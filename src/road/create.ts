@@ -1,20 +1,51 @@
-import { type Change, globMatcher } from '../archive/index.js';
+import { type Change, type Format, globMatcher } from '../archive/index.js';
 import { GrafsError, type Source } from '../io/index.js';
 import { clutterNotes, type EditedFolder, isClutter, leftOutNote } from './edits/folder.js';
 import { Scan } from './edits/scan.js';
+import { FolderRecord } from './record/folder-record.js';
 import type { History } from './record/history.js';
-import { type RecordedFile, storedNameOf } from './record/record.js';
+import { type Extraction, type RecordedFile, type RecordedOptions, storedNameOf } from './record/record.js';
 
 export type Addition = Extract<Change, { content: unknown }> & { content: Source };
 
+/** What a folder's record says of the archive to make of it. */
+export interface Origin {
+  extraction?: Extraction;
+  history?: History;
+  /** The options of that extraction, if it was of the same format. Only then do stored names and variants carry over. */
+  recorded?: RecordedOptions;
+}
+
+export function originOf(folder: EditedFolder, format: Format): Origin {
+  const record = new FolderRecord(folder);
+  const same = record.extractions.find(({ options }) => options.format === format.id);
+  const extraction = same ?? record.extractions[0];
+  return { extraction, history: extraction && record.historyOf(extraction), recorded: same?.options };
+}
+
+/** The variant that was asked for, or else the record's. A game loads only its own, so no other may stand in for that. */
+export function wantedVariant(
+  format: Format,
+  given: string | undefined,
+  { extraction, recorded }: Origin,
+): { name: string; reason: string } | undefined {
+  if (given !== undefined) return { name: given, reason: 'as given' };
+  const [name, variants] = [recorded?.variant, format.create?.variants ?? []];
+  if (name === undefined || variants.length === 0) return undefined;
+  if (variants.includes(name)) return { name, reason: `like ${extraction?.archive}` };
+  const hint = `Update a copy of it instead, or choose another variant. For --variant there are ${variants.join(', ')}.`;
+  const reason = `${extraction?.archive} is of the variant "${name}", which cannot be created`;
+  throw new GrafsError('unsupported', reason, { hint });
+}
+
 /**
  * A folder's files as the entries of a new archive. An extracted folder keeps its archive's order, which some games
- * depend on, and with `keepsNames` the names as they were stored. Other files follow.
+ * depend on, and in the same format the names as they were stored. Other files follow.
  */
 export async function filesToPack(
   folder: EditedFolder,
-  history: History | undefined,
-  { only, keepsNames }: { only?: readonly string[]; keepsNames: boolean },
+  { history, recorded }: Origin,
+  only?: readonly string[],
 ): Promise<{ additions: Addition[]; notes: string[] }> {
   const files = new Scan(folder, '', () => false);
   const isWanted = only?.length ? await globMatcher(only) : undefined;
@@ -29,7 +60,7 @@ export async function filesToPack(
     if (!line && isClutter(path)) return void clutter.push(path);
     if (nestedFolders.some((above) => path.startsWith(above))) return void nested.push([line, content]);
     if (line?.asset) throw onlyForUpdate('it is a converted file', content);
-    const storedName = keepsNames && history ? storedNameOf(line ?? { path }, history.extraction) : undefined;
+    const storedName = recorded && history ? storedNameOf(line ?? { path }, history.extraction) : undefined;
     const isKnown = line !== undefined || history?.extraction.separator !== undefined;
     additions.push({
       operation: 'add',

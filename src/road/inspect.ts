@@ -7,7 +7,7 @@ import { containerId } from './game.js';
 import { runHere } from './jobs/run-here.js';
 import type { Remark, Runner, Task } from './jobs/task.js';
 import { type Line, patternOf, type Query } from './search/query.js';
-import { NESTED_SUFFIX, Tree } from './tree.js';
+import { NESTED_SUFFIX, type NestedPath, Tree } from './tree.js';
 
 export interface GrepOptions
   extends SelectOptions,
@@ -20,6 +20,8 @@ export interface GrepOptions
 export interface Hit {
   /** As it lies in an extracted folder. */
   path: string;
+  /** The entry, through each archive that it is inside. */
+  nestedPath: NestedPath;
   /** Only with `lines`. */
   lines: Line[];
 }
@@ -139,7 +141,7 @@ class Grep {
         const wanted = inner.archive.entries.filter((nested) => !isPartial || this.isWanted?.(folder + nested.path));
         await this.search(inner, wanted, folder, isPartial);
       }
-      if (lines && hits.length === before) hits.push({ path, lines });
+      if (lines && hits.length === before) hits.push({ path, nestedPath: [...tree.path, entry.path], lines });
       if (hits.length > before) matches.push(entry);
     }
     return matches;

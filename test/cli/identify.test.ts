@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { hasPlainName } from '../../src/identify/plain.js';
 import { describeFile, summariseIdentities } from '../../src/index.js';
 import { dice, png, wav } from '../guess/contents.js';
 import { buildArf, filesFrom } from '../support/builders.js';
@@ -70,4 +71,10 @@ test('noise is never named, whatever its extension', async () => {
     identities.push(await describeFile(noise(600, seed), { name: names[seed % names.length] }));
   expect(identities.filter(({ kind }) => kind)).toEqual([]);
   expect(summariseIdentities(identities).kinds).toEqual([{ kind: 'unknown', files: 3000, bytes: 1_800_000 }]);
+});
+
+test('a name is plain if a picture, a sound or a text has it and no archive does', () => {
+  const plain = ['a.PNG', 'a.ogg', 'b/a.lua', 'a.wem', 'a.rpgmvp', 'a.png_', 'a.tga'];
+  const others = ['a.pak', 'a.dat', 'a.res', 'a.exe', 'a.gz', 'a.cgf', 'a.unheard', 'data'];
+  expect([...plain, ...others].filter(hasPlainName)).toEqual(plain);
 });

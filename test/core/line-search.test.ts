@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { grepArchive, openArchive } from '../../src/index.js';
 import { UTF8 } from '../../src/io/index.js';
 import { LineSearch } from '../../src/road/search/line-search.js';
+import { NESTED_SUFFIX } from '../../src/road/tree.js';
+import { buildArf, filesFrom } from '../support/builders.js';
 
 function search(bytes, pattern, chunkBytes) {
   const lines = new LineSearch(pattern, UTF8, true);
@@ -34,4 +37,11 @@ test('gives the lines that splitting the text would, in either encoding and with
 test.each(['utf8', 'utf16le'])('counts lines across blocks in %s', (encoding) => {
   const bytes = Buffer.from(`${'a line of filler text\n'.repeat(500_000)}the needle\n`, encoding);
   expect(search(bytes, /needle/gm, 2 ** 20)).toEqual([{ number: 500_001, text: 'the needle' }]);
+});
+
+test('a hit has its nested path, which a folder named like a nested archive does not confuse', async () => {
+  const inner = { name: 'in.arf', content: buildArf(filesFrom({ 'a.txt': 'needle' })) };
+  const archive = await openArchive(buildArf([inner, ...filesFrom({ [`x${NESTED_SUFFIX}/b.txt`]: 'needle' })]));
+  const { hits } = await grepArchive(archive, 'needle', { recursive: true });
+  expect(hits.map(({ nestedPath }) => nestedPath)).toEqual([['in.arf', 'a.txt'], [`x${NESTED_SUFFIX}/b.txt`]]);
 });

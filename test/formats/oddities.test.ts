@@ -174,6 +174,18 @@ describe('a refusal points the right way', () => {
     expect([code, `${message} ${hint}`]).toEqual(['unknown-format', expect.stringContaining(words)]);
   });
 
+  test('a missing part is named in a field of its own', async () => {
+    const missedBy = (files) => open(files).catch(({ missingFile }) => missingFile);
+    expect(await missedBy({ 'game.ucas': ucas })).toBe('game.utoc');
+    expect(await missedBy({ 'game.ucas': ucas, 'game.utoc': utoc })).toBeUndefined();
+    expect(await missedBy({ 'pak01_003.vpk': noise(99) })).toBe('pak01_dir.vpk');
+    expect(await missedBy({ 'gta3.img': noise(4096) })).toBe('gta3.dir');
+    const table = await open({ 'game.utoc': utoc });
+    const [entry] = table.entries;
+    await expect(table.read(entry)).rejects.toMatchObject({ missingFile: 'game.ucas' });
+    expect(table.problem(entry)?.missingFile).toBe('game.ucas');
+  });
+
   test('names that are not UTF-8 point to --encoding', async () => {
     const bytes = buildBsa(filesOf({ 'a/90\xb0.nif': 'x' }));
     expect((await open(bytes)).notes).toEqual([expect.stringMatching(/90%B0.*--encoding/)]);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { RECORD_PATH } from '../../src/road/record/record.js';
 import { mo } from '../assets/text/fixtures.js';
 import { eventually, useApp } from './app.js';
 import { CHROMIUM } from './chromium.js';
@@ -104,5 +105,19 @@ describe.skipIf(!CHROMIUM)('searching, comparing, renaming and creating, in Chro
     expect([name, arfContents(bytes)]).toEqual(['mod.arf', { 'a.txt': 'alpha', 'deep/b.txt': 'beta' }]);
     box.grafs('create', 'cli.arf', 'mod', '--format', 'snowy-arf');
     expect(bytes).toEqual(box.read('cli.arf'));
+  });
+
+  it('creates no other variant than the files came from, unless it is asked to', async () => {
+    const { page, box, menu, choose, button } = await start({ 'in/a.txt': 'alpha' });
+    box.grafs('create', 'old.pak', 'in', '--format', 'quake-pak');
+    box.grafs('extract', 'old.pak', '-o', 'mod');
+    box.write({ [`mod/${RECORD_PATH}`]: box.text(`mod/${RECORD_PATH}`).replace('"quake"', '"rare"') });
+    const refusal = 'is of the variant "rare", which cannot be created';
+    expect(box.grafs('create', 'new.pak', 'mod', '--format', 'quake-pak').err).toContain(refusal);
+    await menu('Create an archive…');
+    await choose(['mod'], () => button('Choose a folder').click());
+    await page.getByLabel('Format').selectOption('quake-pak');
+    await button('Create').click();
+    await page.getByText(refusal).waitFor();
   });
 });

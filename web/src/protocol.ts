@@ -7,6 +7,7 @@ import type { ErrorCode, Progress, ProjectEdits, ProjectFiles } from 'grafs';
 export interface Problem {
   message: string;
   hint?: string;
+  missingFile?: string;
   code?: ErrorCode | 'cancelled';
 }
 

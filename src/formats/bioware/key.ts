@@ -22,6 +22,7 @@ import {
   untilNul,
   viewOf,
 } from '../../io/index.js';
+import { inMissingFile } from '../common/damaged-rows.js';
 import { grouped } from '../common/grouped.js';
 import { storedEntry } from '../common/stored-items.js';
 import { type BifEntry, readBif } from './bif.js';
@@ -44,7 +45,7 @@ interface Bif {
   rowOffset: number;
   directory?: Directory<BifEntry>;
   /** Why there is no directory. */
-  problem?: Pick<RawEntry, 'damage' | 'obstacle'>;
+  problem?: Pick<RawEntry, 'damage' | 'obstacle' | 'missingFile'>;
 }
 
 interface KeyEntry extends RawEntry {
@@ -110,7 +111,7 @@ export const biowareKey = defineFormat<KeyEntry>({
 
 function openBif(path: string, rowOffset: number, { folder }: ReadContext): Bif {
   const file = folder.open(path);
-  if (!file) return { path, rowOffset, problem: { damage: `its data is in ${path}, which is missing` } };
+  if (!file) return { path, rowOffset, problem: inMissingFile(path) };
   if (!file.startsWith('BIFF')) {
     return {
       path,

@@ -1,6 +1,11 @@
 import type { Edit, RawEntry } from '../../archive/index.js';
 import { GrafsError } from '../../io/index.js';
 
+/** The fields of an entry whose data is in a file that is not there. */
+export function inMissingFile(missingFile: string): Pick<RawEntry, 'damage' | 'missingFile'> {
+  return { damage: `its data is in ${missingFile}, which is missing`, missingFile };
+}
+
 /** For writers that make their rows anew, and so cannot carry over one that they could not read. */
 export function refuseKeepingDamaged<E extends RawEntry>(
   { items }: Pick<Edit<E>, 'items'>,

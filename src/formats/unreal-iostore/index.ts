@@ -13,11 +13,11 @@ export const unrealIoStore = defineFormat<ChunkEntry>({
     const stem = /^(.*?)(_s\d+)?\.ucas$/i.exec(fileName)?.[1];
     if (stem === undefined) return undefined;
     const table = `${stem}.utoc`;
+    const missingFile = folder.open(table) ? undefined : table;
     return {
+      missingFile,
       reason: `it is the data of an Unreal IoStore container, whose files are listed in ${table}`,
-      hint: folder.open(table)
-        ? `Open ${table} instead.`
-        : 'That file is missing. Put it beside this one, and open it.',
+      hint: missingFile ? 'That file is missing. Put it beside this one, and open it.' : `Open ${table} instead.`,
     };
   },
   read: async (source, context) => (await import('./read.js')).readIoStore(source, context),

@@ -2,6 +2,7 @@ import { ContentReader, type Directory, type Extent, type RawEntry, type ReadCon
 import { loadChecksum } from '../../codecs/index.js';
 import { alignUp, Cursor, equalBytes, GrafsError, type Source, splitExtension } from '../../io/index.js';
 import { AES_BLOCK, decrypted, LOCKED, missingKey, parseAesKey, wrongKey } from '../common/aes-key.js';
+import { inMissingFile } from '../common/damaged-rows.js';
 import { aesCipher, beforePadding, loadMethod, type Method, unknownMethod } from '../common/unreal-methods.js';
 import { LONGEST_PATH, readDirectory } from './directory.js';
 import { Flag, Toc } from './toc.js';
@@ -107,7 +108,7 @@ function blockExtent({ context, toc, methods, key }: Container, entry: ChunkEntr
   const fileName = `${splitExtension(context.fileName)[0]}${partition > 0 ? `_s${partition}` : ''}.ucas`;
   const source = context.folder.open(fileName);
   const { codec, lack } = method === 0 ? ({} as Method) : (methods[method - 1] ?? unknownMethod(`method ${method}`));
-  if (!source) entry.damage = `its data is in ${fileName}, which is missing`;
+  if (!source) Object.assign(entry, inMissingFile(fileName));
   else if (lack) Object.assign(entry, { damage: lack, obstacle: 'unsupported' });
   if (!source || lack) return undefined;
   const cipher = key && aesCipher(key, toc.iv(index));

@@ -20,6 +20,7 @@ export const valveVpk = defineFormat<VpkEntry>({
     return {
       reason: `it is a numbered part of a VPK, whose files are listed in ${present ?? names[0]}`,
       hint: present ? `Open ${present} instead.` : `That file is missing. Put it beside the parts, and open it.`,
+      missingFile: present ? undefined : names[0],
     };
   },
   read: async (source, context) => (await import('./read.js')).readVpk(source, context),

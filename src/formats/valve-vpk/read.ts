@@ -1,6 +1,7 @@
 import type { Directory, RawEntry, ReadContext } from '../../archive/index.js';
 import { Cursor, GrafsError, type RowOf, type Source } from '../../io/index.js';
 import { dropBlankChecksums } from '../common/blank-checksums.js';
+import { inMissingFile } from '../common/damaged-rows.js';
 import { VpkFile } from './file.js';
 import { EMBEDDED, NOTHING, Row, TERMINATOR } from './structures.js';
 import { checkSums } from './sums.js';
@@ -76,7 +77,7 @@ function pointAtData(entry: VpkEntry, file: VpkFile, row: RowOf<typeof Row>, pre
     if (preload > 0) entry.parts = [head, { source, offset, storedSize: length, size: length }];
   } else {
     entry.storedSize = 0;
-    entry.damage = `its data is in ${file.partName(part)}, which is missing`;
+    Object.assign(entry, inMissingFile(file.partName(part)));
   }
   entry.size = preload + length;
 }

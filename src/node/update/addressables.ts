@@ -4,24 +4,19 @@ import { commit, listBackups, type Workspace, withWorkspace } from '../../commit
 import { withFile } from '../../files/helpers.js';
 import { type Source, toSource } from '../../io/index.js';
 import type { BundleSums } from '../../road/addressables/catalog.js';
-import { CATALOG_NAME, sumsIfSound, updatedCatalog } from '../../road/addressables/index.js';
+import { catalogsAbove, sumsIfSound, updatedCatalog } from '../../road/addressables/index.js';
 import { NodeFileSystem } from '../file-system.js';
 import { ifPossible } from '../system-errors.js';
 
-/** A bundle lies in `aa/PLATFORM`, or a few folders below that. */
-const FOLDERS_SEARCHED = 6;
-
 const isFile = (path: string): boolean => ifPossible(() => statSync(path).isFile()) === true;
 
-function catalogsAbove(bundle: string): string[] {
-  const found = new Set<string>();
-  for (let folder = dirname(bundle), depth = 0; depth < FOLDERS_SEARCHED; folder = dirname(folder), depth++) {
-    const children = ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? [];
-    for (const child of children)
-      if (child.isFile() && CATALOG_NAME.test(child.name)) found.add(join(folder, child.name));
-  }
-  found.delete(bundle);
-  return [...found];
+async function catalogsOf(bundle: string): Promise<string[]> {
+  const fileNames = (folder: string): string[] =>
+    (ifPossible(() => readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((child) =>
+      child.isFile() ? child.name : [],
+    );
+  const paths = await catalogsAbove(dirname(bundle), { parentOf: dirname, join, fileNames });
+  return paths.filter((path) => path !== bundle);
 }
 
 /**
@@ -35,7 +30,7 @@ export async function keepingCatalogs<Result>(
   note: (message: string) => void,
   held?: Workspace,
 ): Promise<Result> {
-  const paths = catalogsAbove(bundle);
+  const paths = await catalogsOf(bundle);
   if (paths.length === 0 || !isFile(bundle)) return change();
   const sums = (): Promise<BundleSums[]> =>
     withFile(new NodeFileSystem(dirname(bundle)), basename(bundle), sumsIfSound);
@@ -75,7 +70,7 @@ export async function keepingCatalogs<Result>(
 export async function restoringWithCatalogs<Result>(file: string, restore: () => Promise<Result>): Promise<Result> {
   const mayChange =
     isFile(file) &&
-    catalogsAbove(file).length > 0 &&
+    (await catalogsOf(file)).length > 0 &&
     (await listBackups(new NodeFileSystem(dirname(file)), basename(file))).length > 0;
   return mayChange ? keepingCatalogs(file, restore, () => {}) : restore();
 }

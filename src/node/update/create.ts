@@ -6,9 +6,7 @@ import { withWorkspace } from '../../commit/index.js';
 import { GrafsError } from '../../io/index.js';
 import { planCreation } from '../../library/edit.js';
 import { type OpenOptions, readContext } from '../../library/open.js';
-import { type Addition, filesToPack } from '../../road/create.js';
-import { FolderRecord } from '../../road/record/folder-record.js';
-import type { Extraction } from '../../road/record/record.js';
+import { type Addition, filesToPack, originOf, wantedVariant } from '../../road/create.js';
 import { DiskEditedFolder } from '../edited-folder.js';
 import { NodeFileSystem, outputLocation } from '../file-system.js';
 import { type FileOptions, loadOptions, recogniseFile, requirePath } from '../open.js';
@@ -90,39 +88,28 @@ async function gather(
   scratch: DiskScratch,
   options: CreateFileOptions,
 ): Promise<Gathered> {
-  const record = new FolderRecord(folder);
-  const extraction = record.extractions.find((each) => each.options.format === format.id) ?? record.extractions[0];
+  const origin = originOf(folder, format);
+  const { extraction, recorded } = origin;
   const { names, encoding } = extraction?.options ?? {};
   const loaded = await loadOptions({ ...withRecorded({ ...options, format: undefined }, { names, encoding }) });
-  const chosen = await chooseVariant(format, options.variant, extraction, output, loaded);
+  const chosen: Gathered['chosen'] =
+    wantedVariant(format, options.variant, origin) ?? (await neighboursVariant(format, output, loaded));
   const context = await readContext(output, { ...loaded, scratch });
   const ownFiles = Object.keys(format.create?.blank(context.fileName, undefined, options) ?? {});
   for (const name of [basename(output), ...ownFiles]) folder.excluded.add(join(dirname(output), name));
-  const keepsNames = extraction?.options.format === format.id;
-  const mountPoint = options.mountPoint ?? (keepsNames ? extraction.options.mountPoint : chosen?.mountPoint);
-  const files = await filesToPack(folder, extraction && record.historyOf(extraction), { ...options, keepsNames });
+  const mountPoint = options.mountPoint ?? (recorded ? recorded.mountPoint : chosen?.mountPoint);
+  const files = await filesToPack(folder, origin, options.only);
   return { ...files, context, chosen, mountPoint };
 }
 
 /** A game loads only its own variant, so the default is the last resort. */
-async function chooseVariant(
+async function neighboursVariant(
   format: Format,
-  given: string | undefined,
-  extraction: Extraction | undefined,
   output: string,
   options: OpenOptions,
 ): Promise<CreateResult['variant']> {
-  if (given !== undefined) return { name: given, reason: 'as given' };
   const variants = format.create?.variants ?? [];
-  const usable = (name: string | undefined, source: string): CreateResult['variant'] => {
-    if (name === undefined || variants.includes(name))
-      return name === undefined ? undefined : { name, reason: `like ${source}` };
-    const hint = `Update a copy of it instead, or choose one with --variant: ${variants.join(', ')}.`;
-    throw new GrafsError('unsupported', `${source} is of the variant "${name}", which cannot be created`, { hint });
-  };
   if (variants.length === 0) return undefined;
-  const recorded = extraction?.options.format === format.id && usable(extraction.options.variant, extraction.archive);
-  if (recorded) return recorded;
   const extensions = [extname(output).toLowerCase(), ...format.extensions];
   const neighbours = readdirSync(dirname(output)).filter((name) => extensions.includes(extname(name).toLowerCase()));
   // The game's own archives are larger than any mod, and more likely right.

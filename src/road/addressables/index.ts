@@ -15,6 +15,28 @@ const BUNDLE_SIGNATURE = 'UnityFS\0';
 
 const isBundle = (source: Source): boolean => source.startsWith(BUNDLE_SIGNATURE);
 
+/** A bundle lies in `aa/PLATFORM`, or a few folders below that. */
+const FOLDERS_SEARCHED = 6;
+
+/** The folders around a lone bundle, in the platform's own kind of path. */
+export interface Folders {
+  /** The topmost folder is its own parent. */
+  parentOf(folder: string): string;
+  join(folder: string, name: string): string;
+  fileNames(folder: string): string[] | Promise<string[]>;
+}
+
+/** The paths of the catalogues that may check a bundle in `start`. */
+export async function catalogsAbove(start: string, { parentOf, join, fileNames }: Folders): Promise<string[]> {
+  const folders = new Set([start]);
+  for (const folder of folders) if (folders.size < FOLDERS_SEARCHED) folders.add(parentOf(folder));
+  const found: string[] = [];
+  for (const folder of folders) {
+    for (const name of await fileNames(folder)) if (CATALOG_NAME.test(name)) found.push(join(folder, name));
+  }
+  return found;
+}
+
 /** The CRC covers the unpacked files. Some bundles have padding between those, so it is given without and with that. */
 async function sumsOf(bundle: Source): Promise<BundleSums[]> {
   const archive = await openArchive(bundle, { format: 'unityfs' });

@@ -167,12 +167,11 @@ export function waysIn(place: NestedPath): Offer[] {
 }
 
 /** The cause, and the next thing to try. */
-export async function whyNotOpen(problem: Problem, place: NestedPath, reader?: Reader): Promise<Omit<Notice, 'tone'>> {
+export function whyNotOpen(problem: Problem, place: NestedPath, reader?: Reader): Omit<Notice, 'tone'> {
   const target = targetOf(place);
-  const { message, hint = '', code } = problem;
-  const complaint = `${message} ${hint}`;
+  const { message, hint = '', code, missingFile } = problem;
   const isUnknown = code === 'unknown-format';
-  const missingParts = isUnknown ? await client.call('missingParts', { ...target, complaint }).catch(() => []) : [];
+  const missingParts = missingFile ? [missingFile] : [];
   unopened.value = { place, reader, missingParts };
   const title = `Could not open ${baseName(target.path)}`;
   const text = inWords(problem, target.path);
@@ -181,8 +180,9 @@ export async function whyNotOpen(problem: Problem, place: NestedPath, reader?: R
   if (hint.includes('--bits'))
     return { title, text, actions: [{ label: 'Use 64-bit numbers', run: () => openDialog('settings') }] };
   if (typeof reader === 'object') return { title, text, actions: [study] };
-  if (missingParts.length > 0) return { title, text: `It needs ${missingParts[0]}. Drop that file here to join it.` };
-  if (/cut off/.test(complaint)) return { title, text: INCOMPLETE, details: [inWords({ message }, target.path)] };
+  if (missingFile) return { title, text: `It needs ${missingFile}. Drop that file here to join it.` };
+  if (/cut off/.test(`${message} ${hint}`))
+    return { title, text: INCOMPLETE, details: [inWords({ message }, target.path)] };
   if (!isUnknown || !hint || reader) return { title, text };
   return { title, text: `${text} Drop a BMS script for it, or try one of these.`, actions: [...waysIn(place), study] };
 }

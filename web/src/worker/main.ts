@@ -13,7 +13,8 @@ function problemOf(error: unknown): Problem {
   const cause = error instanceof GrafsError ? error.cause : error;
   const isStale = cause instanceof DOMException && /^Not(Readable|Found)Error$/.test(cause.name);
   const told = isStale ? changedOnDisk((error as GrafsError).file ?? 'The file') : error;
-  if (told instanceof GrafsError) return { message: told.message, hint: told.hint, code: told.code };
+  if (told instanceof GrafsError)
+    return { message: told.message, hint: told.hint, code: told.code, missingFile: told.missingFile };
   return { message: told instanceof Error ? told.message : String(told) };
 }
 

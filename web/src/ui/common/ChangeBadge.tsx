@@ -14,7 +14,7 @@ export function ChangeBadge({
   if (change) return <span class={`badge ${change.kind}`}>{CHANGES[change.kind]}</span>;
   if (holdsEdits) return <span class="badge replace">Edited inside</span>;
   if (!problem) return null;
-  const isAbsent = problem.reason.endsWith('which is missing');
+  const isAbsent = problem.missingFile !== undefined;
   return (
     <span
       class={`badge ${problem.kind === 'damaged' && !isAbsent ? 'remove' : 'plain'}`}
