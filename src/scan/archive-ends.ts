@@ -1,5 +1,6 @@
-import { alignUp } from '../io/index.js';
-import { NO, type Peek } from './peek.js';
+import { signatureEnd } from '../formats/valve-vpk/structures.js';
+import { alignUp, type Source } from '../io/index.js';
+import { NO, Peek } from './peek.js';
 
 /** Where an entry lies in its archive. */
 export interface Span {
@@ -10,8 +11,9 @@ export interface Span {
 const LARGEST_ALIGNMENT = 4096;
 
 /** Version 2 gives the sizes of its tree, its data, two sections of checksums and a signature. */
-function vpk(file: Peek): number {
-  return file.little(4) === 2 ? [8, 12, 16, 20, 24].reduce((end, at) => end + file.little(at), 28) : NO;
+function vpk(file: Peek, _: number, source: Source): number {
+  const signatureStart = [8, 12, 16, 20].reduce((end, at) => end + file.little(at), 28);
+  return file.little(4) === 2 ? signatureEnd(source, signatureStart, file.little(24)) : NO;
 }
 
 /** The header has the offset and the length of five segments, of which the sounds are the last. */
@@ -33,7 +35,7 @@ function godotPack(file: Peek, end: number): number {
 }
 
 /** By format, where a header or a trailer says that the archive ends. Its reader has no need of what comes last. */
-const STATED_ENDS: Record<string, (file: Peek, end: number) => number> = {
+const STATED_ENDS: Record<string, (file: Peek, end: number, source: Source) => number> = {
   'valve-vpk': vpk,
   'xact-xwb': waveBank,
   'fmod-fsb5': fmodBank,
@@ -64,7 +66,8 @@ function paddedEnd(file: Peek, spans: readonly Span[], end: number): number {
 }
 
 /** Where an archive ends whose entries and tables end at `end`. */
-export function trueEnd(format: string, file: Peek, spans: readonly Span[], end: number): number {
-  const stated = STATED_ENDS[format]?.(file, end);
+export function trueEnd(format: string, source: Source, spans: readonly Span[], end: number): number {
+  const file = new Peek(source, 0);
+  const stated = STATED_ENDS[format]?.(file, end, source);
   return stated >= end && stated <= file.room ? stated : paddedEnd(file, spans, end);
 }

@@ -7,7 +7,6 @@ import { SOUND_FORMATS } from '../catalogue/sounds.js';
 import { fileTypeOf } from '../io/file-types.js';
 import { EMPTY_FOLDER, GrafsError, JoinedSource, latin1Bytes, Source } from '../io/index.js';
 import { type Span, trueEnd } from './archive-ends.js';
-import { Peek } from './peek.js';
 import type { Signature } from './signatures.js';
 
 const formats = new Catalogue<Format>([...ENGINE_FORMATS, ...CLASSIC_FORMATS, ...PICTURE_FORMATS, ...SOUND_FORMATS]);
@@ -108,5 +107,5 @@ export async function measureArchive(
     if (await isEnough(middle)) enough = middle;
     else short = middle;
   }
-  return { length: trueEnd(descriptor.id, new Peek(rest, 0), listed.spans, enough), extension };
+  return { length: trueEnd(descriptor.id, rest, listed.spans, enough), extension };
 }

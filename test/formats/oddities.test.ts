@@ -100,6 +100,7 @@ describe('what follows an archive', () => {
     ['RGSSAD 1', rgssad],
     ['RPA', made.buildRpa(FILES)],
     ['signed VPK', buildVpk(FILES, { signed: true })],
+    ['newer signed VPK', buildVpk(FILES, { signed: true, signatureHead: true })],
   ])('stays after an edit: %s', async (_, bytes) => {
     for (const junk of [bytesOf('\n'), new Uint8Array(4096), noise(100_000)]) {
       const after = await edited(bytesOf(bytes, junk), { 'a/new.txt': 'added' });

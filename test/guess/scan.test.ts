@@ -4,6 +4,7 @@ import { deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { createArchive, openArchive } from '../../src/index.js';
 import { JoinedSource, Source } from '../../src/io/index.js';
+import { buildVpk } from '../formats/engines/vpk.js';
 import { bytesOf, noise } from '../support/bytes.js';
 import { hasProgram, sandbox } from '../support/cli.js';
 import { hasShared, sharedPath } from '../support/samples.js';
@@ -109,6 +110,10 @@ test('a VAG whose size counts its header ends with its last frame', () => {
   header.writeUInt32BE(22_050, 16);
   return expectFound(bytesOf(header, frames), 'vag');
 });
+
+test.each([false, true])('a signed VPK ends with its signature (newer kind: %s)', (signatureHead) =>
+  expectFound(buildVpk([{ name: 'a/b.txt', content: noise(301) }], { signed: true, signatureHead }), 'vpk'),
+);
 
 test('a compressed Godot resource', () => {
   const blocks = [TEXT.subarray(0, 4096), TEXT.subarray(4096, 5000)].map((block) => deflateSync(block));

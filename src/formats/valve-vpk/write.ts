@@ -3,7 +3,6 @@ import {
   baseName,
   Cursor,
   concatBytes,
-  copyOf,
   type Encoding,
   equalBytes,
   JoinedSource,
@@ -13,19 +12,27 @@ import {
   type Source,
   splitExtension,
   toSource,
-  viewOf,
 } from '../../io/index.js';
 import { hasBlankChecksums } from '../common/blank-checksums.js';
 import { grouped } from '../common/grouped.js';
 import type { VpkFile } from './file.js';
 import type { Branch, VpkEntry } from './read.js';
-import { EMBEDDED, Header, MAGIC, NOTHING, Row, Sections, SIGNATURE, TERMINATOR } from './structures.js';
+import {
+  EMBEDDED,
+  Header,
+  MAGIC,
+  NOTHING,
+  Row,
+  Sections,
+  SIGNATURE,
+  SignatureHead,
+  signatureEnd,
+  TERMINATOR,
+} from './structures.js';
 import { hasSums, sumsOf, updatedChunkHashes } from './sums.js';
 
 /** Where Valve's own packer starts a new part. */
 const PART_BYTES = 200 * 2 ** 20;
-/** Newer files keep a signature's head even when unsigned: the magic, a type, and sizes that are then zero. */
-const SIGNATURE_HEAD = { size: 20, kept: 8 };
 const NEW_ROW = { crc: 0, preload: 0, part: EMBEDDED, offset: 0, length: 0, terminator: TERMINATOR };
 const NUL = new Uint8Array(1);
 
@@ -174,6 +181,7 @@ async function encodeDirectory(file: VpkFile, tree: Uint8Array, changed: Map<num
   // Only Valve can sign, and a signature that no longer fits is worse than none.
   const isUnchanged = changed.size === 0 && equalBytes(tree, file.tree.read());
   const signature = isUnchanged || sections.signatureSize === 0 ? undefined : unsigned(rest);
+  const junk = rest.slice(Math.min(signatureEnd(rest, 0, sections.signatureSize), rest.size));
   const sizes = Sections.encode({
     ...sections,
     dataSize: data.size,
@@ -182,21 +190,13 @@ async function encodeDirectory(file: VpkFile, tree: Uint8Array, changed: Map<num
   });
   const body = new JoinedSource(source.name, [header, sizes, tree, data, chunkHashes]);
   const newSums = hasSums(file) ? await sumsOf(body, toSource(tree), chunkHashes.length) : sums;
-  return new JoinedSource(source.name, [
-    body,
-    newSums,
-    ...(signature ? [signature, afterSignature(file, rest)] : [rest]),
-  ]);
-}
-
-/** A newer signature's size counts only its head, which gives the sizes of the key and the signature that follow. */
-function afterSignature({ sections }: VpkFile, rest: Source): Source {
-  const head = rest.startsWith(SIGNATURE) ? viewOf(rest.read(0, SIGNATURE_HEAD.size, 'the signature')) : undefined;
-  const stated = head ? SIGNATURE_HEAD.size + head.getUint32(8, true) + head.getUint32(12, true) : 0;
-  return rest.slice(Math.min(Math.max(stated, sections.signatureSize), rest.size));
+  return new JoinedSource(source.name, [body, newSums, ...(signature ? [signature, junk] : [rest])]);
 }
 
 function unsigned(signature: Source): Uint8Array {
   if (!signature.startsWith(SIGNATURE)) return NO_BYTES;
-  return copyOf(signature.read(0, SIGNATURE_HEAD.size, 'the signature')).fill(0, SIGNATURE_HEAD.kept);
+  return SignatureHead.encode(
+    { keySize: 0, signatureSize: 0, reserved: 0 },
+    signature.read(0, SignatureHead.size, 'the signature'),
+  );
 }

@@ -99,10 +99,12 @@ describe('VPK', () => {
   });
 
   test('drops a signature that no longer fits', async () => {
-    const [signed, unsigned] = [true, false].map((isSigned) => buildVpk(files, { signed: isSigned }));
-    expect(await edited(signed, { put: { 'three.bin': NEW } })).toEqual(
-      await edited(unsigned, { put: { 'three.bin': NEW } }),
-    );
+    for (const signatureHead of [false, true]) {
+      const [signed, unsigned] = [true, false].map((isSigned) => buildVpk(files, { signed: isSigned, signatureHead }));
+      expect(await edited(signed, { put: { 'three.bin': NEW } })).toEqual(
+        await edited(unsigned, { put: { 'three.bin': NEW } }),
+      );
+    }
   });
 
   test('stores new names in lower case, with or without an extension', async () => {

@@ -6,7 +6,7 @@ import { digest, groupsOf, lengthOf, reader } from './common.js';
 const partName = (part) => `test_${String(part).padStart(3, '0')}.vpk`;
 
 /** With `parts`, the files take turns among that many part files and the directory file. */
-export function buildVpk(files, { version = 2, parts = 0, preload = 0, signed = false } = {}) {
+export function buildVpk(files, { version = 2, parts = 0, preload = 0, signed = false, signatureHead = false } = {}) {
   const data = Array.from({ length: parts + 1 }, () => []);
   const rows = files.map(({ name, content }, index) => {
     const [, folder = ' ', stem, extension = ' '] = /^(?:(.*)\/)?([^.]*)(?:\.(.*))?$/.exec(name);
@@ -38,8 +38,10 @@ export function buildVpk(files, { version = 2, parts = 0, preload = 0, signed = 
   let directory = bytesOf(header, tree, embedded);
   if (version === 2) {
     const hashes = bytesOf(used.map((part, index) => [le32(index), le32(0), le32(part.length), digest('md5', part)]));
-    const signature = bytesOf(signed ? [le32(8), noise(8), le32(16), noise(16)] : []);
-    const sizes = [embedded.length, hashes.length, 48, signature.length].map(le32);
+    const head = signatureHead && [0x55aa1234, 1, signed ? 8 : 0, signed ? 16 : 0, 0].map(le32);
+    const keyed = head ? [noise(8), noise(16)] : [le32(8), noise(8), le32(16), noise(16)];
+    const signature = bytesOf(head || [], signed ? keyed : []);
+    const sizes = [embedded.length, hashes.length, 48, head ? 20 : signature.length].map(le32);
     const body = bytesOf(header, sizes, tree, embedded, hashes, digest('md5', tree), digest('md5', hashes));
     directory = bytesOf(body, digest('md5', body), signature);
   }
