@@ -16,10 +16,13 @@ const options = { limits: { tracedEntries: 100 } };
 /** One has no room for so much data. In the other, each entry after the edit takes a pass of its own. */
 const TOO_SMALL = /bit fields|cipher chain/;
 const WITH_EXTRA_FIELDS = [
-  ...Object.entries(ENTRY_FIELDS).map(([name, entryField], index) => {
-    const entryPlace = (['row', 'before the data', 'after the data', 'second table'] as const)[index % 4];
-    return withExtraFields(`${name}, ${entryPlace}`, { entryField, entryPlace });
-  }),
+  // No entry here is long enough to show where a checksum stops.
+  ...Object.entries(ENTRY_FIELDS)
+    .filter(([name]) => !name.includes('first 256'))
+    .map(([name, entryField], index) => {
+      const entryPlace = (['row', 'before the data', 'after the data', 'second table'] as const)[index % 4];
+      return withExtraFields(`${name}, ${entryPlace}`, { entryField, entryPlace });
+    }),
   ...Object.entries(ARCHIVE_FIELDS).map(([name, archiveField]) => withExtraFields(name, { archiveField })),
 ];
 

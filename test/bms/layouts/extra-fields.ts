@@ -133,7 +133,7 @@ export const SECRET_ARCHIVE_FIELD = whole('CHECK', 4, ({ table }) => secretSum(t
 export const DOUBTFUL_ENTRY_FIELDS = [
   SECRET_ENTRY_FIELD,
   entry('CHECK', 2, ({ content }) => secretSum(content) & 0xffff),
-  ...[512, 2048, 4096].map((unit) => entry('SECTORS', 4, ({ content }) => Math.ceil(content.length / unit))),
+  ...[512, 2048].map((unit) => entry('SECTORS', 4, ({ content }) => Math.ceil(content.length / unit))),
   entry('ALLOCATED', 4, ({ content }) => roundUp(content.length, 2048)),
   entry('DURATION', 4, ({ content }) => Math.floor(content.length / 22.05)),
 ];

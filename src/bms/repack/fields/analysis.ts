@@ -1,8 +1,8 @@
 import type { Scratch, Source } from '../../../io/index.js';
 import { Traced } from '../trace/numbers.js';
-import { type Destination, isInside, type Range, type Segment, type Trace } from '../trace/trace.js';
+import { type Destination, endOf, isInside, type Range, type Segment, type Trace } from '../trace/trace.js';
 import { tarChecksum } from './checksums/tar-checksum.js';
-import { findLeftovers, tailLeftover } from './doubts/leftover-search.js';
+import { findLeftovers } from './doubts/leftover-search.js';
 import type { Leftover } from './doubts/leftovers.js';
 import {
   type Mobility,
@@ -13,6 +13,7 @@ import {
   sectionsSteppedOver,
 } from './doubts/mobility.js';
 import { blockBitmaps, scrambledNames, sortedColumns, withChains } from './doubts/patterns.js';
+import { blockChecksumsIn, entryOffsetsIn, judgeUnread } from './doubts/unread-sections.js';
 import { CERTAIN, POSSIBLE } from './evidence.js';
 import { Explainer } from './explainer.js';
 import { groupRules } from './numbers/group-numbers.js';
@@ -162,9 +163,7 @@ export class Analysis {
       ...sections.filter((section) => !section.isUnlistedEntry && !this.tableIn(section)),
       ...lone.flatMap((strip) => (strip.reads.length > 0 ? (strip.place() as Range) : [])),
     ];
-    const found = scanForPointers(this.archive, this.usage.spaces.values(), sections, unexplained, (space, offset) =>
-      claims.has(space, offset),
-    );
+    const found = scanForPointers(explainer, sections, unexplained, (section) => this.tableIn(section) !== undefined);
     this.strayRows = found.strayRows;
     const numbers = [...columns, ...this.tables].flatMap((strip) => explainer.numbersIn(strip));
     return new Set([...found.pointedAt, ...sectionsOfColumns(numbers.filter(claims.isOpen), sections)]);
@@ -179,7 +178,10 @@ export class Analysis {
     const own = isExamined
       ? this.rules.filter(({ slot, score }) => slot.strip.samples.length === 0 && score >= CERTAIN)
       : [];
-    const pointer = own.find((rule): rule is NumberRule => rule.kind === 'number' && rule.target === section);
+    const pointers = own.filter((rule): rule is NumberRule => rule.kind === 'number' && rule.target === section);
+    // A chunk's length leads to the next chunk wherever that lies.
+    const isLength = ({ slot, span }: NumberRule): boolean => span?.from.offset === endOf(slot.place() as Range);
+    const pointer = pointers.find((rule) => !isLength(rule));
     const rules = own.filter(({ slot }) => isInside(slot.place() as Range, section));
     const isUnderstood = section.isUnlistedEntry
       ? followsUnlisted
@@ -189,9 +191,23 @@ export class Analysis {
     const isOwnPointer = pointer !== undefined && rules.includes(pointer);
     if (isInUnreadRow && !isOwnPointer && !isUnderstood && section.length > LONGEST_CHECKSUM) pointedAt.add(section);
     const isPointedAt = pointedAt.has(section);
-    this.sections.set(section, mobilityOf(section, { pointer, rules, isUnderstood, isPointedAt, isSteppedOver }));
-    if (isUnderstood || isPointedAt || rules.length > 0 || !isExamined) return;
-    const leftover = tailLeftover(explainer, section, pointer !== undefined);
-    if (leftover) this.leftovers.push(leftover);
+    this.sections.set(
+      section,
+      mobilityOf(section, {
+        pointer,
+        rules,
+        isUnderstood,
+        isPointedAt,
+        isSteppedOver: isSteppedOver || pointers.some(isLength),
+      }),
+    );
+    // Where unread rows point among the data, what they point to elsewhere is an entry too.
+    const isEntry = isPointedAt && [...pointedAt].some(({ area }) => area === 'data');
+    if (isUnderstood || isEntry || !isExamined) return;
+    const leftover =
+      isPointedAt || rules.length > 0
+        ? blockChecksumsIn(explainer, section)
+        : judgeUnread(explainer, section, pointer !== undefined);
+    this.leftovers.push(...[leftover, entryOffsetsIn(explainer, section)].filter((each) => each !== undefined));
   }
 }

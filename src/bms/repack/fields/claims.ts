@@ -43,18 +43,27 @@ export class Claims {
   /** Takes the best of competing rules first. Those that are not certain are passed over, and returned. */
   accept(candidates: readonly (Rule | undefined)[]): Rule[] {
     const rules = candidates.filter((rule) => rule !== undefined).sort((a, b) => b.score - a.score);
-    for (const rule of rules) if (rule.score >= CERTAIN && this.isOpen(rule.slot)) this.take(rule);
+    for (const rule of rules) {
+      if (rule.score < CERTAIN || !this.isOpen(rule.slot)) continue;
+      this.rules.push(rule);
+      this.noteAll(rule);
+    }
     return rules.filter(({ score }) => score < CERTAIN);
   }
 
-  /** Takes rules that may be chance, where no certain one holds. They only stop edits, so they do not compete. */
+  /** Takes rules that may be chance, where no certain one holds. They only stop edits, so only a clearly better one displaces another. */
   acceptDoubts(rules: readonly Rule[]): void {
     const open = rules.filter(({ slot }) => this.isOpen(slot)).sort((a, b) => b.score - a.score);
-    for (const rule of open) this.take(rule);
+    let taken = 0;
+    for (const rule of open) {
+      for (; open[taken].score >= rule.score + 1; taken++)
+        if (this.rules.includes(open[taken])) this.noteAll(open[taken]);
+      if (this.isOpen(rule.slot)) this.rules.push(rule);
+    }
+    for (const rule of open.slice(taken)) if (this.rules.includes(rule)) this.noteAll(rule);
   }
 
-  private take(rule: Rule): void {
-    this.rules.push(rule);
+  private noteAll(rule: Rule): void {
     for (const record of rule.slot.strip.samples.length > 0 ? this.records : [undefined])
       this.note(rule.slot.place(record));
   }

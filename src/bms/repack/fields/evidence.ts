@@ -15,7 +15,9 @@ export function surprise(value: number): number {
   const magnitude = Math.abs(value);
   if (magnitude < 4) return Math.ceil(Math.log2(magnitude + 1));
   if (Number.isInteger(Math.log2(magnitude)) || Number.isInteger(Math.log2(magnitude + 1))) return 3;
-  if (magnitude % 100 === 0 || magnitude % 11025 === 0) return Math.max(4, Math.log2(magnitude) - 13);
+  const isSampleRate = magnitude % 8000 === 0 || magnitude % 11025 === 0;
+  if (isSampleRate) return Math.max(4, Math.log2(magnitude) - 13);
+  if (magnitude % 100 === 0) return Math.max(4, Math.log2(Number(String(magnitude).replace(/0+$/, ''))) + 2.5);
   let zeros = 0;
   while (magnitude % 2 ** (zeros + 1) === 0) zeros++;
   return Math.log2(magnitude) + 0.5 - zeros * 0.6;
@@ -42,8 +44,14 @@ const HINTS: [Hint, RegExp][] = [
   ['signature', /^sign?$|signature/],
   ['time', /time|date|stamp/],
   ['largest', /max|largest|biggest|buf/],
-  ['constant', /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|flag|type|kind/],
-  ['constant', /magic|attr|mode|method|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/],
+  [
+    'constant',
+    /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|vol|pitch|prior|flag|type|kind/,
+  ],
+  [
+    'constant',
+    /magic|bom$|endian|attr|mode|method|format|width|height|channel|key|seed|salt|build|lang|platform|colou?r/,
+  ],
   ['id', /id\d*$|^id_/],
   ['sectors', /sector/],
   ['blocks', /blocks|pages|clusters|chunks|(^|_)[km]b$/],
@@ -116,13 +124,13 @@ const SECTOR_BYTES = 2048;
 const USUAL_SECTORS = [512, 1024, 2048, 4096];
 const COMMON_UNITS = [4, 16, 512, 1024, 4096];
 
-/** `alignment` is the archive's own, which is the likeliest unit. */
-export function scalesFor(alignment: number): Scale[] {
-  const scales = [...new Set([alignment, ...UNITS])]
+/** `own` are the archive's alignment and the units in which the script takes offsets, which are the likeliest. */
+export function scalesFor(own: readonly number[]): Scale[] {
+  const scales = [...new Set([...own, ...UNITS])]
     .filter((unit) => unit > 1)
     .flatMap((unit): Scale[] => {
-      const cost = unit === alignment ? 0 : unit === SECTOR_BYTES ? 1 : COMMON_UNITS.includes(unit) ? 2.5 : 5;
-      const isForeign = unit !== alignment;
+      const isForeign = !own.includes(unit);
+      const cost = !isForeign ? 0 : unit === SECTOR_BYTES ? 1 : COMMON_UNITS.includes(unit) ? 2.5 : 5;
       const [up, down] = USUAL_SECTORS.includes(unit) ? (['up', 'down'] as const) : [];
       return [
         { cost, divides: true, sector: up, apply: (bytes) => Math.ceil(bytes / unit) },

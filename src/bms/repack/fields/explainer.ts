@@ -1,12 +1,15 @@
+import { statedUnits } from '../layout/arrangement.js';
 import type { EntryRecord } from '../trace/records.js';
 import type { Range, Read, Trace } from '../trace/trace.js';
 import { loadCatalogue } from './checksums/catalogue.js';
 import { contentsChecksums } from './checksums/contents-checksums.js';
 import { EntryChecksums } from './checksums/entry-checksums.js';
 import { byteSumRanges, fileChecksums } from './checksums/file-checksums.js';
+import { hashesIn } from './checksums/hash-lists.js';
 import { Claims } from './claims.js';
-import { checksumSuspects, type Leftover } from './doubts/leftovers.js';
-import { CERTAIN } from './evidence.js';
+import type { Leftover } from './doubts/leftovers.js';
+import { checksumSuspects } from './doubts/lone-fields.js';
+import { CERTAIN, type Scale, scalesFor } from './evidence.js';
 import { ArchiveNumbers } from './numbers/archive-numbers.js';
 import { EntryNumbers } from './numbers/entry-numbers.js';
 import { declared, numberSlots } from './numbers/number-slots.js';
@@ -14,7 +17,7 @@ import type { Rule } from './rules.js';
 import type { ArchiveState, Contents, EntryState } from './state.js';
 import { type Landmark, landmarksOf } from './survey/landmarks.js';
 import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './survey/samples.js';
-import { type SecondTable, secondTables } from './survey/second-tables.js';
+import { type SecondTable, secondTables, tableAround } from './survey/second-tables.js';
 import type { Section } from './survey/sections.js';
 import { type NumberSlot, rowsOf, type Slot, type Strip, slotIn } from './survey/slots.js';
 import { loneStrip } from './survey/strips.js';
@@ -35,6 +38,7 @@ export class Explainer {
   /** The byte order of most fields that the script reads. */
   readonly little: boolean;
   readonly alignment: number;
+  private readonly scales: Scale[];
   private readonly trace: Trace;
   private readonly contents: Contents;
   private readonly numbers = new Map<Strip, NumberSlot[]>();
@@ -49,6 +53,8 @@ export class Explainer {
     this.samples = samples;
     this.claims = new Claims(usage, neighbourhoodOf(samples, archive.entries));
     this.alignment = (samples[0]?.space && usage.spaces.get(samples[0].space)?.unit) || 1;
+    const stated = samples[0]?.space ? [...statedUnits(usage.trace, samples[0].space)] : [];
+    this.scales = scalesFor([this.alignment, ...stated.filter((unit) => Number.isInteger(Math.log2(unit)))]);
     const fields = [...usage.trace.columns.values()].flatMap(([{ field }]) => field ?? []);
     this.little = fields.filter(({ little }) => little).length * 2 >= fields.length;
   }
@@ -85,7 +91,7 @@ export class Explainer {
     // Rows that point to other sections describe other entries, even if each of those lies right behind one of ours.
     if (tables.some((table) => this.numbersIn(table).some(leadsElsewhere))) return undefined;
     // Numbers are quicker to try than checksums.
-    const table = this.bestByNumbers(tables) ?? (await this.bestByChecksum(tables));
+    const table = this.bestByNumbers(tables) ?? (await this.bestByChecksum(tables)) ?? (await this.byHashes(section));
     if (table) await this.explainColumns([table]);
     else {
       // A bare list of small numbers cannot prove that it is a table, but may still be one.
@@ -128,6 +134,11 @@ export class Explainer {
     return best.table;
   }
 
+  private async byHashes(section: Section): Promise<SecondTable | undefined> {
+    const places = await hashesIn(section, await loadCatalogue(), this.archive, this.contents);
+    return places && tableAround(section, places, this.archive, this.samples);
+  }
+
   /** Explains strips that occur once. `bounds` are the sections and tables that they may measure or point to. */
   async explainHeaders(strips: Strip[], bounds: Range[]): Promise<void> {
     const { claims, trace, archive } = this;
@@ -139,7 +150,8 @@ export class Explainer {
     const otherRows = [...new Set(rowCounts)].flatMap((count) =>
       count > entries.length ? count - entries.length : [],
     );
-    const numbers = slots.length > 0 ? new ArchiveNumbers(archive, landmarks, this.alignment, otherRows) : undefined;
+    const numbers =
+      slots.length > 0 ? new ArchiveNumbers(archive, landmarks, this.alignment, this.scales, otherRows) : undefined;
     const doubts = claims.accept(slots.map((slot) => numbers?.explain(slot)));
     this.uncertain.push(...doubts.filter(({ slot }) => !slot.strip.mayBeAnything));
     const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
@@ -204,7 +216,13 @@ export class Explainer {
   }
 
   private explainNumber(slot: NumberSlot): ReturnType<EntryNumbers['explain']> {
-    this.entryNumbers ??= new EntryNumbers(this.archive, this.samples[0], this.landmarks([]).flat(), this.alignment);
+    this.entryNumbers ??= new EntryNumbers(
+      this.archive,
+      this.samples[0],
+      this.landmarks([]).flat(),
+      this.alignment,
+      this.scales,
+    );
     return this.entryNumbers.explain(slot);
   }
 

@@ -7,7 +7,7 @@ import { type AddressSpace, type Destination, isInside, type Range } from '../tr
 import type { Analysis } from './analysis.js';
 import { withBlank } from './checksums/matching.js';
 import type { Leftover } from './doubts/leftovers.js';
-import { CERTAIN } from './evidence.js';
+import { CERTAIN, sumOf } from './evidence.js';
 import { isUnset, type NewChecksum } from './new-checksums.js';
 import type { NumberRule, RangeChecksumRule, Rule } from './rules.js';
 import { ArchiveState, type CurrentEntry, type EntryState, type Rebase } from './state.js';
@@ -44,6 +44,8 @@ export class FieldKeeper {
     for (const rule of this.analysis.rules)
       if (rule.kind === 'number') for (const entry of this.entriesOf(rule)) this.updateNumber(rule, entry);
     for (const { patch, entry } of checksums) this.patches.push(...this.rebased(patch, entry));
+    for (const rule of this.analysis.rules)
+      if (rule.kind === 'range' && rule.slot.strip.samples.length === 0) this.checkGaps(rule);
     for (const leftover of this.analysis.leftovers) this.checkLeftover(leftover);
   }
 
@@ -134,6 +136,15 @@ export class FieldKeeper {
         statementOf(slot),
         { isRootCause: true },
       );
+  }
+
+  /** Where entries lie end to end, a checksum of their area is also one of their contents. A gap would tell the two apart. */
+  private checkGaps({ slot, range }: RangeChecksumRule): void {
+    const isFilled = (state: ArchiveState): boolean =>
+      range(state, state.entries[0]).length ===
+      sumOf([...state.entries, ...state.others], ({ storedSize }) => storedSize);
+    if (isFilled(this.analysis.archive) && !isFilled(this.state))
+      this.doubt(slot, 'is a checksum of the data, which may or may not include the gap that this edit would leave');
   }
 
   private checkLeftover({ slot, dependsOn, look, number, isStaleIn }: Leftover): void {

@@ -29,7 +29,7 @@ const LIKELY_UNITS = 4096;
 const CONVINCING_BITS = 12;
 
 /** The multipliers and alignments that the script applies to offsets. */
-function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
+export function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
   const units = new Set<number>();
   const look = (operand: Operand | undefined, depth: number): void => {
     if (!(operand instanceof Derived) || depth === 0) return;

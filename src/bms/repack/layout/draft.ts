@@ -42,11 +42,10 @@ export class Draft {
     return this.layouts.get(space)?.after(offset) ?? offset;
   }
 
-  /** Where the block that started at an old offset now starts. If none did, that offset ended something. */
+  /** Where what started at an old offset now starts. In the padding behind a table, that is the table's end. */
   startOf(space: AddressSpace, offset: number): number {
-    return this.layouts.get(space)?.blockAt(offset)?.start === offset
-      ? this.at(space, offset)
-      : this.after(space, offset);
+    const endsTable = !this.layouts.get(space)?.blockAt(offset) && !this.maps.get(space)?.data.overlaps(offset - 1, 1);
+    return endsTable ? this.after(space, offset) : this.at(space, offset);
   }
 
   sizeOf(space: AddressSpace): number {

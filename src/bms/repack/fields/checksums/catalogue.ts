@@ -20,7 +20,8 @@ export interface Algorithm {
   cost: number;
   /** A digest is a string of bytes, where the others are numbers with a byte order. */
   isDigest?: boolean;
-  isOfEntriesOnly?: boolean;
+  /** What it is only ever taken of. */
+  onlyOf?: 'name' | 'content';
   of(chunks: Chunks): bigint;
 }
 
@@ -56,7 +57,7 @@ const PARAMETRISED: [name: string, polynomial: string, parameters: string, cost:
   ['djb2', '33', '32 5381 0 16', 2],
   ['djb2 with XOR', '33', '32 5381 0 17', 3],
   ['sdbm', '0', '32 0 0 19', 3],
-  ...[31, 33, 37, 101, 131].map((factor): [string, string, string, number] => [
+  ...[3, 31, 33, 37, 101, 131].map((factor): [string, string, string, number] => [
     `times ${factor} and add`,
     String(factor),
     '32 0 0 16',
@@ -182,7 +183,7 @@ function ofName(name: string, hash: (name: Uint8Array) => Hash): Algorithm {
     const { low, high } = hash(bytes?.subarray(0, LONGEST_NAME) ?? new Uint8Array());
     return (BigInt(high) << 32n) | BigInt(low);
   };
-  return { name, width: 8, cost: 6, isOfEntriesOnly: true, of };
+  return { name, width: 8, cost: 6, onlyOf: 'name', of };
 }
 
 let catalogue: Algorithm[] | undefined;
@@ -231,7 +232,7 @@ export async function loadCatalogue(): Promise<Algorithm[]> {
     ofName('Oblivion name hash', fileHash),
     {
       name: 'copy of the first bytes',
-      isOfEntriesOnly: true,
+      onlyOf: 'content' as const,
       width: 4,
       cost: 2,
       of: ([first]: Chunks) =>

@@ -28,18 +28,21 @@ const COMBINATIONS: Combination[] = [
   folded((sum, next) => sum + next),
 ];
 
+export const isAffordable = ({ entries, others }: ArchiveState): boolean =>
+  others.length === 0 && sumOf(entries, ({ size }) => size) <= MOST_BYTES;
+
 /** Finds checksums of what the entries hold, which leave out their padding and are not of their packed bytes. */
 export async function* contentsChecksums(
   trace: Trace,
   catalogue: Algorithm[],
-  { entries, others }: ArchiveState,
+  archive: ArchiveState,
   known: Contents,
   suspects: Slot[],
 ): AsyncGenerator<ContentsChecksumRule> {
   const strips = new Set(suspects.flatMap(({ strip, length }) => (length >= 4 ? strip : [])));
-  if (strips.size === 0 || others.length > 0 || sumOf(entries, ({ size }) => size) > MOST_BYTES) return;
+  if (strips.size === 0 || !isAffordable(archive)) return;
   const contents: Source[] = [];
-  for (const { entry } of entries) contents.push(await known.of(entry.origin));
+  for (const { entry } of archive.entries) contents.push(await known.of(entry.origin));
   const widest = Math.max(...[...strips].map(({ length }) => length));
   for (const algorithm of catalogue.filter(({ cost, width }) => cost === 0 && width <= widest)) {
     for (const combination of COMBINATIONS) {

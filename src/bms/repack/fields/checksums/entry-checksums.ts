@@ -63,7 +63,8 @@ export class EntryChecksums {
         for (const algorithm of this.catalogue) {
           const isTried =
             (algorithm.cost === 0) === isFast && (!subject.isRare || algorithm.cost <= COSTLIEST_FOR_RARE);
-          if (isTried) rules.push(...(await this.match(strip, samples, subject, algorithm)));
+          if (isTried && (algorithm.onlyOf ?? subject.kind) === subject.kind)
+            rules.push(...(await this.match(strip, samples, subject, algorithm)));
         }
         return rules;
       };
@@ -118,12 +119,14 @@ export class EntryChecksums {
     const rules = [];
     for (const { form, at } of guesses) {
       const slot = slotIn(this.trace, strip, at, form.length);
+      if (subject.includes?.(slot, samples[0].sample)) continue;
       const matched = new Map<string, number>();
       const missed: EntryState[] = [];
       for (const { sample, row } of samples) {
         const found = row.subarray(at, at + slot.length);
         const sum = await this.sumOf(subject, sample, algorithm, false);
-        if (sum !== undefined && equalBytes(form.encode(sum), found)) matched.set(found.join(), evidenceOf(found));
+        const news = form.isFitted ? found.map((byte, index) => byte ^ rows[0][at + index]) : found;
+        if (sum !== undefined && equalBytes(form.encode(sum), found)) matched.set(found.join(), evidenceOf(news));
         else if (found.some(Boolean) && missed.push(sample) > 1) break;
       }
       if (!slot.read && matched.size * 2 <= new Set(samples.map(({ row }) => row.join())).size) continue;

@@ -20,6 +20,7 @@ const MOST_GUESSES = [0, 8, 256];
 const SHORTEST_RANGE = 8;
 /** A sum of the whole file may leave out this much of a header. */
 const LONGEST_HEADER = 64;
+const LONGEST_BLANK = 2 ** 16;
 const BYTE_SUM_RANGES = 6;
 /** Bytes with these values are nearly always reserved, or flags. */
 const PLAIN_BYTES = [0, 1, 0xff];
@@ -30,6 +31,10 @@ interface Trial extends Span {
 }
 
 const isMostOfFile = ({ space, length }: Range): boolean => length >= space.size - LONGEST_HEADER;
+
+/** The sum of zeros and one word is much like a copy of that word, or like the number of zeros. */
+const isNearlyBlank = (range: Range): boolean =>
+  range.length <= LONGEST_BLANK && (bytesAt(range) as Uint8Array).filter(Boolean).length <= 4;
 
 function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]): Trial[] {
   const fields = suspects.map((slot) => slot.place() as Range);
@@ -77,7 +82,7 @@ export function* fileChecksums(
   const widest = Math.max(...suspects.map(({ strip }) => strip.length));
   const shortest = Math.min(4, ...suspects.map(({ length }) => length));
   const pairs = catalogue
-    .filter(({ cost, width, isOfEntriesOnly }) => !isOfEntriesOnly && (cost < 6 || width <= longest))
+    .filter(({ cost, width, onlyOf }) => !onlyOf && (cost < 6 || width <= longest))
     .flatMap((algorithm) => trials.map((trial, rank) => ({ algorithm, trial, rank })));
   // A small number is too weak to confirm a far-fetched guess.
   const strength = (slot: Slot): number => evidenceOf(bytesAt(slot.place()) as Uint8Array) - slotCost(slot);
@@ -110,6 +115,7 @@ export function* fileChecksums(
         const positions = positionsOf(bytes, row);
         // In a list of equal numbers, each is the sum or the XOR of some others.
         if (positions.length > 1 && bytes.length > 1 && /sum|XOR|Fletcher/.test(algorithm.name)) continue;
+        if (positions.length > 0 && isNearlyBlank(range)) continue;
         for (const at of positions) {
           const slot = slotIn(trace, strip, at, bytes.length);
           const place = slot.place() as Range;

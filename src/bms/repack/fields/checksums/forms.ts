@@ -19,6 +19,8 @@ export interface Form {
   /** How unusual it is, in bits. */
   cost: number;
   length: number;
+  /** It was made to fit the first sample, so that only the differences from that one are evidence. */
+  isFitted?: boolean;
   encode(sum: Sum): Uint8Array;
 }
 

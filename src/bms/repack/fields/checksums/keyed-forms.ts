@@ -58,13 +58,16 @@ export function* keyedForms({ name, width }: Algorithm, sums: Sum[], rows: Uint8
         if (stored[0] === stored[1]) continue;
         for (const { keyOf, apply } of keyings) {
           const keys = sums.map(({ value, length }, index) => keyOf(stored[index], Number(value), length) & mask);
-          const placed = (cost: number, key: (length: number) => number): Placement => ({
+          const placed = (cost: number, key: (length: number) => number, isFitted = false): Placement => ({
             at,
-            form: binaryForm(bytes, little, cost, ({ value, length }) =>
-              BigInt(apply(key(length), Number(value), length)),
-            ),
+            form: {
+              ...binaryForm(bytes, little, cost, ({ value, length }) =>
+                BigInt(apply(key(length), Number(value), length)),
+              ),
+              isFitted,
+            },
           });
-          if (keys[0] !== 0 && keys[0] === keys[1]) yield placed(bytes * 8 + 6, () => keys[0]);
+          if (keys[0] !== 0 && keys[0] === keys[1]) yield placed(6, () => keys[0], true);
           for (const inversion of [0, -1])
             if (sums.every(({ length }, index) => keys[index] === ((length ^ inversion) & mask)))
               yield placed(6, (length) => length ^ inversion);

@@ -8,18 +8,21 @@ import {
   splitExtension,
 } from '../../../../io/index.js';
 import { foldCase, upperCase } from '../../../language/values.js';
-import { endOf, type Range } from '../../trace/trace.js';
+import { endOf, isInside, type Range } from '../../trace/trace.js';
 import type { ChecksumRule, RangeChecksumRule, Summer } from '../rules.js';
 import type { ArchiveState, Contents, CurrentEntry, EntryState } from '../state.js';
 import type { Slot, Strip } from '../survey/slots.js';
 
 /** What a record's checksum may be taken of. */
 export interface Subject {
+  kind: 'content' | 'name' | 'stored';
   cost: number;
   /** Few formats sum this. */
   isRare?: boolean;
   /** Whether these entries can tell it from a plainer subject. */
   isShownBy?(samples: EntryState[]): boolean;
+  /** Whether a slot is itself among the bytes that are summed. */
+  includes?(slot: Slot, sample: EntryState): boolean;
   bytesOf(sample: EntryState): Promise<Source | undefined>;
   rule(slot: Slot, sum: Summer, algorithm: string): Omit<ChecksumRule, 'score'> | Omit<RangeChecksumRule, 'score'>;
 }
@@ -30,6 +33,7 @@ const HEAD_LENGTHS = [16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 65_536];
 /** An entry's content: whole, which comes first, or its start, or joined to its name. */
 export function contentSubjects(contents: Contents): Subject[] {
   const subject = (cost: number, of: string, input: ChecksumRule['input'], coversName = false): Subject => ({
+    kind: 'content',
     cost,
     isRare: cost > 0,
     bytesOf: async ({ entry }) => input(entry, await contents.of(entry.origin)),
@@ -83,6 +87,7 @@ export function nameSubjects(samples: EntryState[]): Subject[] {
       seen.add(key);
       const input = (entry: CurrentEntry): Source => new MemorySource(latin1Bytes(inCase(form(entry))));
       return {
+        kind: 'name',
         cost: cost + 1,
         bytesOf: async ({ entry }) => input(entry),
         rule: (slot, sum, name) => ({
@@ -102,7 +107,9 @@ export function nameSubjects(samples: EntryState[]): Subject[] {
 /** The stored data, and the record's own bytes up to the strip or to a field in it. */
 export function storedSubjects(archive: ArchiveState, strip: Strip, alignment: number): Subject[] {
   const subject = (cost: number, range: RangeChecksumRule['range']): Subject => ({
+    kind: 'stored',
     cost,
+    includes: (slot, sample) => isInside(slot.place(sample.entry.origin) as Range, range(archive, sample)),
     async bytesOf(sample) {
       const { space, start, length } = range(archive, sample);
       return space?.content.has(start, length) ? space.content.slice(start, length) : undefined;
@@ -139,18 +146,16 @@ export function storedSubjects(archive: ArchiveState, strip: Strip, alignment: n
       }),
     ),
   );
-  // A checksum that starts its row is of the rest of the row.
-  const rest = subject(4, (state, { entry }) => {
-    const field = strip.place(entry.origin);
-    const last = entry.origin.reads.findLast(({ space, start }) => space === field?.space && start >= field.start);
-    if (!field || !last) return { space: own.space, start: 0, length: -1 };
-    const start = state.byte(field.space, endOf(field) - 1, entry) + 1;
-    return { space: field.space, start, length: state.byte(last.space, endOf(last) - 1, entry) + 1 - start };
-  });
-  return [
-    ...(isEncoded ? [data] : []),
-    ...(alignment > 1 ? [{ ...padded, isRare: true }] : []),
-    ...rows,
-    ...(before.length === 0 && strip.reads.length > 0 ? [rest] : []),
-  ];
+  // A checksum near the start of its row is of the rest of the row.
+  const fieldEnds = strip.reads.length > 0 ? strip.reads.slice(0, 2).map((read) => endOf(read) - own.start) : [];
+  const rests = (before.length < 3 ? [...new Set([...fieldEnds, strip.length])] : []).map((at) =>
+    subject(4, (state, { entry }) => {
+      const field = strip.place(entry.origin);
+      const last = entry.origin.reads.findLast(({ space, start }) => space === field?.space && start >= field.start);
+      if (!field || !last) return { space: own.space, start: 0, length: -1 };
+      const start = state.byte(field.space, field.start + at - 1, entry) + 1;
+      return { space: field.space, start, length: state.byte(last.space, endOf(last) - 1, entry) + 1 - start };
+    }),
+  );
+  return [...(isEncoded ? [data] : []), ...(alignment > 1 ? [{ ...padded, isRare: true }] : []), ...rows, ...rests];
 }

@@ -1,4 +1,3 @@
-import { concatBytes } from '../../../../io/index.js';
 import type { EntryRecord } from '../../trace/records.js';
 import { endOf, isInside, listIn, type Range, type Read } from '../../trace/trace.js';
 import { mayMeasure, sumOf, surprise } from '../evidence.js';
@@ -7,23 +6,17 @@ import { groupColumns } from '../numbers/group-numbers.js';
 import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from '../survey/parts.js';
 import { SAMPLES_OF_EACH_KIND } from '../survey/samples.js';
-import { secondTables } from '../survey/second-tables.js';
-import { LONGEST_FOOTER, type Section } from '../survey/sections.js';
-import { bytesAt, integerAt, type NumberSlot, rowsOf, type Slot, type Strip, slotIn } from '../survey/slots.js';
+import { bytesAt, integerAt, type NumberSlot, type Slot, type Strip, slotIn } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
 import type { Usage } from '../survey/usage.js';
-import { judgeColumn, judgeLoneField, type Leftover, openFields } from './leftovers.js';
+import { judgeColumn } from './columns.js';
+import { type Leftover, openFields } from './leftovers.js';
+import { judgeLoneField } from './lone-fields.js';
 import { areTimes, isSpread, isText, looksRandom } from './looks.js';
 
-/** What starts this early is the file's header, and no table. */
-const LONGEST_HEADER = 32;
-const LONGEST_PADDED_TAIL = 2 ** 17;
-const LONGEST_SIGNATURE = 1024;
 const LARGEST_SECTOR = 2048;
 /** Folders' numbers that are smaller or rounder than this, taken together, are counts or flags. */
 const TELLING_BITS = 16;
-/** The lengths of common checksums, digests and signatures. */
-const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
 
 /**
  * Judges every field that is still open: in the strips of each record (`columns`), and in the `others`. What only may
@@ -33,12 +26,6 @@ export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: 
   const { usage, archive, claims, little, samples } = explainer;
   const isOwn = (slot: Slot): boolean => !columns.includes(slot.strip) || isInRecord(slot, kinds);
   const empties = archive.entries.filter(({ size }) => size === 0).slice(0, SAMPLES_OF_EACH_KIND);
-  // A game has to find entries with no names by something, and has no use for a second checksum.
-  const areFoundByHash =
-    samples.every(({ entry }) => entry.origin.nameReads.length === 0) &&
-    claims.rules.some(
-      (rule) => (rule.kind === 'checksum' && rule.coversContent) || (rule.kind === 'range' && rule.isOfData),
-    );
   const leftovers = [...columns, ...others]
     .filter(({ mayBeAnything }) => !mayBeAnything)
     .flatMap((strip) => openFields(usage.trace, strip, (slot) => claims.isOpen(slot) && isOwn(slot)))
@@ -46,13 +33,28 @@ export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: 
       const numbers = explainer.numbersIn(slot.strip);
       if (slot.strip.samples.length === 0) return judgeLoneField(slot, numbers, little, archive) ?? [];
       const whenEmpty = new Set(empties.flatMap(({ entry }) => bytesAt(slot.place(entry.origin))?.join() ?? []));
-      const leftover = judgeColumn(slot, numbers, little, whenEmpty);
-      const isKey = leftover?.dependsOn === 'anything' && slot.hint !== 'checksum' && areFoundByHash;
+      const leftover = judgeColumn(slot, numbers, little, archive, whenEmpty);
+      const isKey = leftover?.dependsOn === 'anything' && isLookupKey(explainer, slot);
       return isKey ? { ...leftover, dependsOn: 'name', look: 'a hash of the name' } : (leftover ?? []);
     });
   leftovers.push(...chunkLeftovers(usage, samples), ...groupLeftovers(explainer));
   claims.acceptDoubts(explainer.uncertain.filter(({ slot }) => !slot.strip.mayBeAnything && isOwn(slot)));
   return leftovers;
+}
+
+/**
+ * A game has to find entries with no names by something. An unknown hash is that key if it starts the row and the
+ * script calls it a hash, or if the content has a checksum already.
+ */
+function isLookupKey({ samples, claims }: Explainer, { strip, hint }: Slot): boolean {
+  if (hint === 'checksum' || samples.some(({ entry }) => entry.origin.nameReads.length > 0)) return false;
+  const [first] = strip.samples[0].entry.origin.reads;
+  return (
+    (hint === 'hash' && strip.reads[0] === first) ||
+    claims.rules.some(
+      (rule) => (rule.kind === 'checksum' && rule.coversContent) || (rule.kind === 'range' && rule.isOfData),
+    )
+  );
 }
 
 /** False for skipped bytes next to a record that are rather the next one's, or a section's. */
@@ -63,39 +65,6 @@ function isInRecord({ strip, place }: Slot, kinds: PartKind[]): boolean {
       kind.hasMore || kind.parts.some((part) => part.record === origin && isInside(range, extentOf(part)));
     return origin.reads.some((read) => isInside(range, read)) || kinds.some(isOwn);
   });
-}
-
-/** Judges a section that nothing explains: it may be a table of something like sizes, or a signature. */
-export function tailLeftover(explainer: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
-  const { usage, archive, samples, alignment, little } = explainer;
-  const [table] = secondTables(section, archive, samples, alignment);
-  for (const slot of table && samples.length > 3 ? openFields(usage.trace, table, () => true) : []) {
-    const leftover = judgeColumn(slot, explainer.numbersIn(table), little, new Set());
-    if (leftover?.look === 'a size or a sum') return leftover;
-  }
-  const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
-  const mayBeExplained = explainer.uncertain.some(
-    ({ slot }) => 'section' in slot.strip && slot.strip.section === section,
-  );
-  const signature = mayBeExplained ? undefined : signatureIn(explainer, section, hasPointer);
-  if (signature || !(mayBeExplained || (rows.length > 2 && !isText(concatBytes(rows))))) return signature;
-  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
-  return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
-}
-
-function signatureIn({ usage, archive }: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
-  // A short footer is judged field by field.
-  if (section.area !== 'back' || (section.length <= LONGEST_FOOTER && !hasPointer)) return undefined;
-  // Padding may come before it.
-  const padding = section.length > LONGEST_PADDED_TAIL ? 0 : (bytesAt(section) as Uint8Array).findIndex(Boolean);
-  const start = section.start + (padding < 4 ? 0 : padding);
-  const length = endOf(section) - start;
-  const isDigests = DIGEST_LENGTHS.some((each) => [each, each * archive.entries.length].includes(length));
-  const isSignature = !hasPointer && length <= LONGEST_SIGNATURE && length % 16 === 0;
-  const head = { ...section, start, length: Math.min(length, 32) };
-  if (!(isDigests || isSignature) || !looksRandom(bytesAt(head) as Uint8Array)) return undefined;
-  const slot = slotIn(usage.trace, loneStrip(head, [], section.statement), 0, head.length);
-  return { slot, dependsOn: 'content', look: 'a signature' };
 }
 
 /** The ignored fields that each chunk of an entry has. No rule covers them, so those that vary stand in the way. */

@@ -43,6 +43,21 @@ export function isFloat(bytes: Uint8Array, little: boolean): boolean {
   return magnitude === 0 || isWithin(magnitude, [1e-3, 1e6]);
 }
 
+/** A float that a person would type, such as 0.5 or 29.97. */
+export function isRoundFloat(bytes: Uint8Array, little: boolean): boolean {
+  if (!isFloat(bytes, little)) return false;
+  const value = viewOf(bytes).getFloat32(0, little);
+  return bytes[little ? 0 : 3] === 0 || Math.fround(Number(value.toPrecision(4))) === value;
+}
+
+/** The offsets of the bytes that spell chunks' tags. */
+export function tagsIn(bytes: Uint8Array): Set<number> {
+  const tags = [...latin1Text(bytes).matchAll(/[A-Z]{3}[A-Z\d ]+|[A-Z]?[a-z]{4,}/g)].filter(
+    ([text]) => /[g-z]/i.test(text) && text.length % 4 === 0 && !/^[A-Z][a-z]|^[a-z]{5}/.test(text),
+  );
+  return new Set(tags.flatMap(({ 0: text, index }) => Array.from(text, (_, at) => index + at)));
+}
+
 export const isText = (bytes: Uint8Array): boolean =>
   /^[ -~\t\r\n]*\0*$|^([ -~]\0|\0\0)+$|^(\0[ -~]|\0\0)+$/.test(latin1Text(bytes));
 export const isHexDigest = (bytes: Uint8Array): boolean =>
@@ -53,6 +68,11 @@ export function looksRandom(bytes: Uint8Array): boolean {
   const distinct = new Set(bytes.filter((byte) => byte !== 0 && byte !== 0xff));
   if (isText(bytes)) return isHexDigest(bytes);
   return distinct.size >= Math.min(Math.max(bytes.length * 0.7, 2), 10) && bytes.some((byte) => byte >= 0x20);
+}
+
+/** Whether a stretch has as many different bytes as digests or encrypted data have. */
+export function isNoise(bytes: Uint8Array): boolean {
+  return new Set(bytes).size >= 0.85 * 256 * (1 - Math.exp(-bytes.length / 256));
 }
 
 export function correlation(xs: number[], ys: number[]): number {

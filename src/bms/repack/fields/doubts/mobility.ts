@@ -1,12 +1,12 @@
 import { latin1Text, viewOf } from '../../../../io/index.js';
 import { Derived, type Operand, Position } from '../../trace/numbers.js';
-import { type AddressSpace, endOf, type Range, type Trace } from '../../trace/trace.js';
+import { endOf, type Range, type Trace } from '../../trace/trace.js';
 import { sumOf, surprise } from '../evidence.js';
+import type { Explainer } from '../explainer.js';
 import type { NumberRule, Rule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
-import { LONGEST_FOOTER, type Section, sectionFinder } from '../survey/sections.js';
+import { LONGEST_FOOTER, type Section, sectionFinder, withoutPadding } from '../survey/sections.js';
 import { bytesAt, type NumberSlot } from '../survey/slots.js';
-import type { SpaceUsage } from '../survey/usage.js';
 
 /**
  * What may happen to a section. A `fixed` one keeps its offset, since something unknown may point to it. A `footer`
@@ -15,7 +15,7 @@ import type { SpaceUsage } from '../survey/usage.js';
 export type Mobility = 'movable' | 'fixed' | 'footer' | 'fixed-and-footer';
 
 const LONGEST_HEADER_GAP = 1024;
-const LONGEST_TABLE_SIGNATURE = 16;
+const LONGEST_TABLE_SIGNATURE = 32;
 const LONGEST_REPEATED_TAIL = 2 ** 16;
 const SCAN_BYTES_EACH = 2 ** 20;
 const SCAN_BYTES = 2 ** 23;
@@ -58,11 +58,10 @@ export function sectionsOfColumns(columns: NumberSlot[], sections: Section[]): S
 
 /** Searches the bytes that nothing explains for numbers that point into a section or describe an entry. */
 export function scanForPointers(
-  archive: ArchiveState,
-  spaces: Iterable<SpaceUsage>,
+  { archive, usage, claims, little: isUsuallyLittle }: Explainer,
   sections: Section[],
   unexplained: (Range | Section)[],
-  isExplained: (space: AddressSpace, offset: number) => boolean,
+  isTable: (section: Section) => boolean,
 ): { pointedAt: Set<Section>; strayRows: StrayRow[] } {
   const pointedAt = new Set<Section>();
   const strayRows: StrayRow[] = [];
@@ -71,7 +70,7 @@ export function scanForPointers(
       .filter(({ offset, size }) => size > 0 && surprise(offset) + surprise(size) > TELLING_BITS * 2)
       .map((entry) => [entry.offset, entry]),
   );
-  const targets = [...spaces].map(({ space, unit }) => ({
+  const targets = [...usage.spaces.values()].map(({ space, unit }) => ({
     space,
     unit,
     find: sectionFinder(sections.filter((section) => section.space === space)),
@@ -90,9 +89,11 @@ export function scanForPointers(
     for (let at = 0; at + 4 <= view.byteLength; at++) {
       for (const little of [true, false]) {
         const value = view.getUint32(at, little);
-        if (value === 0 || value > largest || isExplained(range.space, range.start + at + (little ? 0 : 3))) continue;
+        if (value === 0 || value > largest || claims.has(range.space, range.start + at + (little ? 0 : 3))) continue;
         for (const { find, unit, dataStart } of targets) {
-          const inside = surprise(value) >= TELLING_BITS ? find(value) : undefined;
+          // Nearly any long header has some four bytes that lead into a section, so that counts only for a likely number.
+          const hit = surprise(value) >= TELLING_BITS && little === isUsuallyLittle ? find(value) : undefined;
+          const inside = hit && !isTable(hit) ? hit : undefined;
           const atStart = [value, value + dataStart, value * unit].flatMap((offset) =>
             find(offset)?.start === offset && value > 2 ? (find(offset) as Section) : [],
           );
@@ -159,7 +160,7 @@ export function mobilityOf(
   if (pointer?.slot.read || (pointer && isUnderstood)) return 'movable';
   if (isUnderstood || (isSteppedOver && !pointer)) return isLast ? 'footer' : 'movable';
   if (area === 'front') return length <= LONGEST_HEADER_GAP ? 'movable' : 'fixed';
-  if (area === 'back' && !isLast && length <= LONGEST_TABLE_SIGNATURE) return 'movable';
+  if (area === 'back' && !isLast && withoutPadding(section).length <= LONGEST_TABLE_SIGNATURE) return 'movable';
   if (!isLast || pointer || length > LONGEST_REPEATED_TAIL) return 'fixed';
   const isComment = /^[ -~\t\r\n]*\0*$/.test(latin1Text(bytesAt(section) as Uint8Array));
   return isComment || rules.length > 0 ? 'footer' : 'fixed-and-footer';

@@ -1,8 +1,8 @@
 import type { RawEntry } from '../../../../archive/entry.js';
-import { alignUp } from '../../../../io/index.js';
+import { alignUp, latin1Text } from '../../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
 import { FILLER_WORDS } from '../doubts/looks.js';
-import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, type Scale, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
@@ -24,6 +24,8 @@ interface Measure {
 /** A number this near to a file's size is probably that size less some header. */
 const NEAR_BYTES = 64;
 const TAG_BYTES = 4;
+/** How much likelier a number is to be the length of what follows it, if it follows a tag. */
+const TAG_BITS = 3;
 const ENTRY_COUNT = 'the number of entries';
 /** An explanation that scores within this many bits of the best is as good. */
 const RIVAL_BITS = 1;
@@ -60,6 +62,9 @@ function measureOfOne(
 
 type Sized = EntryState | RawEntry;
 
+const most = (all: Sized[], measure: (entry: Sized) => number): number =>
+  all.reduce((largest, entry) => Math.max(largest, measure(entry)), 0);
+
 const everyEntry = new WeakMap<ArchiveState, Sized[]>();
 
 function everyEntryOf(archive: ArchiveState): Sized[] {
@@ -92,8 +97,6 @@ function totalsOver(alignment: number, otherRows: number[]): Measure[] {
     cost,
     of: (archive) => of(everyEntryOf(archive)),
   });
-  const most = (all: Sized[], measure: (entry: Sized) => number): number =>
-    all.reduce((largest, entry) => Math.max(largest, measure(entry)), 0);
   const nameBytes = (each: Sized): number => ('entry' in each ? each.entry.storedName : each.name).length;
   const padded = ({ storedSize }: Sized): number => Math.ceil(storedSize / alignment) * alignment;
   return [
@@ -133,11 +136,10 @@ export class ArchiveNumbers {
   private readonly landmarks: Landmark[];
   private readonly byValue = new Map<number, Measure[]>();
 
-  constructor(archive: ArchiveState, landmarks: Landmark[][], alignment: number, otherRows: number[]) {
+  constructor(archive: ArchiveState, landmarks: Landmark[][], alignment: number, scales: Scale[], otherRows: number[]) {
     this.archive = archive;
     this.landmarks = landmarks.flat();
     const spans = landmarks.flatMap((own) => spansBetween(own, own)).map(spanMeasure);
-    const scales = scalesFor(alignment);
     for (const measure of [...spans, ...totalsOver(alignment, otherRows), ...linksToLast(archive)]) {
       const value = measure.of(archive);
       for (const [rank, scale] of (measure.quantity === 'count' ? scales.slice(0, 1) : scales).entries()) {
@@ -146,11 +148,18 @@ export class ArchiveNumbers {
           measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? (alignment >= 512 ? 0.5 : 1.5) : 3));
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
-        const isFileSectors = scale.divides && scale.sector !== undefined && value === measure.space?.size;
+        const isFileSectors = scale.divides && scale.sector === 'up' && value === measure.space?.size;
         const isBuffer = rank === 0 && quantity === 'largest' && measure.cost < 3;
         const suspectFrom =
           isBuffer || (isFileSectors && scale.cost <= 1) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
-        listIn(this.byValue, scale.apply(value)).push({ ...measure, cost, quantity, suspectFrom, of });
+        listIn(this.byValue, scale.apply(value)).push({
+          ...measure,
+          cost,
+          quantity,
+          suspectFrom,
+          of,
+          span: rank === 0 ? measure.span : undefined,
+        });
       }
     }
   }
@@ -173,15 +182,30 @@ export class ArchiveNumbers {
       const earned = Math.min(withHint(evidence - doubt + bonus, slot.hint, quantity), ceiling);
       const least =
         isWholeFooter(slot) && cost <= COSTLIEST_FOOTER ? HIGHEST_USUAL_VERSION + 1 : Number.POSITIVE_INFINITY;
-      const isSuspect = value >= (suspectFrom ?? least) && slot.cost < 3 && !slot.isSwapped && mayMeasure(slot.hint);
+      // Among the many small numbers of a longer header, one is bound to fit.
+      const isAlone = slot.length >= 4 && (slot.read !== undefined || slot.length === slot.strip.length);
+      const isSuspect =
+        value >= (suspectFrom ?? least) &&
+        (isAlone || value > HIGHEST_USUAL_VERSION) &&
+        slot.isPlain &&
+        mayMeasure(slot.hint);
       const score = isSuspect ? Math.max(earned, POSSIBLE) : earned;
       if (score >= POSSIBLE) found.push({ kind: 'number', slot, score, meaning, span, target, value: of });
     };
     for (const measure of this.byValue.get(value) ?? []) consider(measure);
     // A chunk's size may count from the tag before it.
-    const tag = place.start >= TAG_BYTES ? [startOf({ ...place, start: place.start - TAG_BYTES }, 3)] : [];
-    const own = [startOf(place, 2.5), endOfRange(place, 1.8), ...tag];
-    for (const span of [...spansBetween(own, this.landmarks), ...spansBetween(this.landmarks, own)])
+    const tag = { ...place, start: Math.max(place.start - TAG_BYTES, 0), length: Math.min(place.start, TAG_BYTES) };
+    const own = [startOf(place, 2.5), endOfRange(place, 1.8), startOf(tag, 3)];
+    const bonus =
+      place.length >= 4 && /^[A-Za-z][A-Za-z\d]{2}[A-Za-z\d ]$/.test(latin1Text(bytesAt(tag) as Uint8Array))
+        ? TAG_BITS
+        : 0;
+    const spans = [
+      ...spansBetween(own, this.landmarks).map((span) => ({ ...span, cost: span.cost - bonus })),
+      ...spansBetween([endOfRange(slot.strip.place() as Range, 2)], this.landmarks),
+      ...spansBetween(this.landmarks, own),
+    ];
+    for (const span of spans)
       if (span.to.offset - span.from.offset === value && span.from.offset > 0) consider(spanMeasure(span));
     const key = (value ^ place.space.size) >>> 0;
     if (key > 0 && value < 2 ** 32 && (key === (key & 0xff) * 0x01010101 || FILLER_WORDS.has(key))) {
@@ -195,10 +219,8 @@ export class ArchiveNumbers {
         consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
     }
     const [best, ...others] = found.sort((a, b) => b.score - a.score);
-    // Two stretches with the same length differ only in which side of a gap they end on. One stretch that is
-    // rounded in two ways does give two answers.
-    const isAsGood = ({ score, span }: NumberRule): boolean =>
-      score > best.score - RIVAL_BITS && (!span || !best.span || span === best.span);
+    // Two stretches with the same length differ only in which side of a gap they end on.
+    const isAsGood = ({ score, span }: NumberRule): boolean => score > best.score - RIVAL_BITS && (!span || !best.span);
     // A number that equals the count of entries is that count, sooner than any measure that is as doubtful.
     const rivals = best?.score < CERTAIN && best.meaning !== ENTRY_COUNT ? others : others.filter(isAsGood);
     return best && { ...best, rivals };
@@ -230,15 +252,42 @@ export class ArchiveNumbers {
       const entry = archive.entries.find((each) => each[property] === value);
       if (entry) yield measureOfOne(entry, property, 3 + Math.log2(archive.entries.length));
     }
-    const distance = value - space.size;
-    if (Math.abs(distance) <= NEAR_BYTES && space.size > NEAR_BYTES * 8) {
-      const cost = 3 + surprise(distance);
-      yield {
-        meaning: 'the size of the file less a header',
-        quantity: 'size',
-        cost,
-        of: (state) => state.sizeOf(space) + distance,
-      };
+    // A part of the file may end with any entry, as a program's code segment does.
+    for (const from of [() => 0, ({ entries }: ArchiveState) => entries[0]?.offset ?? 0]) {
+      const { origin } = archive.entries.find(({ end }) => end - from(archive) === value)?.entry ?? {};
+      const of = (state: ArchiveState): number =>
+        (state.entries.find(({ entry }) => entry.origin === origin)?.end ?? Number.NaN) - from(state);
+      if (origin)
+        yield {
+          meaning: `the length up to the end of "${origin.name}"`,
+          quantity: 'size',
+          cost: 4 + Math.log2(archive.entries.length),
+          of,
+        };
+    }
+    const record = archive.entries
+      .flatMap(({ entry }) => entry.origin.reads.slice(0, 1))
+      .find(({ start }) => start === value);
+    if (record?.space === space) {
+      const of = (state: ArchiveState): number => state.byte(space, value);
+      yield { meaning: 'the offset of a record', quantity: 'offset', cost: 3 + Math.log2(archive.entries.length), of };
+    }
+    const near: [meaning: string, cost: number, of: Measure['of']][] = [
+      ['the size of the file less a header', 3, (state) => state.sizeOf(space)],
+      [
+        "the largest entry's size with a header",
+        5,
+        (state) => most(everyEntryOf(state), ({ storedSize }) => storedSize),
+      ],
+      ["the first entry's size with a header", 5, ({ entries }) => entries[0]?.storedSize ?? 0],
+    ];
+    for (const [meaning, cost, measure] of near) {
+      const distance = value - measure(archive);
+      const of = (state: ArchiveState): number => measure(state) + distance;
+      if (Math.abs(distance) <= NEAR_BYTES && value > NEAR_BYTES * 8) {
+        const suspectFrom = distance > 0 && distance % 4 === 0 && distance <= 16 && surprise(value) > 6 ? 0 : undefined;
+        yield { meaning, quantity: 'size', cost: cost + surprise(distance), suspectFrom, of };
+      }
     }
   }
 }

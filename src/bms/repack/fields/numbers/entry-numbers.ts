@@ -1,5 +1,6 @@
+import { alignUp } from '../../../../io/index.js';
 import { endOf, listIn, type Range } from '../../trace/trace.js';
-import { mayMeasure, POSSIBLE, type Quantity, type Scale, scalesFor, sumOf, surprise, withHint } from '../evidence.js';
+import { mayMeasure, POSSIBLE, type Quantity, type Scale, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import type { Landmark } from '../survey/landmarks.js';
@@ -35,7 +36,16 @@ const next = (archive: ArchiveState, { index }: EntryState): EntryState | undefi
   index < 0 ? undefined : archive.entries[index + 1];
 const previous = (archive: ArchiveState, { index }: EntryState): EntryState | undefined => archive.entries[index - 1];
 
-function sizeMeasures(): Measure[] {
+/** For each entry, the sum of the sizes before it, each rounded up to `unit`. */
+const paddedSums =
+  (unit: number) =>
+  (entries: EntryState[]): number[] => {
+    const sums = [0];
+    for (const { size } of entries) sums.push(sums[sums.length - 1] + alignUp(size, unit));
+    return sums;
+  };
+
+function sizeMeasures(alignment: number): Measure[] {
   const size = (meaning: string, cost: number, of: Measure['of'], scales = true): Measure => ({
     meaning,
     quantity: 'size',
@@ -52,7 +62,34 @@ function sizeMeasures(): Measure[] {
     ),
     size('the sum of the sizes before the entry', 3, (_, { sizeBefore }) => sizeBefore, false),
     size('the sum of the sizes up to the entry', 3, (_, entry) => entry.sizeBefore + entry.size, false),
-    size("the previous entry's size", 4, (archive, entry) => previous(archive, entry)?.storedSize ?? 0, false),
+    ...[...new Set([4, 16, 2048, alignment])]
+      .map(paddedSums)
+      .map((sums) =>
+        size(
+          'the sum of the padded sizes before the entry',
+          5,
+          (archive, { index }) => archive.total(sums)[index] ?? Number.NaN,
+          false,
+        ),
+      ),
+    ...[previous, next].map((neighbour) =>
+      size(
+        "a neighbouring entry's size",
+        4,
+        (archive, entry) => neighbour(archive, entry)?.storedSize ?? Number.NaN,
+        false,
+      ),
+    ),
+    // In a ring, the first entry follows the last.
+    ...[-1, 1].map((side) =>
+      size(
+        "a neighbouring entry's size",
+        5,
+        ({ entries }, { index }) => entries.at((index + side) % entries.length)?.storedSize ?? 0,
+        false,
+      ),
+    ),
+    size('what packing saves', 3, (_, entry) => entry.size - entry.storedSize, false),
     size("the entry's offset and size, XORed", 6, (_, entry) => (entry.offset ^ entry.storedSize) >>> 0, false),
     { ...size("the name's length", 1, (_, { entry }) => entry.storedName.length), isOfName: true },
     size("the record's length", 3, (_, { entry, storedSize }) => entry.storedName.length + storedSize),
@@ -113,14 +150,15 @@ function countsUp({ values, strip: { samples } }: NumberSlot): boolean {
 /** Explains the numbers that each entry's record has. */
 export class EntryNumbers {
   private readonly archive: ArchiveState;
-  private readonly measures: Measure[] = sizeMeasures();
+  private readonly measures: Measure[];
   private readonly scales: Scale[];
   private readonly measured = new Map<string, Candidate[]>();
   private readonly scaled = new Map<string, Map<number, Candidate[]>>();
 
-  constructor(archive: ArchiveState, example: EntryState, landmarks: Landmark[], alignment: number) {
+  constructor(archive: ArchiveState, example: EntryState, landmarks: Landmark[], alignment: number, scales: Scale[]) {
     this.archive = archive;
-    this.scales = scalesFor(alignment);
+    this.scales = scales;
+    this.measures = sizeMeasures(alignment);
     for (const place of placeMeasures(example)) {
       const bases = landmarks.filter(({ space, bounds }) => space === place.space && bounds);
       this.measures.push(place);
@@ -207,14 +245,14 @@ const ADJUSTMENTS: Adjustment[] = [
 
 /**
  * Whether a match in every record stands in the way of an edit, although its numbers are too small to prove anything.
- * Even a column of ones may count sectors, if every entry fits into one. Single bytes are rather flags.
+ * Even a column of ones may count sectors, if every entry fits into a CD's one. Single bytes are rather flags.
  */
 function isSuspect(slot: NumberSlot, measure: Measure, { sector, cost, divides }: Scale): boolean {
   const { values, hint, length } = slot;
-  if (!mayMeasure(hint) || slot.isPartOfField || slot.isSwapped || values.length < 2) return false;
+  if (!mayMeasure(hint) || !(slot.isPlain || measure.isOfName) || slot.isPartOfField || values.length < 2) return false;
   if (measure.isOfName) return cost < 0 && Math.min(...values) >= SHORTEST_TELLING_NAME;
   const isUsual = measure.cost < 0.5 && sector === (measure.quantity === 'size' ? 'up' : 'down');
-  return isUsual && (cost === 0 || new Set(values).size > 1 || length > (divides ? 1 : 3));
+  return isUsual && (cost === 0 || new Set(values).size > 1 || (cost <= 1 && length > (divides ? 1 : 3)));
 }
 
 function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {

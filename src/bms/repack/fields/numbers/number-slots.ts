@@ -43,6 +43,16 @@ function float(little: boolean): NumberFormat {
   };
 }
 
+/** A place on a CD as minutes, seconds and frames, each in two decimal digits, which is a count of sectors. */
+const DISC_TIME: NumberFormat = {
+  decode: (bytes) => bytes.reduce((sum, byte, at) => sum * [1, 60, 75][at] + Number(byte.toString(16)), 0),
+  encode: (value) =>
+    Uint8Array.from([value / 4500, (value / 75) % 60, value % 75], (part) =>
+      Number.parseInt(String(Math.floor(part)), 16),
+    ),
+  limit: 100 * 4500,
+};
+
 /** Digits in a field of a fixed width, as tar, ar and cpio have them. `example` shows the padding. */
 function digits(example: string, radix: number): NumberFormat {
   const [, lead, number, tail] = /^( *)([\da-f]*)(.*)$/is.exec(example) as string[];
@@ -92,6 +102,7 @@ export function declared(trace: Trace, slot: Slot, example: Read): NumberSlot {
   const limit = 2 ** Math.min(width * 8, trace.bits);
   return {
     ...slot,
+    isPlain: true,
     cost: 0,
     limit,
     values: recordsOf(slot.strip).map((record) => valueIn(record) ?? 0),
@@ -112,7 +123,7 @@ export function readSlot(trace: Trace, read: Read): NumberSlot {
 }
 
 const isInText = (row: Uint8Array, at: number, width: number): boolean =>
-  /[ -~]{4}/.test(latin1Text(row.subarray(Math.max(at - 3, 0), at + width + 3))) && row[at] >= 0x20;
+  /(?!(..)\1)[ -~]{4}/.test(latin1Text(row.subarray(Math.max(at - 3, 0), at + width + 3))) && row[at] >= 0x20;
 
 const WIDTH_COSTS = new Map([
   [4, 0],
@@ -134,6 +145,7 @@ function withoutFlags(word: NumberSlot, count: number): NumberSlot {
     ...word,
     cost: word.cost + 4,
     hasFlags: true,
+    isPlain: false,
     limit,
     values: word.values.map(numberIn),
     valueIn: (record) => numberIn(word.valueIn(record) ?? Number.NaN),
@@ -144,12 +156,16 @@ function withoutFlags(word: NumberSlot, count: number): NumberSlot {
   };
 }
 
+/** Digits that follow each other are one number, unless the script reads them as several. */
 function textSlots(trace: Trace, strip: Strip, rows: Uint8Array[], first: number): NumberSlot[] {
-  return [...latin1Text(rows[0]).matchAll(/ *[\da-f]+(?: +|\0)?/gi)].flatMap(({ 0: text, index }) => {
-    const read = strip.reads.find(({ start }) => start === first + index);
-    const example = text.slice(0, read?.length);
+  const row = latin1Text(rows[0]);
+  const runs = [...row.matchAll(/ *[\da-f]+(?: +|\0)?/gi)];
+  const starts = new Set([...runs.map(({ index }) => index), ...strip.reads.map(({ start }) => start - first)]);
+  return [...starts].flatMap((at) => {
+    const read = strip.reads.find(({ start }) => start === first + at);
+    const [example = ''] = /^ *[\da-f]+(?: +|\0)?/i.exec(row.slice(at, read && at + read.length)) ?? [];
     if (example.length < 4 || read?.field) return [];
-    const slot = { ...slotIn(trace, strip, index, example.length), isText: true };
+    const slot = { ...slotIn(trace, strip, at, example.length), isText: true };
     return [10, 8, 16].map((radix) => formatted(slot, rows, digits(example, radix), radix === 10 ? 1 : 2));
   });
 }
@@ -184,8 +200,10 @@ function binarySlots(
     .filter((order) => order !== field?.little)
     .map((order) => ({
       ...formatted(slot, rows, binary(width, order), cost + (order === little ? 0 : otherOrderCost)),
-      isSwapped: order !== little,
+      isPlain: order === little && cut.length === 0 && (width === strip.length || (width >= 4 && isAligned)),
     }));
+  if (width === 3 && isColumn && at % 4 === 0)
+    integers.push({ ...formatted(slot, rows, DISC_TIME, cost + 2), isPlain: false });
   return width === 4 && isAligned ? [...integers, formatted(slot, rows, float(little), cost + 3)] : integers;
 }
 

@@ -1,6 +1,7 @@
 import { isEntry } from '../../layout/file-map.js';
 import { type AddressSpace, endOf, type Range } from '../../trace/trace.js';
 import type { ArchiveState, EntryState } from '../state.js';
+import { withoutPadding } from './sections.js';
 import type { SpaceUsage } from './usage.js';
 
 /** A place in a file that a field may point to, or measure from or to. */
@@ -79,6 +80,10 @@ export function landmarksOf(usage: SpaceUsage, sections: readonly Range[]): Land
   ];
   for (const [ranges, cost] of bounded)
     for (const range of ranges) landmarks.push(startOf(range, cost), endOfRange(range, cost + 0.6));
+  for (const section of sections.slice(0, MOST_TABLES)) {
+    const { start } = withoutPadding(section);
+    if (start > section.start) landmarks.push(startOf({ ...section, start, length: endOf(section) - start }, 2));
+  }
   return landmarks;
 }
 

@@ -42,9 +42,11 @@ const DATA = -1;
 const WIDEST_INNER_GAP = 512;
 const MOST_SAMPLES = 16;
 
-/** Whether bytes are all the same, as padding is. A few such bytes may be a field, unless they are a usual filler. */
-export function isFiller(bytes: Uint8Array = new Uint8Array()): boolean {
-  return bytes.every((byte) => byte === bytes[0]) && (bytes.length > 3 || !bytes[0] || bytes[0] >= 0xcc);
+/** Whether bytes are all the same, as padding is. A few such bytes may be a field, unless they are a usual filler or the archive's `own`. */
+export function isFiller(bytes: Uint8Array = new Uint8Array(), own = 0): boolean {
+  return (
+    bytes.every((byte) => byte === bytes[0]) && (bytes.length > 3 || !bytes[0] || bytes[0] === own || bytes[0] >= 0xcc)
+  );
 }
 
 function itemsIn(usage: Usage, { space, reads, map, touched }: SpaceUsage, rules: readonly Rule[]): Item[] {
@@ -156,8 +158,9 @@ export function partsIn(usage: Usage, own: SpaceUsage, rules: readonly Rule[]): 
 }
 
 /** Decides how much of the gap between two parts trails the first, and how much leads the second. */
-function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit, touched }: SpaceUsage): void {
+function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit, touched, map }: SpaceUsage): void {
   const { parts } = kind;
+  const filler = map.filler(unit);
   const least = (values: number[]): number =>
     values.reduce((low, value) => Math.min(low, value), Number.POSITIVE_INFINITY);
   const inner = parts.flatMap((part, at) => (parts[at + 1]?.start === endOf(part) + after[at] ? at : []));
@@ -178,12 +181,12 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit,
     const isOwn = (byte: number, at: number): boolean =>
       mustAgree ? byte !== 0 && rows.every((row) => row[at] === byte) : rows.some((row) => row[at] !== 0);
     if (!mustAgree && rows.filter((row) => row.subarray(0, 16).some(Boolean)).length * 2 <= rows.length) return 0;
-    const length = rows.every((row) => isFiller(row.subarray(0, 4))) ? 0 : rows[0].findLastIndex(isOwn) + 1;
+    const length = rows.every((row) => isFiller(row.subarray(0, 4), filler)) ? 0 : rows[0].findLastIndex(isOwn) + 1;
     return isAligned && length > 0 && !rows[0].subarray(0, 16).some(isOwn) ? 0 : length;
   };
   const hasJunk = (at: number, lead: number, trail: number): boolean => {
     const length = Math.min(after[at] - lead - trail, WIDEST_INNER_GAP);
-    return length > 0 && !isFiller(bytesAt({ ...parts[at], start: endOf(parts[at]) + trail, length }));
+    return length > 0 && !isFiller(bytesAt({ ...parts[at], start: endOf(parts[at]) + trail, length }), filler);
   };
   kind.lead = reach(leading, true);
   if (isAligned) {

@@ -123,6 +123,18 @@ function rowsAround(
   return tableOf(section, starts, length, isRegular, samples);
 }
 
+/** The rows around one place for each entry. As their order may follow from a hash, no row can be added. */
+export function tableAround(
+  section: Section,
+  places: Map<EntryRecord, number>,
+  { entries }: ArchiveState,
+  samples: EntryState[],
+): SecondTable {
+  const wanted = new Map([...places].map(([record, place]) => [place, [record]]));
+  const found = new Map([...places.values()].map((place) => [place, [place]]));
+  return { ...rowsAround(section, wanted, found, entries.length, samples), isRegular: false };
+}
+
 /** The ways in which a section may hold a row for each entry. Only a rule that fits its rows shows that it does. */
 export function secondTables(
   section: Section,

@@ -18,11 +18,12 @@ export interface Section extends Range {
 /** A longer gap next to each entry is other data, and no header or trailer of its own. */
 export const LONGEST_ENTRY_HEADER = 1024;
 export const LONGEST_FOOTER = 256;
+const LONGEST_PADDING = 2 ** 17;
 const LONGEST_SHORT_HEADER = 32;
 /** A gap is taken for filler by this many bytes at its start, middle and end. */
 const PROBE_BYTES = 4096;
 
-function holdsOnlyFiller(range: Range): boolean {
+function holdsOnlyFiller(range: Range, filler: number): boolean {
   const { start, length } = range;
   const probeAt = (part: number): Range => ({
     ...range,
@@ -31,7 +32,7 @@ function holdsOnlyFiller(range: Range): boolean {
   });
   const probes = length <= PROBE_BYTES * 16 ? [range] : [0, 0.5, 1].map(probeAt);
   return probes.every(
-    (probe) => isFiller(bytesAt({ ...probe, keys: undefined })) || (probe.keys && isFiller(bytesAt(probe))),
+    (probe) => isFiller(bytesAt({ ...probe, keys: undefined }), filler) || (probe.keys && isFiller(bytesAt(probe))),
   );
 }
 
@@ -72,18 +73,34 @@ export function sectionsOf(own: SpaceUsage, kinds: PartKind[], unlisted: Range[]
     if (end > start && !isUsual) {
       const gap = { space, keys: (previous ?? next)?.keys, start, length: end - start };
       const padded = paddedEnd(own, start);
-      const isPadded = padded < end && holdsOnlyFiller({ ...gap, length: padded - start });
+      const isPadded = padded < end && holdsOnlyFiller({ ...gap, length: padded - start }, map.filler(unit));
       const rest = isPadded ? { ...gap, start: padded, length: end - padded } : gap;
       const area = rest.start < dataStart ? 'front' : rest.start >= dataEnd ? 'back' : 'data';
       // One byte that is skipped in a header, or that ends the file and pads nothing, is a field whatever its value.
       const isAlone = area === 'front' ? end < LONGEST_SHORT_HEADER : end === space.size && rest.start >= padded;
-      const isField = rest.length === 1 && isAlone && bytesAt(rest)?.some((byte) => byte !== 0 && byte !== 0xff);
-      if (isField || !holdsOnlyFiller(rest))
+      const isField =
+        rest.length === 1 &&
+        isAlone &&
+        bytesAt(rest)?.some((byte) => byte !== 0 && byte !== 0xff && byte !== map.filler(unit));
+      if (isField || !holdsOnlyFiller(rest, map.filler(unit)))
         sections.push({ ...rest, area, statement: (previous ?? next)?.statement ?? 0 });
     }
     if (next && endOf(next) >= start) [start, previous] = [endOf(next), next];
   }
   return sections.sort(byStart);
+}
+
+/** A section without the runs of zeros at its ends. */
+export function withoutPadding(section: Range): Range {
+  const { space, keys, start, length } = section;
+  const reach = Math.min(length, LONGEST_PADDING);
+  const [head, tail] = [start, endOf(section) - reach].map(
+    (at) => bytesAt({ space, keys, start: at, length: reach }) as Uint8Array,
+  );
+  const [lead, trail] = [head.findIndex(Boolean), reach - 1 - tail.findLastIndex(Boolean)].map((zeros) =>
+    zeros < 4 || zeros === reach ? 0 : zeros,
+  );
+  return { space, keys, start: start + lead, length: length - lead - trail };
 }
 
 /** Finds the section that holds an offset. */

@@ -44,8 +44,8 @@ export interface NumberSlot extends Slot {
   isPartOfField?: boolean;
   /** It is written in digits. */
   isText?: boolean;
-  /** It is taken in another byte order than the script's usual one. */
-  isSwapped?: boolean;
+  /** It is the plain way to read these bytes: in the script's byte order, as a field that it reads or an aligned word. */
+  isPlain?: boolean;
   /** It shares its word with bits that are taken for flags. */
   hasFlags?: boolean;
   /** One more than the largest value that it holds. */

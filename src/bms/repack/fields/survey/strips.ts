@@ -3,7 +3,7 @@ import { byStart, endOf, listIn, type Range, type Read } from '../../trace/trace
 import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from './parts.js';
 import type { SecondTable } from './second-tables.js';
-import { LONGEST_FOOTER, type Section } from './sections.js';
+import { LONGEST_FOOTER, type Section, withoutPadding } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
 import type { SpaceUsage, Usage } from './usage.js';
 
@@ -158,8 +158,13 @@ export function edgeStrips(section: Section, table: SecondTable | undefined): St
     ];
   }
   if (area === 'data') return [];
-  if (length <= (area === 'front' ? LONGEST_HEADER : LONGEST_FOOTER)) return part(start, end, false);
-  return [...part(start, start + EDGE_BYTES, start > EDGE_BYTES), ...part(end - EDGE_BYTES, end, true)];
+  const longest = area === 'front' ? LONGEST_HEADER : LONGEST_FOOTER;
+  if (length <= longest) return part(start, end, false);
+  // The words keep their places when the padding is cut off.
+  const own = withoutPadding(section);
+  const [from, to] = [own.start - ((own.start - start) % 4), Math.min(endOf(own) + 7, end)];
+  if (to - from <= longest) return part(from, to, false);
+  return [...part(from, from + EDGE_BYTES, start > EDGE_BYTES), ...part(to - EDGE_BYTES, to, true)];
 }
 
 /** What seems to trail each entry may rather lead the next. Then the bytes behind the last one are a footer. */

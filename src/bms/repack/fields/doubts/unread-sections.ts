@@ -1,0 +1,90 @@
+import { concatBytes, viewOf } from '../../../../io/index.js';
+import { endOf, type Range } from '../../trace/trace.js';
+import { CERTAIN } from '../evidence.js';
+import type { Explainer } from '../explainer.js';
+import type { ArchiveState } from '../state.js';
+import { secondTables } from '../survey/second-tables.js';
+import { LONGEST_FOOTER, type Section, withoutPadding } from '../survey/sections.js';
+import { bytesAt, rowsOf, slotIn } from '../survey/slots.js';
+import { loneStrip } from '../survey/strips.js';
+import { judgeColumn } from './columns.js';
+import { type Leftover, openFields } from './leftovers.js';
+import { isNoise, isText, looksRandom } from './looks.js';
+
+/** What starts this early is the file's header, and no table. */
+const LONGEST_HEADER = 32;
+/** In longer rows, some column follows the sizes by chance. */
+const LONGEST_ODD_ROW = 32;
+const LONGEST_SIGNATURE = 1024;
+/** The lengths of common checksums, digests and signatures. */
+const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
+/** Checksums of an archive's blocks take less than this share of it, and what takes more is rather an unlisted entry. */
+const LARGEST_CHECKSUM_SHARE = 1 / 64;
+
+/** Judges a section that nothing explains: it may be a table of something like sizes, or a signature. */
+export function judgeUnread(explainer: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
+  const { usage, archive, samples, alignment, little } = explainer;
+  const [table] = secondTables(section, archive, samples, alignment);
+  for (const slot of table?.length <= LONGEST_ODD_ROW && samples.length > 3
+    ? openFields(usage.trace, table, () => true)
+    : []) {
+    const leftover = judgeColumn(slot, explainer.numbersIn(table), little, archive, new Set());
+    if (leftover?.look === 'a size or a sum') return leftover;
+  }
+  const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
+  const mayBeExplained = explainer.uncertain.some(
+    ({ slot }) => 'section' in slot.strip && slot.strip.section === section,
+  );
+  const signature = mayBeExplained
+    ? undefined
+    : (signatureIn(explainer, section, hasPointer) ?? blockChecksumsIn(explainer, section));
+  if (signature || !(mayBeExplained || (rows.length > 2 && !isText(concatBytes(rows))))) return signature;
+  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
+}
+
+function signatureIn({ usage, archive }: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
+  // A short footer is judged field by field.
+  if (section.area !== 'back' || (section.length <= LONGEST_FOOTER && !hasPointer)) return undefined;
+  const { start, length } = withoutPadding(section);
+  const isDigests = DIGEST_LENGTHS.some((each) => [each, each * archive.entries.length].includes(length));
+  const isSignature = !hasPointer && length <= LONGEST_SIGNATURE && length % 16 === 0;
+  const head = { ...section, start, length: Math.min(length, 32) };
+  if (!(isDigests || isSignature) || !looksRandom(bytesAt(head) as Uint8Array)) return undefined;
+  const slot = slotIn(usage.trace, loneStrip(head, [], section.statement), 0, head.length);
+  return { slot, dependsOn: 'content', look: 'a signature' };
+}
+
+/** A little noise apart from the data may be a checksum for each of its blocks, or an encrypted table. */
+export function blockChecksumsIn({ usage, claims }: Explainer, section: Section): Leftover | undefined {
+  const own = withoutPadding(section);
+  if (section.area === 'data' || own.length < 16 || own.length > section.space.size * LARGEST_CHECKSUM_SHARE)
+    return undefined;
+  // A header of its own may come first.
+  const length = Math.min(own.length, 256);
+  const tail = { ...own, start: endOf(own) - length, length };
+  if (claims.overlaps(tail) || !isNoise(bytesAt(tail) as Uint8Array)) return undefined;
+  const slot = slotIn(usage.trace, loneStrip(own, [], section.statement), 0, own.length);
+  return { slot, dependsOn: 'content', look: 'a list of checksums' };
+}
+
+/** A short section with the offsets of some entries is a table of groups of them, whose other numbers go with their sizes. */
+export function entryOffsetsIn({ usage, archive, claims, little }: Explainer, section: Section): Leftover | undefined {
+  if (section.length > LONGEST_SIGNATURE) return undefined;
+  const offsets = new Set(archive.entries.flatMap(({ offset, size }) => (size > 0 ? offset : [])));
+  const view = viewOf(bytesAt(section) as Uint8Array);
+  const certain = claims.rules.flatMap(({ slot, score }) =>
+    score >= CERTAIN && slot.strip.samples.length === 0 ? (slot.place() as Range) : [],
+  );
+  const found = new Set<number>();
+  for (let at = 0; at + 4 <= section.length; at++) {
+    const value = view.getUint32(at, little);
+    if (offsets.has(value) && !certain.some(({ start }) => start === section.start + at)) found.add(value);
+  }
+  if (found.size < 2 || found.size * LONGEST_ODD_ROW < withoutPadding(section).length) return undefined;
+  const isStaleIn = ({ entries }: ArchiveState): boolean =>
+    entries.length !== archive.entries.length ||
+    entries.some(({ offset, end }, at) => offset !== archive.entries[at].offset || end !== archive.entries[at].end);
+  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  return { slot, dependsOn: 'position', look: 'a table of groups of entries', isStaleIn };
+}
