@@ -55,7 +55,10 @@ describe('a small number that may be a count of sectors', () => {
     ['of each entry, in a list of its own', { ...sectors, alignment: 2048, entryPlace: 'second table' }],
     ['of each entry, in bytes', { ...ofEntry(4, ({ content }) => roundUp(content.length, 2048)), reading: 'skipped' }],
     ['of each entry, where all fit into one', { ...sectors, reading: 'dummy' }],
-    ['of the file, in two of them', ofArchive(4, ({ file }) => Math.ceil(file.length / 2048))],
+    [
+      'of the file, in an archive of such sectors',
+      { ...ofArchive(4, ({ file }) => file.length / 2048), alignment: 2048 },
+    ],
     ['of a buffer for the largest entry', ofArchive(4, ({ members }) => roundUp(members[1].content.length, 2048))],
     ['before each entry', ofEntry(4, ({ offset }) => Math.floor(offset / 2048))],
   ])('stops only an edit that would change it: %s', async (_, design) => {

@@ -12,7 +12,7 @@ import { FieldKeeper } from './fields/keeper.js';
 import { type NewChecksum, newChecksums } from './fields/new-checksums.js';
 import type { Rule } from './fields/rules.js';
 import type { Rebase } from './fields/state.js';
-import { type Alignment, type Arrangement, alignmentsOf } from './layout/arrangement.js';
+import { type Alignment, type Arrangement, alignmentsOf, ownUnitsOf } from './layout/arrangement.js';
 import { assemble, fieldPatches, type Patch } from './layout/assemble.js';
 import { Draft } from './layout/draft.js';
 import { FileMap } from './layout/file-map.js';
@@ -112,6 +112,11 @@ export class Rewriter {
     return found;
   }
 
+  private ownUnitsIn(space: AddressSpace): Map<number, number> {
+    const { unit = 1, base = 0 } = this.alignmentsIn(space)[0] ?? {};
+    return base === 0 ? ownUnitsOf(this.maps.get(space) as FileMap, unit) : new Map();
+  }
+
   /** The ways to lay the files out, the best first. */
   arrangements(): Arrangement[] {
     const inputs = this.job.trace.spaces.filter(({ path, segments }) => path !== undefined && segments.length > 0);
@@ -131,7 +136,8 @@ export class Rewriter {
       coarsest: units[0],
       keepsGaps: true,
     }));
-    return [...shifts, ...appends];
+    const hasOwnUnits = inputs.some((space) => this.ownUnitsIn(space).size > 0);
+    return [...(hasOwnUnits ? [{ ...shifts[0], keepsOwnUnits: true }] : []), ...shifts, ...appends];
   }
 
   /** The new content of each input that changes, by its path. Memory files are stored again until nothing changes. */
@@ -175,7 +181,7 @@ export class Rewriter {
     throw new Refusal('the size of the table and the offsets in it keep changing each other');
   }
 
-  private layOut({ method, coarsest, keepsGaps }: Arrangement, { edits, resized, room }: Rounds): Draft {
+  private layOut({ method, coarsest, keepsGaps, keepsOwnUnits }: Arrangement, { edits, resized, room }: Rounds): Draft {
     const inOrder = [...edits].sort(([a], [b]) => a.order - b.order).map(([, edit]) => edit);
     const layouts = new Map<AddressSpace, NewLayout>();
     const padded = [...this.fixed].flatMap(([space, { endPadding }]) => (endPadding ? space : []));
@@ -183,7 +189,8 @@ export class Rewriter {
     for (const [space, own] of editsBySpace(inOrder, [...padded, ...resizedIn])) {
       const alignment = this.alignmentsIn(space).find(({ unit }) => unit <= coarsest);
       const isShifted = space.path === undefined && !this.fixed.get(space)?.fixedEnd;
-      const request = { edits: own, resized, room, alignment, keepsGaps, fixed: this.fixed.get(space) };
+      const ownUnits = keepsOwnUnits ? this.ownUnitsIn(space) : undefined;
+      const request = { edits: own, resized, room, alignment, ownUnits, keepsGaps, fixed: this.fixed.get(space) };
       layouts.set(
         space,
         new NewLayout(this.maps.get(space) as FileMap, { ...request, method: isShifted ? 'shift' : method }),

@@ -139,7 +139,7 @@ export const DOUBTFUL_ENTRY_FIELDS = [
 ];
 export const DOUBTFUL_ARCHIVE_FIELDS = [
   SECRET_ARCHIVE_FIELD,
-  whole('SECTORS', 4, ({ file }) => Math.ceil(file.length / 2048)),
+  whole('SECTORS', 4, ({ file }) => Math.ceil(file.length / 512)),
   whole('BUFFER', 4, (facts) => roundUp(Math.max(...sizesOf(facts)), 2048)),
   whole('CHECK', 4, (facts) => sizesOf(facts).reduce((sum, size) => sum ^ size)),
   whole('CHECKSUM', 2, ({ table }) => byteSum(table) & 0xffff),

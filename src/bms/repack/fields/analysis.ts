@@ -12,7 +12,7 @@ import {
   sectionsOfColumns,
   sectionsSteppedOver,
 } from './doubts/mobility.js';
-import { blockBitmaps, scrambledNames, sortedColumns, withChains } from './doubts/patterns.js';
+import { blockBitmaps, rankings, scrambledNames, sortedColumns, withChains } from './doubts/patterns.js';
 import { blockChecksumsIn, entryOffsetsIn, judgeUnread } from './doubts/unread-sections.js';
 import { CERTAIN, POSSIBLE } from './evidence.js';
 import { Explainer } from './explainer.js';
@@ -21,7 +21,7 @@ import { pointerColumns } from './numbers/pointer-columns.js';
 import { containerRows, spanningRows } from './numbers/unlisted-numbers.js';
 import type { NumberRule, Rule } from './rules.js';
 import { ArchiveState, Contents, type EntryState, unchanged } from './state.js';
-import { type PartKind, partsIn } from './survey/parts.js';
+import { areMoreRows, type PartKind, partsIn } from './survey/parts.js';
 import { pickSamples } from './survey/samples.js';
 import type { SecondTable } from './survey/second-tables.js';
 import { type Section, sectionsOf } from './survey/sections.js';
@@ -126,14 +126,21 @@ export class Analysis {
         isSteppedOver: steppedOver.has(section),
         followsUnlisted,
       });
-    const isForeignData = (strip: Strip): boolean =>
-      strip.reads.length === 0 && [...pointedAt].some((section) => isInside(strip.place() as Range, section));
+    const isForeignData = (strip: Strip): boolean => {
+      const place = strip.place() as Range;
+      return (
+        strip.reads.length === 0 &&
+        ([...pointedAt].some((section) => isInside(place, section)) ||
+          (pointedAt.size > 0 && areMoreRows(place, this.partKinds)))
+      );
+    };
     const open = [...this.tables, ...lone.filter((strip) => !isForeignData(strip))];
     this.leftovers.push(
       ...(await withChains(explainer, findLeftovers(explainer, this.partKinds, columns, open))),
       ...explainer.byteSums,
       ...[...columns, ...this.tables].flatMap((strip) => scrambledNames(explainer, strip)),
       ...this.tables.flatMap((table) => sortedColumns(explainer, table)),
+      ...rankings(explainer, examined),
       ...blockBitmaps(
         explainer,
         examined.filter((section) => section.area !== 'data' && !this.tableIn(section)),

@@ -42,7 +42,7 @@ const HINTS: [Hint, RegExp][] = [
   ['checksum', /crc|check_?(sum)?$|chk|cksum|md5|sha(\d|$)|adler|digest|hmac|(^|_)sum/],
   ['hash', /hash/],
   ['signature', /^sign?$|signature/],
-  ['time', /time|date|stamp/],
+  ['time', /time|date|stamp|year|month|^day/],
   ['largest', /max|largest|biggest|buf/],
   [
     'constant',
@@ -114,6 +114,8 @@ export interface Scale {
   cost: number;
   /** Whether the result is a number of sectors. */
   divides?: boolean;
+  /** Whether the result is still in bytes, and rounded up. */
+  roundsUp?: boolean;
   /** Where it rounds to sectors of a usual size: which way. */
   sector?: 'up' | 'down' | undefined;
   apply(bytes: number): number;
@@ -136,6 +138,7 @@ export function scalesFor(own: readonly number[]): Scale[] {
         { cost, divides: true, sector: up, apply: (bytes) => Math.ceil(bytes / unit) },
         {
           cost: cost + (isForeign && unit !== SECTOR_BYTES ? 1 : 0),
+          roundsUp: true,
           sector: up,
           apply: (bytes) => Math.ceil(bytes / unit) * unit,
         },

@@ -15,7 +15,7 @@ import { EntryNumbers } from './numbers/entry-numbers.js';
 import { declared, numberSlots } from './numbers/number-slots.js';
 import type { Rule } from './rules.js';
 import type { ArchiveState, Contents, EntryState } from './state.js';
-import { type Landmark, landmarksOf } from './survey/landmarks.js';
+import { endOfRange, type Landmark, landmarksOf } from './survey/landmarks.js';
 import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './survey/samples.js';
 import { type SecondTable, secondTables, tableAround } from './survey/second-tables.js';
 import type { Section } from './survey/sections.js';
@@ -29,6 +29,7 @@ const LONGEST_CHECKSUM_ROW = 40;
 export class Explainer {
   readonly usage: Usage;
   readonly archive: ArchiveState;
+  readonly contents: Contents;
   readonly samples: EntryState[];
   readonly claims: Claims;
   /** Explanations that may be chance. They count only where nothing better is found. */
@@ -40,7 +41,6 @@ export class Explainer {
   readonly alignment: number;
   private readonly scales: Scale[];
   private readonly trace: Trace;
-  private readonly contents: Contents;
   private readonly numbers = new Map<Strip, NumberSlot[]>();
   private entryNumbers?: EntryNumbers;
   private entryChecksums?: EntryChecksums;
@@ -142,7 +142,10 @@ export class Explainer {
   /** Explains strips that occur once. `bounds` are the sections and tables that they may measure or point to. */
   async explainHeaders(strips: Strip[], bounds: Range[]): Promise<void> {
     const { claims, trace, archive } = this;
-    const landmarks = this.landmarks(bounds);
+    const landmarks = this.landmarks(
+      bounds,
+      strips.flatMap((strip) => (strip.reads.length > 0 ? (strip.place() as Range) : [])),
+    );
     const slots = strips.flatMap((strip) => this.numbersIn(strip)).filter(claims.isOpen);
     const { entries } = archive;
     const rowCounts =
@@ -156,7 +159,10 @@ export class Explainer {
     this.uncertain.push(...doubts.filter(({ slot }) => !slot.strip.mayBeAnything));
     const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
     if (suspects.length === 0) return;
-    const measured = claims.rules.flatMap((rule) => (rule.kind === 'number' && rule.span) || []);
+    const measured = new Set([
+      ...claims.rules.flatMap((rule) => (rule.kind === 'number' && rule.span ? rule.slot.values : [])),
+      ...[...trace.columns.values()].flatMap((column) => (column.length === 1 ? Number(column[0].field?.int) : [])),
+    ]);
     const catalogue = await loadCatalogue();
     for (const rule of fileChecksums(trace, catalogue, landmarks, measured, suspects, claims.isOpen))
       claims.accept([rule]);
@@ -206,13 +212,18 @@ export class Explainer {
     );
   }
 
-  private landmarks(bounds: Range[]): Landmark[][] {
-    return [...this.usage.spaces.values()].map((own) =>
-      landmarksOf(
-        own,
-        bounds.filter(({ space }) => space === own.space),
-      ),
-    );
+  /** A header often ends with fields that the script ignores, which are `headers`. */
+  private landmarks(bounds: Range[], headers: Range[] = []): Landmark[][] {
+    return [...this.usage.spaces.values()].map((own) => {
+      const isOwn = ({ space }: Range): boolean => space === own.space;
+      return [
+        ...landmarksOf(own, bounds.filter(isOwn)),
+        ...headers
+          .filter(isOwn)
+          .slice(0, 2)
+          .map((header) => endOfRange(header, 2)),
+      ];
+    });
   }
 
   private explainNumber(slot: NumberSlot): ReturnType<EntryNumbers['explain']> {

@@ -21,6 +21,8 @@ export interface Arrangement {
   coarsest: number;
   /** Whether bytes in the padding that are not filler stay. They may be the next entry's header. */
   keepsGaps: boolean;
+  /** Whether an entry that is aligned more coarsely than the rest stays so. */
+  keepsOwnUnits?: boolean;
 }
 
 const POWERS_OF_TWO = Array.from({ length: 16 }, (_, index) => 2 ** (index + 1));
@@ -43,6 +45,21 @@ export function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
   for (const { offset } of space.segments.slice(0, 1000)) look(offset, 4);
   for (const { target } of trace.seeks.filter((seek) => seek.space === space).slice(0, 1000)) look(target, 4);
   return new Set([...units].filter((unit) => unit > 1 && unit <= 2 ** 24).slice(0, 16));
+}
+
+/**
+ * The alignments of single entries by their offsets, where padding shows that some need more than all have. If most
+ * entries have padding, those without may lack it by chance, and keep their alignment too.
+ */
+export function ownUnitsOf(map: FileMap, unit: number): Map<number, number> {
+  const unitAt = (start: number): number => Math.min(start & -start || LIKELY_UNITS, LIKELY_UNITS);
+  const padded = [...map.gaps()].flatMap(({ start, length, next }) => {
+    const isShown =
+      next && isEntry(next) && length >= unit && length < unitAt(next.start) && map.data.overlaps(start - 1, 1);
+    return isShown && map.space.content.read(start, length).every((byte, _, all) => byte === all[0]) ? next.start : [];
+  });
+  const all = map.blocks.filter(isEntry).map(({ start }) => start);
+  return new Map((padded.length * 2 > all.length ? all : padded).map((start) => [start, unitAt(start)]));
 }
 
 /** The alignments that a space's writer may have kept, the coarsest first. */

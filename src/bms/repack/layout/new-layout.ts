@@ -21,6 +21,8 @@ export interface LayoutRequest {
   /** The least room for a segment whose size depends on where things lie. */
   room: ReadonlyMap<Segment, number>;
   alignment?: Alignment;
+  /** Coarser alignments of single entries, by their old offsets. */
+  ownUnits?: ReadonlyMap<number, number> | undefined;
   method: Arrangement['method'];
   keepsGaps: boolean;
   fixed?: FixedParts | undefined;
@@ -123,9 +125,9 @@ export class NewLayout {
     this.starts = this.anchors.map(({ start }) => start);
   }
 
-  private unitOf({ kind }: Block): number {
-    const { alignment } = this.request;
-    return alignment?.kinds.has(kind) ? alignment.unit : 1;
+  private unitOf({ kind, start, segment }: Block): number {
+    const { alignment, ownUnits } = this.request;
+    return (segment && ownUnits?.get(start)) || (alignment?.kinds.has(kind) ? alignment.unit : 1);
   }
 
   private put(range: Range, content: Source | undefined, unit: number): Placed {

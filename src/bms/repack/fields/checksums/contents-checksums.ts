@@ -5,7 +5,7 @@ import type { ContentsChecksumRule } from '../rules.js';
 import type { ArchiveState, Contents } from '../state.js';
 import { rowsOf, type Slot, slotIn } from '../survey/slots.js';
 import type { Algorithm } from './catalogue.js';
-import { formsOf, type Sum, sumWith } from './forms.js';
+import { binaryForm, formsOf, type Sum, sumWith } from './forms.js';
 import { evidenceOf, positionsOf, slotCost } from './matching.js';
 
 /** Unpacking and hashing more than this on a mere guess takes too long. */
@@ -21,11 +21,23 @@ const folded =
     length: sumOf(contents, ({ size }) => size),
   });
 
-/** The contents are summed end to end, or their own sums are XORed or added up. */
+/** The contents are summed end to end, or their own sums are XORed, added up or summed end to end. */
 const COMBINATIONS: Combination[] = [
   (algorithm, contents) => sumWith(algorithm, new JoinedSource('', contents)),
   folded((sum, next) => sum ^ next),
   folded((sum, next) => sum + next),
+  (algorithm, contents) => {
+    const { encode } = binaryForm(algorithm.width, !algorithm.isDigest, 0);
+    return sumWith(
+      algorithm,
+      new JoinedSource(
+        '',
+        contents.map((content) => encode(sumWith(algorithm, content))),
+      ),
+    );
+  },
+  // A part that an archive lacks may still have a digest.
+  (algorithm) => sumWith(algorithm, new JoinedSource('', [])),
 ];
 
 export const isAffordable = ({ entries, others }: ArchiveState): boolean =>

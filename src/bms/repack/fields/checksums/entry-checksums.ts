@@ -130,6 +130,8 @@ export class EntryChecksums {
         else if (found.some(Boolean) && missed.push(sample) > 1) break;
       }
       if (!slot.read && matched.size * 2 <= new Set(samples.map(({ row }) => row.join())).size) continue;
+      // The sum of bytes that are the same in every record is no checksum.
+      if (matched.size === 1 && subject.kind === 'stored' && samples.length > 2) continue;
       // One entry may be damaged, or may have been edited by a tool that left its checksum alone.
       if (missed.length > (slot.length >= 4 && matched.size > 1 ? 1 : 0)) continue;
       // If that is the longest one, the checksum may rather stop after so many bytes.

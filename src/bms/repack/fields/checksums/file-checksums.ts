@@ -36,7 +36,7 @@ const isMostOfFile = ({ space, length }: Range): boolean => length >= space.size
 const isNearlyBlank = (range: Range): boolean =>
   range.length <= LONGEST_BLANK && (bytesAt(range) as Uint8Array).filter(Boolean).length <= 4;
 
-function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]): Trial[] {
+function trialsFor(landmarks: Landmark[][], measured: ReadonlySet<number>, suspects: Slot[]): Trial[] {
   const fields = suspects.map((slot) => slot.place() as Range);
   const spans = landmarks.flatMap((own) => {
     const near = fields.filter(({ space }) => space === own[0].space);
@@ -46,9 +46,12 @@ function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]):
     ]);
     return spansBetween([...own, ...edges], [...own, ...edges]);
   });
-  const likeliest = measured.flatMap((span) => (span.from.offset > 0 ? { ...span, cost: 0.5 } : []));
-  const trials = [...likeliest, ...spans].flatMap((span): Trial[] => {
-    const { from, to } = span;
+  const trials = spans.flatMap(({ from, to, cost }): Trial[] => {
+    const span = {
+      from,
+      to,
+      cost: from.offset > 0 && measured.has(to.offset - from.offset) ? Math.min(cost, 0.5) : cost,
+    };
     const inside = fields.filter(
       ({ space, start, length }) => space === to.space && start >= from.offset && start + length <= to.offset,
     );
@@ -64,15 +67,15 @@ function trialsFor(landmarks: Landmark[][], measured: Span[], suspects: Slot[]):
 }
 
 /**
- * Finds checksums of a table, a header, the data or a whole file. `measured` are the stretches whose size some
- * field holds. `suspects` are the slots that look like one, and
+ * Finds checksums of a table, a header, the data or a whole file. `measured` are the numbers in headers, and a stretch
+ * of such a length is tried first. `suspects` are the slots that look like one, and
  * `isOpen` says whether a slot still lacks an explanation.
  */
 export function* fileChecksums(
   trace: Trace,
   catalogue: Algorithm[],
   landmarks: Landmark[][],
-  measured: Span[],
+  measured: ReadonlySet<number>,
   suspects: Slot[],
   isOpen: (slot: Slot) => boolean,
 ): Generator<RangeChecksumRule> {
@@ -149,7 +152,7 @@ export function byteSumRanges(slot: Slot, landmarks: Landmark[][]): Range[] {
   const field = slot.place() as Range;
   const [value] = bytesAt(field) as Uint8Array;
   if (slot.length > 1 || PLAIN_BYTES.includes(value)) return [];
-  const trials = trialsFor(landmarks, [], [slot]).slice(0, BYTE_SUM_RANGES);
+  const trials = trialsFor(landmarks, new Set(), [slot]).slice(0, BYTE_SUM_RANGES);
   return trials.flatMap(({ from, to, blanked }) => {
     const range = { space: to.space, start: from.offset, length: to.offset - from.offset };
     if (range.length > SLOW_BUDGET) return [];

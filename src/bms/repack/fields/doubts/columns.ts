@@ -3,16 +3,11 @@ import { surprise } from '../evidence.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { integerAt, type NumberSlot, rowsOf, type Slot } from '../survey/slots.js';
 import { type Dependence, isTime, type Leftover, mayBeChecksums, numberFor } from './leftovers.js';
-import { correlation, isFloat, isHexDigest, isSpread, isText, looksRandom } from './looks.js';
+import { correlation, isFloat, isHexDigest, isSpread, isText, looksRandom, thresholdFor } from './looks.js';
 
 /** Next to the data, a checksum of one byte may have padding beside it. */
 function varyingBytes(cells: Uint8Array[]): Uint8Array[] {
   return cells.map((cell) => cell.filter((_, at) => cells.some((other) => other[at] !== 0)));
-}
-
-/** How closely this many values must follow a measure for chance to do it about once in 500 times. */
-function thresholdFor(count: number): number {
-  return count < 3 ? 2 : count === 3 ? 0.9995 : Math.max(Math.tanh(3.1 / Math.sqrt(count - 3)), 0.9);
 }
 
 /** Whether values go with the size of their own entry or of a neighbour, or grow by each entry's size. */
@@ -26,6 +21,7 @@ function followSizes(values: number[], samples: EntryState[], { entries }: Archi
     ({ size }) => size,
     ({ storedSize }) => storedSize,
     ({ size, storedSize }) => size - storedSize,
+    ({ size, storedSize }) => storedSize / size,
     ...[-1, 1].map(
       (side) =>
         ({ index }: EntryState) =>

@@ -12,7 +12,7 @@ import type { Usage } from '../survey/usage.js';
 import { judgeColumn } from './columns.js';
 import { type Leftover, openFields } from './leftovers.js';
 import { judgeLoneField } from './lone-fields.js';
-import { areTimes, isSpread, isText, looksRandom } from './looks.js';
+import { areTimes, correlation, isSpread, isText, thresholdFor } from './looks.js';
 
 const LARGEST_SECTOR = 2048;
 /** Folders' numbers that are smaller or rounder than this, taken together, are counts or flags. */
@@ -37,7 +37,7 @@ export function findLeftovers(explainer: Explainer, kinds: PartKind[], columns: 
       const isKey = leftover?.dependsOn === 'anything' && isLookupKey(explainer, slot);
       return isKey ? { ...leftover, dependsOn: 'name', look: 'a hash of the name' } : (leftover ?? []);
     });
-  leftovers.push(...chunkLeftovers(usage, samples), ...groupLeftovers(explainer));
+  leftovers.push(...chunkLeftovers(usage, samples), ...groupLeftovers(explainer), ...growingRows(explainer, kinds));
   claims.acceptDoubts(explainer.uncertain.filter(({ slot }) => !slot.strip.mayBeAnything && isOwn(slot)));
   return leftovers;
 }
@@ -64,6 +64,25 @@ function isInRecord({ strip, place }: Slot, kinds: PartKind[]): boolean {
     const isOwn = (kind: PartKind): boolean =>
       kind.hasMore || kind.parts.some((part) => part.record === origin && isInside(range, extentOf(part)));
     return origin.reads.some((read) => isInside(range, read)) || kinds.some(isOwn);
+  });
+}
+
+/** Rows in which the script skips more bytes the larger the entry is. Those are something for each of its blocks. */
+function growingRows({ usage, contents }: Explainer, kinds: PartKind[]): Leftover[] {
+  return kinds.flatMap(({ parts, hasMore, statement }): Leftover | [] => {
+    const rows = hasMore ? parts.slice(0, 65) : [];
+    const gaps = rows
+      .slice(1)
+      .map((next, at) => ({ ...rows[at], start: endOf(rows[at]), length: next.start - endOf(rows[at]) }));
+    const lengths = gaps.map(({ length }) => length);
+    const follows = (side: number): boolean =>
+      correlation(
+        lengths,
+        gaps.map((_, at) => contents.sizeOf(rows[at + side].record)),
+      ) > thresholdFor(gaps.length + 2);
+    if (gaps.length < 2 || !(follows(0) || follows(1))) return [];
+    const slot = slotIn(usage.trace, loneStrip(gaps[0], [], statement), 0, gaps[0].length);
+    return { slot, dependsOn: 'content', look: 'a list of checksums or sizes' };
   });
 }
 
@@ -102,8 +121,16 @@ function groupLeftovers({ usage, claims }: Explainer): Leftover[] {
     const slot = slots.find((each, at) => claims.isOpen(each) && cells[at]?.some(Boolean));
     if (!slot || slot.read?.field?.isCompared) return [];
     const distinct = new Set(cells.map((cell) => cell.join())).size;
-    const isRandom = hasMembers && cells.every((cell) => cell.length >= 4 && looksRandom(cell) && !isText(cell));
-    if (slot.hint === 'checksum' || (!slot.hint && distinct > 1 && isRandom && !isTimeColumn(cells)))
+    const isRandom =
+      hasMembers &&
+      cells[0].length > 1 &&
+      isSpread(cells, distinct) &&
+      !cells.every(isText) &&
+      slots.some(({ values }) => !slot.read?.field || values[0] >= 2 ** 14);
+    if (
+      slot.hint === 'checksum' ||
+      ((!slot.hint || slot.hint === 'hash') && distinct > 1 && isRandom && !isTimeColumn(cells))
+    )
       return { slot, dependsOn: 'content', look: 'a checksum' };
     if (!hasMembers || distinct === 1) return [];
     const look =

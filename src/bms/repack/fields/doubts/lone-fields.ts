@@ -11,6 +11,9 @@ const END_MARKS = [0, 1, 0x0a, 0x1a, 0xff];
 /** In a longer stretch of skipped bytes, some number is bound to be near the archive's size. */
 const LONGEST_ODD_HEADER = 32;
 
+const largestOf = ({ entries, others }: Pick<ArchiveState, 'entries' | 'others'>): number =>
+  [...entries, ...others].reduce((largest, { size }) => Math.max(largest, size), 0);
+
 /** Judges a field that occurs once. */
 export function judgeLoneField(
   slot: Slot,
@@ -33,6 +36,8 @@ export function judgeLoneField(
       : undefined;
   if (hint === 'sectors' || hint === 'blocks')
     return value > 1 && value * 256 <= (slot.place() as Range).space.size ? leftover('a size') : undefined;
+  if (hint === 'largest' && value >= largestOf({ entries, others }))
+    return { ...leftover('the size of a buffer'), isStaleIn: (state) => largestOf(state) > value };
   if (hint === 'size' || hint === 'largest' || hint === 'offset')
     return value > sumOf([...entries, ...others], ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
       ? leftover('a size')
@@ -71,7 +76,9 @@ export function judgeLoneField(
   }
   const isOddFooter =
     isWholeFooter(slot) && slot.length === 2 && !isText(bytes) && bytes.every((byte) => !END_MARKS.includes(byte));
-  if (looksRandom(bytes) || isOddFooter || (isOddShort && (read || slot.strip.length === 2)))
+  // One checksum in fifty is all printable.
+  const isGibberish = /^(?![a-z\d .]{4})[!-~]{4}$/.test(latin1Text(bytes));
+  if (looksRandom(bytes) || isGibberish || isOddFooter || (isOddShort && (read || slot.strip.length === 2)))
     return leftover('a checksum');
   // An odd number of the order of the archive's own size is more often a total of some kind than a constant.
   const isTotal = slot.length === 4 && isWithin(value, [space.size / 2, space.size * 4]) && surprise(value) > 8;

@@ -83,6 +83,11 @@ export function correlation(xs: number[], ys: number[]): number {
   return Math.abs(dot(a, b)) / Math.sqrt(dot(a, a) * dot(b, b)) || 0;
 }
 
+/** How closely this many values must follow a measure for chance to do it about once in 500 times. */
+export function thresholdFor(count: number): number {
+  return count < 3 ? 2 : count === 3 ? 0.9995 : Math.max(Math.tanh(3.1 / Math.sqrt(count - 3)), 0.9);
+}
+
 /** Whether values differ in as many bits as checksums would. */
 export function isSpread(cells: Uint8Array[], distinct: number): boolean {
   let varying = 0;

@@ -4,13 +4,14 @@ import type { Explainer } from '../explainer.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import type { SecondTable } from '../survey/second-tables.js';
 import type { Section } from '../survey/sections.js';
-import { bytesAt, rowsOf, type Strip, slotIn } from '../survey/slots.js';
+import { bytesAt, integerAt, rowsOf, type Strip, slotIn } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
 import type { Leftover } from './leftovers.js';
 
 // Patterns across records, which no single field shows. grafs recognises them and does not write them.
 
 const SHORTEST_NAME = 4;
+const SHORTEST_RANKING = 4;
 const SMALLEST_BLOCK = 16;
 const LARGEST_BITMAP = 2 ** 20;
 
@@ -69,6 +70,32 @@ export function sortedColumns({ archive, claims }: Explainer, table: SecondTable
     if (directions.length !== 1) return [];
     const isStaleIn = (state: ArchiveState): boolean => directionsIn(state).includes(-directions[0]);
     return { slot: rule.slot, dependsOn: 'position', look: "the key to a second table's order", isStaleIn };
+  });
+}
+
+/** Lists of the entries' indices in the order of their sizes or offsets, which a game may bisect. */
+export function rankings({ usage, archive }: Explainer, sections: Section[]): Leftover[] {
+  const { length } = archive.entries;
+  const orderBy = ({ entries }: ArchiveState, key: 'size' | 'offset'): number[] =>
+    entries.toSorted((a, b) => a[key] - b[key]).map(({ index }) => index);
+  return sections.flatMap((section) => {
+    const width = section.length / length;
+    if (length < SHORTEST_RANKING || ![1, 2, 4].includes(width)) return [];
+    const bytes = bytesAt(section) as Uint8Array;
+    const lists = [true, false].map((little) =>
+      Array.from({ length }, (_, at) => integerAt(bytes.subarray(at * width, (at + 1) * width), little)),
+    );
+    return (['size', 'offset'] as const).flatMap((key): Leftover | [] => {
+      const order = orderBy(archive, key);
+      if (!lists.some((list) => [order, order.toReversed()].some((each) => each.join() === list.join()))) return [];
+      const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+      return {
+        slot,
+        dependsOn: 'position',
+        look: `a list of the entries by ${key}`,
+        isStaleIn: (state) => orderBy(state, key).join() !== order.join(),
+      };
+    });
   });
 }
 

@@ -149,9 +149,9 @@ export class ArchiveNumbers {
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
         const isFileSectors = scale.divides && scale.sector === 'up' && value === measure.space?.size;
-        const isBuffer = rank === 0 && quantity === 'largest' && measure.cost < 3;
+        const isBuffer = (rank === 0 || scale.roundsUp) && quantity === 'largest' && measure.cost < 3;
         const suspectFrom =
-          isBuffer || (isFileSectors && scale.cost <= 1) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
+          isBuffer || (isFileSectors && scale.cost === 0) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
         listIn(this.byValue, scale.apply(value)).push({
           ...measure,
           cost,
@@ -188,7 +188,7 @@ export class ArchiveNumbers {
         value >= (suspectFrom ?? least) &&
         (isAlone || value > HIGHEST_USUAL_VERSION) &&
         slot.isPlain &&
-        mayMeasure(slot.hint);
+        (mayMeasure(slot.hint) || slot.hint === quantity);
       const score = isSuspect ? Math.max(earned, POSSIBLE) : earned;
       if (score >= POSSIBLE) found.push({ kind: 'number', slot, score, meaning, span, target, value: of });
     };
@@ -202,7 +202,6 @@ export class ArchiveNumbers {
         : 0;
     const spans = [
       ...spansBetween(own, this.landmarks).map((span) => ({ ...span, cost: span.cost - bonus })),
-      ...spansBetween([endOfRange(slot.strip.place() as Range, 2)], this.landmarks),
       ...spansBetween(this.landmarks, own),
     ];
     for (const span of spans)

@@ -88,11 +88,18 @@ export function groupRules(usage: Usage, archive: ArchiveState): NumberRule[] {
     const fits = (of: (members: EntryState[]) => number): boolean =>
       groups.some(({ length }) => length > 0) &&
       groups.every((group, at) => group.length === 0 || of(statesOf(archive, group)) === values[at]);
-    const [meaning, of] = MEASURES.find(([, each]) => fits(each)) ?? [];
-    if (!meaning || !of) return [];
+    const fitting = MEASURES.filter(([, of]) => fits(of));
     return slots.flatMap((slot, at): NumberRule | [] => {
-      const value = (state: ArchiveState): number => of(statesOf(state, groups[at]));
-      return groups[at].length === 0 ? [] : { kind: 'number', slot, score, meaning, value };
+      const [best, ...rivals] = fitting.map(
+        ([meaning, of]): NumberRule => ({
+          kind: 'number',
+          slot,
+          score,
+          meaning,
+          value: (state) => of(statesOf(state, groups[at])),
+        }),
+      );
+      return best && groups[at].length > 0 ? { ...best, rivals } : [];
     });
   };
   return groupColumns(usage).flatMap(({ slots, turns, hasMembers, groups: logged }) => {

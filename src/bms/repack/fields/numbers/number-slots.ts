@@ -57,12 +57,15 @@ const DISC_TIME: NumberFormat = {
 function digits(example: string, radix: number): NumberFormat {
   const [, lead, number, tail] = /^( *)([\da-f]*)(.*)$/is.exec(example) as string[];
   const isLeftAligned = lead === '' && tail.length > 1 && !number.startsWith('0');
-  const width = isLeftAligned ? example.length : lead.length + number.length;
+  const label = number.startsWith('0') ? lead : '';
+  const width = isLeftAligned ? example.length : lead.length + number.length - label.length;
   return {
     decode: (bytes) => Number.parseInt(latin1Text(bytes), radix),
     encode(value) {
       const text = /[A-F]/.test(number) ? value.toString(radix).toUpperCase() : value.toString(radix);
-      return latin1Bytes(isLeftAligned ? text.padEnd(width, tail[0]) : text.padStart(width, lead[0] ?? '0') + tail);
+      return latin1Bytes(
+        isLeftAligned ? text.padEnd(width, tail[0]) : label + text.padStart(width, lead === label ? '0' : ' ') + tail,
+      );
     },
     limit: radix ** width,
   };
@@ -165,8 +168,13 @@ function textSlots(trace: Trace, strip: Strip, rows: Uint8Array[], first: number
     const read = strip.reads.find(({ start }) => start === first + at);
     const [example = ''] = /^ *[\da-f]+(?: +|\0)?/i.exec(row.slice(at, read && at + read.length)) ?? [];
     if (example.length < 4 || read?.field) return [];
+    // The smallest number shows best how they are padded.
+    const cells = rows.map((each) => latin1Text(each.subarray(at, at + example.length)));
+    const [shortest] = cells
+      .filter((cell) => /^ *[\da-f]/i.test(cell))
+      .sort((a, b) => Number.parseInt(a, 16) - Number.parseInt(b, 16));
     const slot = { ...slotIn(trace, strip, at, example.length), isText: true };
-    return [10, 8, 16].map((radix) => formatted(slot, rows, digits(example, radix), radix === 10 ? 1 : 2));
+    return [10, 8, 16].map((radix) => formatted(slot, rows, digits(shortest, radix), radix === 10 ? 1 : 2));
   });
 }
 

@@ -31,6 +31,14 @@ export function extentOf({ space, keys, start, length, kind: { lead, trail } }: 
   return { space, keys, start: from, length: Math.min(start + length + trail, space.size) - from };
 }
 
+/** Whether bytes follow a table and are as long as some more of its rows. */
+export function areMoreRows({ space, start, length }: Range, kinds: PartKind[]): boolean {
+  return kinds.some(({ parts }) => {
+    const last = extentOf(parts[parts.length - 1]);
+    return !parts[0].hasData && last.space === space && endOf(last) === start && length % last.length === 0;
+  });
+}
+
 interface Item {
   range: Range & Partial<Event>;
   record?: EntryRecord;
