@@ -13,7 +13,7 @@ import {
   sectionsSteppedOver,
 } from './doubts/mobility.js';
 import { blockBitmaps, rankings, scrambledNames, sortedColumns, withChains } from './doubts/patterns.js';
-import { blockChecksumsIn, entryOffsetsIn, judgeUnread } from './doubts/unread-sections.js';
+import { judgeUnread } from './doubts/unread-sections.js';
 import { CERTAIN, POSSIBLE } from './evidence.js';
 import { Explainer } from './explainer.js';
 import { groupRules } from './numbers/group-numbers.js';
@@ -211,10 +211,7 @@ export class Analysis {
     // Where unread rows point among the data, what they point to elsewhere is an entry too.
     const isEntry = isPointedAt && [...pointedAt].some(({ area }) => area === 'data');
     if (isUnderstood || isEntry || !isExamined) return;
-    const leftover =
-      isPointedAt || rules.length > 0
-        ? blockChecksumsIn(explainer, section)
-        : judgeUnread(explainer, section, pointer !== undefined);
-    this.leftovers.push(...[leftover, entryOffsetsIn(explainer, section)].filter((each) => each !== undefined));
+    const isPartlyKnown = isPointedAt || rules.length > 0;
+    this.leftovers.push(...judgeUnread(explainer, section, { isPartlyKnown, hasPointer: pointer !== undefined }));
   }
 }

@@ -10,6 +10,8 @@ import { areClustered, FILLER_WORDS, isHexDigest, isRoundFloat, isText, isWithin
 const END_MARKS = [0, 1, 0x0a, 0x1a, 0xff];
 /** In a longer stretch of skipped bytes, some number is bound to be near the archive's size. */
 const LONGEST_ODD_HEADER = 32;
+/** Years, builds and language codes stay below this. */
+const LARGEST_ODD_CONSTANT = 2100;
 
 const largestOf = ({ entries, others }: Pick<ArchiveState, 'entries' | 'others'>): number =>
   [...entries, ...others].reduce((largest, { size }) => Math.max(largest, size), 0);
@@ -81,7 +83,8 @@ export function judgeLoneField(
   if (looksRandom(bytes) || isGibberish || isOddFooter || (isOddShort && (read || slot.strip.length === 2)))
     return leftover('a checksum');
   // An odd number of the order of the archive's own size is more often a total of some kind than a constant.
-  const isTotal = slot.length === 4 && isWithin(value, [space.size / 2, space.size * 4]) && surprise(value) > 8;
+  const least = Math.min(space.size / 2, Math.max(space.size / 16, LARGEST_ODD_CONSTANT));
+  const isTotal = slot.length === 4 && isWithin(value, [least, space.size * 4]) && surprise(value) > 8;
   return isTotal && (read !== undefined || slot.strip.length <= LONGEST_ODD_HEADER) ? leftover('a size') : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { concatBytes, viewOf } from '../../../../io/index.js';
 import { endOf, type Range } from '../../trace/trace.js';
-import { CERTAIN } from '../evidence.js';
+import { CERTAIN, sumOf } from '../evidence.js';
 import type { Explainer } from '../explainer.js';
 import type { ArchiveState } from '../state.js';
 import { secondTables } from '../survey/second-tables.js';
@@ -9,20 +9,36 @@ import { bytesAt, rowsOf, slotIn } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
 import { judgeColumn } from './columns.js';
 import { type Leftover, openFields } from './leftovers.js';
-import { isNoise, isText, looksRandom } from './looks.js';
+import { isNoise, isText, isWithin, looksRandom } from './looks.js';
 
 /** What starts this early is the file's header, and no table. */
 const LONGEST_HEADER = 32;
 /** In longer rows, some column follows the sizes by chance. */
 const LONGEST_ODD_ROW = 32;
+const SMALLEST_SECTOR = 128;
+const FEWEST_SECTORS = 12;
 const LONGEST_SIGNATURE = 1024;
 /** The lengths of common checksums, digests and signatures. */
 const DIGEST_LENGTHS = [4, 8, 16, 20, 32, 64, 128, 256, 512];
 /** Checksums of an archive's blocks take less than this share of it, and what takes more is rather an unlisted entry. */
 const LARGEST_CHECKSUM_SHARE = 1 / 64;
 
-/** Judges a section that nothing explains: it may be a table of something like sizes, or a signature. */
-export function judgeUnread(explainer: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
+/** Judges a section that is no second table. One that has pointers into it or fields with rules is partly known. */
+export function judgeUnread(
+  explainer: Explainer,
+  section: Section,
+  facts: { isPartlyKnown: boolean; hasPointer: boolean },
+): Leftover[] {
+  return [
+    facts.isPartlyKnown
+      ? blockChecksumsIn(explainer, section)
+      : tableOrSignatureIn(explainer, section, facts.hasPointer),
+    entryOffsetsIn(explainer, section),
+    sectorMapIn(explainer, section),
+  ].filter((leftover) => leftover !== undefined);
+}
+
+function tableOrSignatureIn(explainer: Explainer, section: Section, hasPointer: boolean): Leftover | undefined {
   const { usage, archive, samples, alignment, little } = explainer;
   const [table] = secondTables(section, archive, samples, alignment);
   for (const slot of table?.length <= LONGEST_ODD_ROW && samples.length > 3
@@ -56,7 +72,7 @@ function signatureIn({ usage, archive }: Explainer, section: Section, hasPointer
 }
 
 /** A little noise apart from the data may be a checksum for each of its blocks, or an encrypted table. */
-export function blockChecksumsIn({ usage, claims }: Explainer, section: Section): Leftover | undefined {
+function blockChecksumsIn({ usage, claims }: Explainer, section: Section): Leftover | undefined {
   const own = withoutPadding(section);
   if (section.area === 'data' || own.length < 16 || own.length > section.space.size * LARGEST_CHECKSUM_SHARE)
     return undefined;
@@ -69,7 +85,8 @@ export function blockChecksumsIn({ usage, claims }: Explainer, section: Section)
 }
 
 /** A short section with the offsets of some entries is a table of groups of them, whose other numbers go with their sizes. */
-export function entryOffsetsIn({ usage, archive, claims, little }: Explainer, section: Section): Leftover | undefined {
+function entryOffsetsIn(explainer: Explainer, section: Section): Leftover | undefined {
+  const { archive, claims, little } = explainer;
   if (section.length > LONGEST_SIGNATURE) return undefined;
   const offsets = new Set(archive.entries.flatMap(({ offset, size }) => (size > 0 ? offset : [])));
   const view = viewOf(bytesAt(section) as Uint8Array);
@@ -82,9 +99,27 @@ export function entryOffsetsIn({ usage, archive, claims, little }: Explainer, se
     if (offsets.has(value) && !certain.some(({ start }) => start === section.start + at)) found.add(value);
   }
   if (found.size < 2 || found.size * LONGEST_ODD_ROW < withoutPadding(section).length) return undefined;
+  return staleIfRearranged(explainer, section, 'a table of groups of entries');
+}
+
+/** A section with a number for each of an archive's sectors says who owns it, or which comes next. */
+function sectorMapIn(explainer: Explainer, section: Section): Leftover | undefined {
+  const { archive, alignment, claims } = explainer;
+  const own = withoutPadding(section);
+  const used = sumOf([...archive.entries, ...archive.others], ({ storedSize }) => Math.ceil(storedSize / alignment));
+  const fits = (width: number): boolean =>
+    isWithin(Math.ceil(own.length / width), [used, section.space.size / alignment + 1]);
+  const isMap =
+    alignment >= SMALLEST_SECTOR && used >= FEWEST_SECTORS && [1, 2, 4].some(fits) && section.start > LONGEST_HEADER;
+  return isMap && !claims.overlaps(own) && !isText(bytesAt(own) as Uint8Array)
+    ? staleIfRearranged(explainer, section, 'a map of sectors')
+    : undefined;
+}
+
+function staleIfRearranged({ usage, archive }: Explainer, section: Section, look: string): Leftover {
   const isStaleIn = ({ entries }: ArchiveState): boolean =>
     entries.length !== archive.entries.length ||
     entries.some(({ offset, end }, at) => offset !== archive.entries[at].offset || end !== archive.entries[at].end);
   const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
-  return { slot, dependsOn: 'position', look: 'a table of groups of entries', isStaleIn };
+  return { slot, dependsOn: 'position', look, isStaleIn };
 }

@@ -149,7 +149,8 @@ export class ArchiveNumbers {
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
         const isFileSectors = scale.divides && scale.sector === 'up' && value === measure.space?.size;
-        const isBuffer = (rank === 0 || scale.roundsUp) && quantity === 'largest' && measure.cost < 3;
+        const isBuffer =
+          (rank === 0 || (scale.roundsUp && scale.cost < 4)) && quantity === 'largest' && measure.cost < 3;
         const suspectFrom =
           isBuffer || (isFileSectors && scale.cost === 0) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
         listIn(this.byValue, scale.apply(value)).push({
@@ -253,9 +254,12 @@ export class ArchiveNumbers {
     }
     // A part of the file may end with any entry, as a program's code segment does.
     for (const from of [() => 0, ({ entries }: ArchiveState) => entries[0]?.offset ?? 0]) {
-      const { origin } = archive.entries.find(({ end }) => end - from(archive) === value)?.entry ?? {};
+      const limit = value + from(archive);
+      const { origin } = archive.entries.find(({ end }) => end === limit)?.entry ?? {};
+      const inside = new Set(origin && archive.entries.flatMap(({ entry, end }) => (end <= limit ? entry.origin : [])));
       const of = (state: ArchiveState): number =>
-        (state.entries.find(({ entry }) => entry.origin === origin)?.end ?? Number.NaN) - from(state);
+        state.entries.reduce((last, { entry, end }) => (inside.has(entry.origin) ? Math.max(last, end) : last), 0) -
+        from(state);
       if (origin)
         yield {
           meaning: `the length up to the end of "${origin.name}"`,

@@ -1,9 +1,10 @@
 import type { EntryRecord } from '../../trace/records.js';
 import { byStart, endOf, listIn, type Range, type Read } from '../../trace/trace.js';
+import { sumOf } from '../evidence.js';
 import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from './parts.js';
 import type { SecondTable } from './second-tables.js';
-import { LONGEST_FOOTER, type Section, withoutPadding } from './sections.js';
+import { LONGEST_FOOTER, type Section } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
 import type { SpaceUsage, Usage } from './usage.js';
 
@@ -13,6 +14,9 @@ const LONGEST_STRIP = 512;
 const LONGEST_HEADER = 2048;
 /** How much of each end of a longer section is examined. */
 const EDGE_BYTES = 128;
+/** A section that is mostly zeros, as the start of a disc image is, has all its other bytes examined. */
+const LONGEST_SPARSE_SECTION = 2 ** 16;
+const WIDEST_INNER_ZEROS = 32;
 
 /** One record's ignored or skipped bytes, measured from a place that every record has. */
 interface Sighting {
@@ -160,11 +164,24 @@ export function edgeStrips(section: Section, table: SecondTable | undefined): St
   if (area === 'data') return [];
   const longest = area === 'front' ? LONGEST_HEADER : LONGEST_FOOTER;
   if (length <= longest) return part(start, end, false);
-  // The words keep their places when the padding is cut off.
-  const own = withoutPadding(section);
-  const [from, to] = [own.start - ((own.start - start) % 4), Math.min(endOf(own) + 7, end)];
-  if (to - from <= longest) return part(from, to, false);
-  return [...part(from, from + EDGE_BYTES, start > EDGE_BYTES), ...part(to - EDGE_BYTES, to, true)];
+  const islands = length <= LONGEST_SPARSE_SECTION ? islandsIn(section) : [[start, end]];
+  if (sumOf(islands, ([from, to]) => to - from) <= longest)
+    return islands.flatMap(([from, to]) => part(from, to, false));
+  return [...part(start, start + EDGE_BYTES, start > EDGE_BYTES), ...part(end - EDGE_BYTES, end, true)];
+}
+
+/** The stretches of a section between long runs of zeros, each with a word of them on both sides. */
+function islandsIn(section: Section): [from: number, to: number][] {
+  const islands: [number, number][] = [];
+  for (const [at, byte] of (bytesAt(section) as Uint8Array).entries()) {
+    if (byte === 0) continue;
+    const word = section.start + at - (at % 4);
+    const last = islands.at(-1);
+    const to = Math.min(word + 8, endOf(section));
+    if (last && word - last[1] < WIDEST_INNER_ZEROS) last[1] = to;
+    else islands.push([Math.max(word - 4, section.start), to]);
+  }
+  return islands;
 }
 
 /** What seems to trail each entry may rather lead the next. Then the bytes behind the last one are a footer. */
