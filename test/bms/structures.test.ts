@@ -71,6 +71,23 @@ function tar(members: Member[]) {
 type Structure = [name: string, script: string, build: (members: Member[]) => Buffer];
 
 const TAKE_NEW_ENTRIES: Structure[] = [
+  [
+    "a footer from whose two sizes the table's place follows",
+    `goto -8\nget TABLE long\nget TOTAL long\nxmath START "TOTAL - TABLE - 8"\ngoto START\n${script()}`,
+    (members) => {
+      const { offsets, data } = place(contents(members), 0);
+      const table = join(u32(members.length), rowsFor(members, offsets));
+      return join(data, table, u32(table.length, data.length + table.length + 8));
+    },
+  ],
+  [
+    'names that are padded with spaces',
+    script('', withField('string NAME _ NAME\nlog NAME OFFSET SIZE')),
+    (members) => {
+      const { count, table, data } = laidOut(members.map(({ name, content }) => ({ name: name.padEnd(12), content })));
+      return join(count, table, data);
+    },
+  ],
   ['the size of each folder, read in vain', folders('get DUMMY long\nget DUMMY long', LOOP), withFolderRows],
   ['the size of each folder, skipped', folders('goto 8 0 SEEK_CUR', LOOP), withFolderRows],
   [
@@ -123,7 +140,76 @@ const TAKE_NEW_ENTRIES: Structure[] = [
 const chunk = (tag: string, ...body: (Buffer | string)[]) => join(tag, u32(join(body).length), padded(join(body), 2));
 const chunksOf = (members: Member[]) => join(members.map(({ content }) => chunk('data', content)));
 
+const byteSum = (bytes: Buffer) => bytes.reduce((total, byte) => total + byte, 0);
+const decimalByte = (value: number) => Number.parseInt(String(Math.floor(value)), 16);
+
+/** Rows with four more bytes, which the script skips. */
+const withColumn = (
+  name: string,
+  cell: (at: number, members: Member[], offsets: number[]) => Buffer,
+  alignment = 1,
+): Structure => [
+  name,
+  script('', withField('goto 4 0 SEEK_CUR\nlog NAME OFFSET SIZE')),
+  (members) => {
+    const { offsets, data } = place(contents(members), roundUp(4 + members.length * 24, alignment), alignment);
+    const rows = members.map((member, at) => [rowsFor([member], [offsets[at]]), cell(at, members, offsets)]);
+    return join(padded(join(u32(members.length), rows), alignment), data);
+  },
+];
+
 const OTHERS: Structure[] = [
+  withColumn("the next entry's size", (at, members) => u32(members[(at + 1) % members.length].content.length + 12)),
+  withColumn('the room of each entry', (at, _, offsets) => u32(offsets[at + 1] - offsets[at]), 64),
+  withColumn(
+    'where each entry is loaded',
+    (at, members) => u32(0x80100000 + place(contents(members), 0, 4).offsets[at]),
+    2048,
+  ),
+  withColumn(
+    'a place on a CD',
+    (at, _, offsets) => {
+      const sector = offsets[at] / 64 + 150;
+      return Buffer.from([sector / 4500, (sector / 75) % 60, sector % 75, 0].map(decimalByte));
+    },
+    64,
+  ),
+  [
+    'a sum of the rest of each header',
+    script('', SEQUENCE.replace('getdstring NAME', 'get DUMMY byte\ngetdstring NAME')),
+    (members) =>
+      join(
+        u32(members.length),
+        members.map((member) => {
+          const record = inSequence([member]);
+          return [Buffer.from([byteSum(record.subarray(0, 16))]), record];
+        }),
+      ),
+  ],
+  [
+    'a lookup table by the hashes of the names',
+    script(),
+    (members) => {
+      const { count, table, data } = laidOut(members, members.length * 8);
+      const rows = members.map(({ name }, at) => [crc32(name), at]).sort(([a], [b]) => a - b);
+      return join(count, table, u32(...rows.flat()), data);
+    },
+  ],
+  [
+    'digests in the opposite order',
+    script(),
+    (members) => {
+      const { count, table, data } = laidOut(members, members.length * 16);
+      return join(
+        count,
+        table,
+        contents(members)
+          .reverse()
+          .map((each) => createHash('md5').update(each).digest()),
+        data,
+      );
+    },
+  ],
   [
     'lists of chunks that it steps into',
     `idstring "RIFF"\ngoto 12\nget END asize\nmath i = 0\ndo\ngetdstring TAG 4\nget SIZE long\nsavepos OFFSET
@@ -315,6 +401,55 @@ describe('an archive with parts that the script passes over', () => {
     const result = await edited(text, join(count, rows, data, comments), GROWN);
     const found = MEMBERS.map((_, at) => result.subarray(result.readUInt32LE(24 + at * 24)).subarray(0, 9));
     expect(join(found)).toEqual(comments);
+  });
+
+  it('keeps the alignment that only some entries have', async () => {
+    const units = [4, 4, 256, 4, 1024];
+    let end = 4 + MEMBERS.length * ROW_BYTES;
+    const offsets = MEMBERS.map(({ content }, at) => {
+      end = roundUp(end, units[at]) + content.length;
+      return end - content.length;
+    });
+    const archive = Buffer.concat([u32(MEMBERS.length), rowsFor(MEMBERS, offsets)], end);
+    for (const [at, { content }] of MEMBERS.entries()) content.copy(archive, offsets[at]);
+    const result = await edited(script(), archive, GROWN);
+    expect(units.map((unit, at) => result.readUInt32LE(16 + at * ROW_BYTES) % unit)).toEqual([0, 0, 0, 0, 0]);
+  });
+
+  it('takes a sum of bytes whole, although its upper half goes with the size', async () => {
+    const members = times(27, (at) => ({ name: `f${at}`, content: filler(100 + ((at * 997) % 2900), at * 2 + 1) }));
+    const [, text, build] = withColumn('', (at, all) => u32(byteSum(all[at].content)));
+    const grown = members.with(26, { name: 'f26', content: Buffer.alloc(4000, 0xf0) });
+    expect(await edited(text, build(members), grown)).toEqual(build(grown));
+  });
+
+  it.each<[string, (offsets: number[]) => Buffer, RegExp]>([
+    [
+      'the groups that are loaded together',
+      (offsets) => u32(offsets[0], 1, offsets[3], 2),
+      /table of groups|offset of/,
+    ],
+    ['the entries by size', () => u32(3, 0, 1, 4, 2), /list of the entries by size/],
+    ['the total of every other entry', () => u32(300 + 1001 + 777), /looks like a size/],
+  ])('is refused where its header has %s', async (_, header, message) => {
+    const { length } = header([]);
+    const { count, offsets, table, data } = laidOut(MEMBERS, length);
+    const archive = join(count, header(offsets), table, data);
+    await expect(edited(script(`goto ${4 + length}`), archive, GROWN)).rejects.toThrow(message);
+  });
+
+  it('is refused where it has a checksum for each sector, even if nothing moves', async () => {
+    const { count, table, data } = laidOut(GROWN);
+    const body = padded(join(count, table, data), 1024);
+    const sums = times(body.length / 1024, (at) => u32(crc32(body.subarray(at * 1024, (at + 1) * 1024))));
+    const changed = GROWN.with(1, { ...GROWN[1], content: filler(5003, 41) });
+    await expect(edited(script(), join(body, sums, sums[0]), changed)).rejects.toThrow(/a list of checksums/);
+  });
+
+  it('is refused where each folder has an unknown hash', async () => {
+    const archive = withFolderRows(MEMBERS);
+    for (const [folder, at] of [8, 20 + 2 * ROW_BYTES].entries()) filler(8, 51 + folder * 2).copy(archive, at);
+    await expect(edited(folders('getdstring HASH 8', LOOP), archive, GROWN)).rejects.toThrow(/looks like a checksum/);
   });
 
   const { count, table, data } = laidOut(MEMBERS);

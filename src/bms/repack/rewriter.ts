@@ -149,7 +149,11 @@ export class Rewriter {
       const keeper = new FieldKeeper(analysis, rebase, draft, wanted, leniency !== 'none');
       const unsafe = leniency === 'fields-and-moves' ? undefined : checkUnaccounted(analysis, keeper.state);
       if (unsafe && trace.spaces.every(({ path }) => path !== undefined)) throw unsafe;
-      const unmet = meetConstraints(draft, leniency !== 'none', analysis.parsesNumbers);
+      const unmet = meetConstraints(draft, {
+        isForced: leniency !== 'none',
+        parsesNumbers: analysis.parsesNumbers,
+        expected: keeper.expected(),
+      });
       keeper.update(this.contentChecksums);
       const kept = new Map<AddressSpace, Patch[]>();
       for (const patch of keeper.patches) listIn(kept, patch.space).push(patch);

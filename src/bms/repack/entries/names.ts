@@ -22,6 +22,7 @@ export interface StoredName {
 
 const MOST_SAMPLES = 64;
 const LONGEST_FIELD = 1024;
+const SPACE = 0x20;
 /** Up to this length a field holds a DOS name, which may fill it. Longer ones hold C strings. */
 const LONGEST_UNTERMINATED = 12;
 
@@ -164,7 +165,9 @@ export class NameWriter {
       if (encoded.length === length && needsEnd && !isForced) throw tooLong(length - 1, true);
       if (!solver.prefer(givenLength, length))
         throw new Refusal(`the length of its name, ${length}, cannot be stored`, lengthField?.read.statement, { name });
-      bytes = new Uint8Array(length);
+      bytes = new Uint8Array(length).fill(
+        columns.every((each) => unscrambled(each).at(-1) !== 0) && old.at(-1) === SPACE ? SPACE : 0,
+      );
       bytes.set(encoded);
     }
     newEnd = read.start + bytes.length;

@@ -1,6 +1,6 @@
 import type { Scratch, Source } from '../../../io/index.js';
 import { Traced } from '../trace/numbers.js';
-import { type Destination, endOf, isInside, type Range, type Segment, type Trace } from '../trace/trace.js';
+import { type Destination, endOf, isInside, type Range, type Read, type Segment, type Trace } from '../trace/trace.js';
 import { tarChecksum } from './checksums/tar-checksum.js';
 import { findLeftovers } from './doubts/leftover-search.js';
 import type { Leftover } from './doubts/leftovers.js';
@@ -44,6 +44,8 @@ export class Analysis {
   rules: Rule[] = [];
   /** The fields that are not explained, and seem to depend on something that an edit changes. */
   readonly leftovers: Leftover[] = [];
+  /** Sizes in the header that the script uses, but not on their own. */
+  usedSizes: NumberRule[] = [];
   partKinds: PartKind[] = [];
   readonly tables: SecondTable[] = [];
   readonly sections = new Map<Section, Mobility>();
@@ -106,7 +108,12 @@ export class Analysis {
     }
     const ofGroups = [...groupRules(usage, this.archive), ...spanningRows(usage), ...containerRows(usage)];
     explainer.uncertain.push(...explainer.claims.accept(ofGroups).filter(({ score }) => score >= POSSIBLE));
-    explainer.claims.accept(pointerColumns(usage, (read) => explainer.hasNoRule(read)));
+    const pointers = pointerColumns(usage, (read) => explainer.hasNoRule(read));
+    explainer.claims.accept(pointers);
+    // Each of those rules is for one place in the file, so a copy of a record would have none.
+    const ofEntries = pointers.filter(({ slot }) => usage.records.ownerOf(slot.read as Read)?.destination);
+    if (ofEntries.length >= this.archive.entries.length && ofEntries.length > 0)
+      this.leftovers.push({ slot: ofEntries[0].slot, dependsOn: 'count', look: 'an offset or a length' });
     const followsUnlisted = unlistedOffset ? explainer.followUnlisted(unlistedOffset) : areUnlistedSummed;
 
     // 3. The fields that occur once, in headers and footers.
@@ -116,6 +123,7 @@ export class Analysis {
       ...lastTrailerStrips(this.partKinds),
     ];
     await explainer.explainHeaders(lone, [...examined, ...this.tables.map(({ rows }) => rows)]);
+    this.usedSizes = explainer.usedSizes;
 
     // 4. What may move, and which of the remaining fields stand in the way of an edit.
     const pointedAt = this.findPointers(explainer, sections, columns, lone);

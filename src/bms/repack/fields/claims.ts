@@ -44,7 +44,7 @@ export class Claims {
   accept(candidates: readonly (Rule | undefined)[]): Rule[] {
     const rules = candidates.filter((rule) => rule !== undefined).sort((a, b) => b.score - a.score);
     for (const rule of rules) {
-      if (rule.score < CERTAIN || !this.isOpen(rule.slot)) continue;
+      if (rule.score < CERTAIN || !(this.isOpen(rule.slot) || this.displace(rule))) continue;
       this.rules.push(rule);
       this.noteAll(rule);
     }
@@ -61,6 +61,17 @@ export class Claims {
       if (this.isOpen(rule.slot)) this.rules.push(rule);
     }
     for (const rule of open.slice(taken)) if (this.rules.includes(rule)) this.noteAll(rule);
+  }
+
+  /** The upper half of a sum of bytes goes with the size, so a checksum takes the place of a weaker number inside it. */
+  private displace({ kind, slot, score }: Rule): boolean {
+    const overlaps = ({ slot: other }: Rule): boolean =>
+      other.strip === slot.strip && other.at < slot.at + slot.length && slot.at < other.at + other.length;
+    const [number, another] = kind === 'checksum' ? this.rules.filter(overlaps) : [];
+    if (number?.kind !== 'number' || another || number.slot.length >= slot.length || number.score >= score)
+      return false;
+    this.rules.splice(this.rules.indexOf(number), 1);
+    return true;
   }
 
   private noteAll(rule: Rule): void {

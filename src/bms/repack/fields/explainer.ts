@@ -12,12 +12,12 @@ import { checksumSuspects } from './doubts/lone-fields.js';
 import { CERTAIN, type Scale, scalesFor } from './evidence.js';
 import { ArchiveNumbers } from './numbers/archive-numbers.js';
 import { EntryNumbers } from './numbers/entry-numbers.js';
-import { declared, numberSlots } from './numbers/number-slots.js';
-import type { Rule } from './rules.js';
+import { declared, numberSlots, readSlot } from './numbers/number-slots.js';
+import type { NumberRule, Rule } from './rules.js';
 import type { ArchiveState, Contents, EntryState } from './state.js';
 import { endOfRange, type Landmark, landmarksOf } from './survey/landmarks.js';
 import { neighbourhoodOf, SAMPLES_OF_EACH_KIND } from './survey/samples.js';
-import { type SecondTable, secondTables, tableAround } from './survey/second-tables.js';
+import { isBareList, type SecondTable, secondTables, tableAround } from './survey/second-tables.js';
 import type { Section } from './survey/sections.js';
 import { type NumberSlot, rowsOf, type Slot, type Strip, slotIn } from './survey/slots.js';
 import { loneStrip } from './survey/strips.js';
@@ -36,6 +36,8 @@ export class Explainer {
   readonly uncertain: Rule[] = [];
   /** Single bytes that match a sum of the file, which is too little to rewrite them on. */
   readonly byteSums: Leftover[] = [];
+  /** Sizes in a header that the script uses, but not on their own. */
+  readonly usedSizes: NumberRule[] = [];
   /** The byte order of most fields that the script reads. */
   readonly little: boolean;
   readonly alignment: number;
@@ -95,7 +97,7 @@ export class Explainer {
     if (table) await this.explainColumns([table]);
     else {
       // A bare list of small numbers cannot prove that it is a table, but may still be one.
-      const lists = tables.filter(({ rows, length }) => rows.length === section.length && length <= 4);
+      const lists = tables.filter(({ rows, length }) => isBareList(section, rows) && length <= 4);
       const cells = lists.flatMap((list) => this.numbersIn(list).filter(({ length }) => length === list.length));
       this.uncertain.push(...cells.flatMap((slot) => this.explainNumber(slot) ?? []));
     }
@@ -153,10 +155,21 @@ export class Explainer {
     const otherRows = [...new Set(rowCounts)].flatMap((count) =>
       count > entries.length ? count - entries.length : [],
     );
+    const used = this.usage.jointFields().map((read) => readSlot(trace, read));
     const numbers =
-      slots.length > 0 ? new ArchiveNumbers(archive, landmarks, this.alignment, this.scales, otherRows) : undefined;
+      slots.length + used.length > 0
+        ? new ArchiveNumbers(archive, landmarks, this.alignment, this.scales, otherRows)
+        : undefined;
     const doubts = claims.accept(slots.map((slot) => numbers?.explain(slot)));
     this.uncertain.push(...doubts.filter(({ slot }) => !slot.strip.mayBeAnything));
+    const isSize = ({ span, score }: NumberRule): boolean =>
+      score >= CERTAIN + 3 && span !== undefined && (span.from.offset > 0 || span.to.offset === span.to.space.size);
+    this.usedSizes.push(...used.flatMap((slot) => numbers?.explain(slot) ?? []).filter(isSize));
+    await this.explainChecksums(strips, landmarks);
+  }
+
+  private async explainChecksums(strips: Strip[], landmarks: Landmark[][]): Promise<void> {
+    const { claims, trace, archive } = this;
     const suspects = strips.flatMap((strip) => checksumSuspects(trace, strip, claims.isOpen));
     if (suspects.length === 0) return;
     const measured = new Set([

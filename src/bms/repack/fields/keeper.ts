@@ -2,6 +2,7 @@ import type { Source } from '../../../io/index.js';
 import type { Patch } from '../layout/assemble.js';
 import type { Draft } from '../layout/draft.js';
 import { Refusal } from '../refusal.js';
+import type { Field } from '../trace/numbers.js';
 import type { EntryRecord } from '../trace/records.js';
 import { type AddressSpace, type Destination, isInside, type Range } from '../trace/trace.js';
 import type { Analysis } from './analysis.js';
@@ -47,6 +48,14 @@ export class FieldKeeper {
     for (const rule of this.analysis.rules)
       if (rule.kind === 'range' && rule.slot.strip.samples.length === 0) this.checkGaps(rule);
     for (const leftover of this.analysis.leftovers) this.checkLeftover(leftover);
+  }
+
+  /** The values that the sizes in the header should get, which the script uses only together with other fields. */
+  expected(): [Field, number][] {
+    return this.analysis.usedSizes.flatMap(({ slot, value }) => {
+      const [read] = this.draft.trace.columns.get(statementOf(slot)) ?? [];
+      return read?.field ? [[read.field, value(this.state, this.state.entries[0])]] : [];
+    });
   }
 
   /** The checksums of stored bytes, in an order in which each comes after those that it covers. */

@@ -21,7 +21,7 @@ export interface Arrangement {
   coarsest: number;
   /** Whether bytes in the padding that are not filler stay. They may be the next entry's header. */
   keepsGaps: boolean;
-  /** Whether an entry that is aligned more coarsely than the rest stays so. */
+  /** Whether a block that is aligned more coarsely than the rest stays so. */
   keepsOwnUnits?: boolean;
 }
 
@@ -48,18 +48,29 @@ export function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
 }
 
 /**
- * The alignments of single entries by their offsets, where padding shows that some need more than all have. If most
+ * The alignments of single blocks by their offsets, where padding shows that some need more than all have. If most
  * entries have padding, those without may lack it by chance, and keep their alignment too.
  */
 export function ownUnitsOf(map: FileMap, unit: number): Map<number, number> {
   const unitAt = (start: number): number => Math.min(start & -start || LIKELY_UNITS, LIKELY_UNITS);
-  const padded = [...map.gaps()].flatMap(({ start, length, next }) => {
-    const isShown =
-      next && isEntry(next) && length >= unit && length < unitAt(next.start) && map.data.overlaps(start - 1, 1);
-    return isShown && map.space.content.read(start, length).every((byte, _, all) => byte === all[0]) ? next.start : [];
-  });
-  const all = map.blocks.filter(isEntry).map(({ start }) => start);
-  return new Map((padded.length * 2 > all.length ? all : padded).map((start) => [start, unitAt(start)]));
+  const entries = map.blocks.filter(isEntry).map(({ start }) => start);
+  const units = new Map<number, number>();
+  const padded: number[] = [];
+  for (const { start, length, next } of map.gaps()) {
+    if (!next || start <= entries[0] || length >= unitAt(next.start)) continue;
+    if (!map.space.content.read(start, length).every((byte, _, all) => byte === all[0])) continue;
+    if (isEntry(next) && length >= unit && map.data.overlaps(start - 1, 1)) padded.push(next.start);
+    // A table gets no more than its padding shows, as a game may work out where it lies.
+    else if (
+      !isEntry(next) &&
+      start >= map.dataEnd &&
+      unitAt(next.start) >= 4 &&
+      (unit === 1 || next.start % unit !== 0)
+    )
+      units.set(next.start, Math.max(2 ** Math.ceil(Math.log2(length + 1)), 4));
+  }
+  for (const start of padded.length * 2 > entries.length ? entries : padded) units.set(start, unitAt(start));
+  return units;
 }
 
 /** The alignments that a space's writer may have kept, the coarsest first. */

@@ -21,7 +21,7 @@ export interface LayoutRequest {
   /** The least room for a segment whose size depends on where things lie. */
   room: ReadonlyMap<Segment, number>;
   alignment?: Alignment;
-  /** Coarser alignments of single entries, by their old offsets. */
+  /** Coarser alignments of single blocks, by their old offsets. */
   ownUnits?: ReadonlyMap<number, number> | undefined;
   method: Arrangement['method'];
   keepsGaps: boolean;
@@ -125,9 +125,9 @@ export class NewLayout {
     this.starts = this.anchors.map(({ start }) => start);
   }
 
-  private unitOf({ kind, start, segment }: Block): number {
+  private unitOf({ kind, start }: Block): number {
     const { alignment, ownUnits } = this.request;
-    return (segment && ownUnits?.get(start)) || (alignment?.kinds.has(kind) ? alignment.unit : 1);
+    return Math.max(ownUnits?.get(start) ?? 1, alignment?.kinds.has(kind) ? alignment.unit : 1);
   }
 
   private put(range: Range, content: Source | undefined, unit: number): Placed {
@@ -293,6 +293,8 @@ export class NewLayout {
   after(offset: number): number {
     const block = this.blockAt(offset - 1);
     const spot = this.extensions.get(offset) ?? (block && endOf(block) === offset ? block.spot : undefined);
-    return spot ? spot.offset + spot.length : this.at(offset - 1) + 1;
+    if (spot) return spot.offset + spot.length;
+    // The padding that ended there may be gone.
+    return block ? this.at(offset - 1) + 1 : Math.min(this.at(offset - 1) + 1, this.at(offset));
   }
 }

@@ -2,7 +2,7 @@ import { recordOf } from '../content/chunks.js';
 import type { ChunkMeasure, DestinationEdit, Stored } from '../content/edits.js';
 import type { Draft } from '../layout/draft.js';
 import { Refusal } from '../refusal.js';
-import { type Operand, pathTo, plain, Traced } from '../trace/numbers.js';
+import { type Field, type Operand, pathTo, plain, Traced } from '../trace/numbers.js';
 import { type AddressSpace, endOf, type LoopEnd, type Seek, type Segment } from '../trace/trace.js';
 
 /** Games tend to read a 32-bit offset or size as signed. */
@@ -95,12 +95,19 @@ function inlineLength(chunk: Segment): number {
   return record?.space === chunk.space && endOf(record) === chunk.start ? record.length : 0;
 }
 
+export interface Allowances {
+  isForced: boolean;
+  /** The script takes numbers from text, which a trace cannot follow and rules keep right. */
+  parsesNumbers: boolean;
+  /** Fields whose meaning is known, where the script's arithmetic alone would let another one make up for them. */
+  expected: [Field, number][];
+}
+
 /**
  * Sets every field from which the script gets an offset, a size or a place to read. It returns the first constraint that
- * cannot be met, which counts only once the memory files behind the draft have settled. With `parsesNumbers`, the script
- * takes numbers from text, which a trace cannot follow and rules keep right.
+ * cannot be met, which counts only once the memory files behind the draft have settled.
  */
-export function meetConstraints(draft: Draft, isForced: boolean, parsesNumbers: boolean): Refusal | undefined {
+export function meetConstraints(draft: Draft, { isForced, parsesNumbers, expected }: Allowances): Refusal | undefined {
   let refusal: Refusal | undefined;
   const { trace, maps, layouts, edits, solver } = draft;
   const dropped = new Set(edits.flatMap((edit) => [...edit.dropped]));
@@ -149,6 +156,7 @@ export function meetConstraints(draft: Draft, isForced: boolean, parsesNumbers: 
     }
   }
   for (const { space, target, position } of trace.bases) solver.prefer(target, draft.startOf(space, position));
+  for (const [field, value] of expected) solver.prefer(field, value);
   const ends = edits.flatMap((edit) => meetBounds(draft, edit));
   for (const seek of trace.seeks) {
     const { space, target, position, statement, order } = seek;

@@ -12,6 +12,9 @@ const LONGEST_LIST = 2 ** 17;
 const COSTLIEST_NAME_HASH = 3;
 const COSTLIEST_FORM = 1.5;
 
+/** A sum of words gives back the start of a short name, which any list of names has. */
+const isCopying = (algorithm: string): boolean => algorithm.endsWith('words');
+
 /** Where a section has a hash of each entry's name or content, in whatever order. */
 export async function hashesIn(
   section: Range,
@@ -38,7 +41,9 @@ export async function hashesIn(
   ];
   for (const subject of subjects) {
     const costliest = subject.kind === 'name' ? COSTLIEST_NAME_HASH : 0;
-    for (const algorithm of catalogue.filter(({ cost, width, onlyOf }) => cost <= costliest && width >= 4 && !onlyOf)) {
+    for (const algorithm of catalogue.filter(
+      ({ name, cost, width, onlyOf }) => cost <= costliest && width >= 4 && !onlyOf && !isCopying(name),
+    )) {
       const forms = formsOf(algorithm).filter(
         ({ cost, length }) => cost <= COSTLIEST_FORM && length === algorithm.width,
       );

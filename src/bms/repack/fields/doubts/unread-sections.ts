@@ -3,7 +3,7 @@ import { endOf, type Range } from '../../trace/trace.js';
 import { CERTAIN, sumOf } from '../evidence.js';
 import type { Explainer } from '../explainer.js';
 import type { ArchiveState } from '../state.js';
-import { secondTables } from '../survey/second-tables.js';
+import { isBareList, secondTables } from '../survey/second-tables.js';
 import { LONGEST_FOOTER, type Section, withoutPadding } from '../survey/sections.js';
 import { bytesAt, rowsOf, slotIn } from '../survey/slots.js';
 import { loneStrip } from '../survey/strips.js';
@@ -47,7 +47,7 @@ function tableOrSignatureIn(explainer: Explainer, section: Section, hasPointer: 
     const leftover = judgeColumn(slot, explainer.numbersIn(table), little, archive, new Set());
     if (leftover?.look === 'a size or a sum') return leftover;
   }
-  const rows = table?.rows.length === section.length && section.start > LONGEST_HEADER ? rowsOf(table) : [];
+  const rows = table && isBareList(section, table.rows) && section.start > LONGEST_HEADER ? rowsOf(table) : [];
   const mayBeExplained = explainer.uncertain.some(
     ({ slot }) => 'section' in slot.strip && slot.strip.section === section,
   );

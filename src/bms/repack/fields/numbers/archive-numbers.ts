@@ -1,12 +1,13 @@
 import type { RawEntry } from '../../../../archive/entry.js';
 import { alignUp, latin1Text } from '../../../../io/index.js';
 import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
+import { positionsOf } from '../checksums/matching.js';
 import { FILLER_WORDS } from '../doubts/looks.js';
 import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, type Scale, sumOf, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
-import { bytesAt, integerAt, isWholeFooter, type NumberSlot } from '../survey/slots.js';
+import { bytesAt, integerAt, isWholeFooter, type NumberSlot, rowsOf } from '../survey/slots.js';
 
 /** Something about the archive as a whole that a field may hold. */
 interface Measure {
@@ -24,6 +25,7 @@ interface Measure {
 /** A number this near to a file's size is probably that size less some header. */
 const NEAR_BYTES = 64;
 const TAG_BYTES = 4;
+const MOST_COPIES = 4;
 /** How much likelier a number is to be the length of what follows it, if it follows a tag. */
 const TAG_BITS = 3;
 const ENTRY_COUNT = 'the number of entries';
@@ -169,6 +171,8 @@ export class ArchiveNumbers {
   explain(slot: NumberSlot): NumberRule | undefined {
     const [value] = slot.values;
     const place = slot.place() as Range;
+    // A number that a strip has many times over is a column of flags, whatever it happens to equal.
+    if (positionsOf(bytesAt(place) as Uint8Array, rowsOf(slot.strip)[0]).length > MOST_COPIES) return undefined;
     const found: NumberRule[] = [];
     const consider = (
       { meaning, quantity, cost, space, span, target, suspectFrom, of }: Measure,

@@ -89,6 +89,13 @@ function sizeMeasures(alignment: number): Measure[] {
         false,
       ),
     ),
+    size(
+      'the room up to the next entry',
+      3,
+      (archive, entry) =>
+        (next(archive, entry)?.offset ?? (entry.space ? archive.sizeOf(entry.space) : 0)) - entry.offset,
+      false,
+    ),
     size('what packing saves', 3, (_, entry) => entry.size - entry.storedSize, false),
     size("the entry's offset and size, XORed", 6, (_, entry) => (entry.offset ^ entry.storedSize) >>> 0, false),
     { ...size("the name's length", 1, (_, { entry }) => entry.storedName.length), isOfName: true },

@@ -24,6 +24,9 @@ export interface SecondTable extends Strip {
   isRegular: boolean;
 }
 
+/** Whether rows are all of a section, but for one number or tag. */
+export const isBareList = (section: Section, rows: Range): boolean => section.length - rows.length <= 4;
+
 function tableOf(
   section: Section,
   starts: Map<EntryRecord, number>,

@@ -105,6 +105,21 @@ export class Usage {
     return Boolean(isFixed) && !this.spaces.get(read.space)?.used.contains(read.start, read.length);
   }
 
+  /** The fields that are read once and used, but never alone for an offset or a size, so that no Log or GoTo fixes them. */
+  jointFields(): Read[] {
+    const { columns, seeks, segments } = this.trace;
+    const lone = new Set(
+      [...columns.values()].flatMap(([read, again]) =>
+        !again && read.field && this.inUse.has(read) && this.spaces.has(read.space) ? read : [],
+      ),
+    );
+    const drop = (operand: Operand | undefined): unknown => operand instanceof Field && lone.delete(operand.read);
+    for (const { target } of seeks) drop(target);
+    for (const { offset, storedSize, size } of segments)
+      for (const operand of [offset, storedSize, size]) drop(operand);
+    return [...lone];
+  }
+
   /** The index of the first seek after an event. */
   firstSeekAfter(order: number): number {
     this.seekOrders ??= this.trace.seeks.map((seek) => seek.order);
