@@ -1,5 +1,9 @@
-import { type Draft, type Layout, rankOf, totalBits } from './layout.js';
-import { supersedes } from './prefer.js';
+import { structureBits } from './keys.js';
+import { type Clue, type Draft, type Layout, rankOf, totalBits } from './layout.js';
+import { objectionTo } from './objections.js';
+import { outcounts, supersedes } from './prefer.js';
+import type { Region } from './region.js';
+import { sampleOf } from './rows.js';
 import { xorView } from './scrambled.js';
 import { ColumnSearch } from './search/columns.js';
 import { Drafts } from './search/drafts.js';
@@ -7,13 +11,15 @@ import { searchFixedRows } from './search/fixed-rows.js';
 import { searchNamedRows } from './search/named-rows.js';
 import { tablePlaces } from './search/places.js';
 import { searchRecords } from './search/records.js';
-import { contentClues } from './settle/clues.js';
+import { haveExtensions } from './settle/clues.js';
+import { contentEvidence } from './settle/content.js';
 import { rangesOf } from './settle/entries.js';
+import { knownEntry } from './settle/known-files.js';
 import { findPacking } from './settle/packing.js';
 import { withOwnSizes, withParallelSizes } from './settle/parallel.js';
 import { settleRecords } from './settle/records.js';
 import { settleTable } from './settle/table.js';
-import type { Subject } from './subject.js';
+import type { Range, Subject } from './subject.js';
 
 /** The evidence from which a layout is believed. Searches of ordinary files find layouts with up to about this much. */
 export const BELIEVED_BITS = 40;
@@ -25,7 +31,19 @@ const COMPARED_LAYOUTS = 10;
 
 export function isBelievable(layout: Layout): boolean {
   const placing = totalBits({ clues: layout.clues.filter(({ isOfRows }) => !isOfRows) });
-  return layout.coverage >= LEAST_COVERAGE && rankOf(layout) >= BELIEVED_BITS && placing >= PLACING_BITS;
+  return (
+    !layout.objection &&
+    layout.coverage >= LEAST_COVERAGE &&
+    rankOf(layout) >= BELIEVED_BITS &&
+    placing >= PLACING_BITS - (isNamedAndCounted(layout) ? 5 : 0)
+  );
+}
+
+/** With as many file names as a field says, it is an archive, and only the column is left in doubt. */
+function isNamedAndCounted({ stop, names, entries, kind }: Layout): boolean {
+  return (
+    kind === 'offsets' && stop.kind === 'count' && stop.count.terms.length > 0 && haveExtensions(names, entries.rows)
+  );
 }
 
 export function findDrafts(subject: Subject, reads: number): Draft[] {
@@ -34,14 +52,14 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
   const share = (part: number): number => effort.spent + reads * part;
   const places = tablePlaces(subject);
   // The numbers after a name may be its own or the next one's, and both readings fit all rows but one.
-  const named = new ColumnSearch(subject, drafts, 5);
+  const named = new ColumnSearch(subject, drafts, { encores: 5, isThorough: true });
   searchNamedRows(subject, places, named, share(0.1));
   named.finish(share(0.1) + 400 * named.longestRun);
   // Names in fields of a fixed size can pass for ones that vary.
   drafts.isConclusive = false;
   if (subject.table === subject.data) searchRecords(subject, drafts, reads * 0.2);
   searchFixedRows(subject, places, drafts, reads * 0.6);
-
+  if (!drafts.isConclusive) new ColumnSearch(subject, drafts).pairUp(share(0.05) + 500_000);
   return drafts.all();
 }
 
@@ -50,20 +68,27 @@ export async function findLayouts(subject: Subject, reads: number): Promise<Layo
   const drafts = findDrafts(subject, reads);
   const layouts = settleAll(drafts, subject.table.effort.spent + reads * 0.2).sort((a, b) => rankOf(b) - rankOf(a));
   // The entries of the true layout may show nothing until they are unpacked, so the best of each kind is looked into.
-  const isBestOfKind = (layout: Layout): boolean => layouts.find(({ kind }) => kind === layout.kind) === layout;
-  const closest = layouts.filter(
+  const hopeOf = (layout: Layout): number => rankOf({ ...layout, clues: withoutStrangeness(layout) });
+  const hopeful = [...layouts].sort((a, b) => hopeOf(b) - hopeOf(a));
+  const isBestOfKind = (layout: Layout): boolean => hopeful.find(({ kind }) => kind === layout.kind) === layout;
+  const closest = hopeful.filter(
     (layout, index) =>
       layout.coverage >= LEAST_COVERAGE &&
-      rankOf(layout) >= BELIEVED_BITS / 2 &&
-      (isBestOfKind(layout) || (index < UNPACKED_LAYOUTS && rankOf(layout) >= rankOf(layouts[0]) / 2)),
+      hopeOf(layout) >= BELIEVED_BITS / 2 &&
+      (isBestOfKind(layout) || (index < UNPACKED_LAYOUTS && hopeOf(layout) >= hopeOf(hopeful[0]) / 2)),
   );
   for (const layout of closest) await lookIntoEntries(layout);
+  for (const layout of layouts.filter(isBelievable)) layout.objection = await objectionTo(layout);
   return withoutSuperseded(layouts.sort((a, b) => rankOf(b) - rankOf(a)));
 }
 
-function withoutSuperseded(layouts: Layout[]): Layout[] {
+const withoutStrangeness = ({ clues }: Layout): Clue[] => clues.filter(({ isOfStrangeness }) => !isOfStrangeness);
+
+export function withoutSuperseded(layouts: Layout[]): Layout[] {
   const believed = layouts.filter(isBelievable).slice(0, COMPARED_LAYOUTS);
-  const gives = (layout: Layout): boolean => believed.some((other) => supersedes(other, layout));
+  const rivals = layouts.slice(0, COMPARED_LAYOUTS);
+  const gives = (layout: Layout): boolean =>
+    believed.some((other) => supersedes(other, layout)) || rivals.some((other) => outcounts(other, layout));
   return layouts.filter((layout) => !believed.includes(layout) || !gives(layout));
 }
 
@@ -72,27 +97,28 @@ function settleAll(found: Draft[], limit: number): Layout[] {
     .filter(({ kind }) => kind === 'offsets')
     .slice(0, 6)
     .flatMap((draft) => withOwnSizes(draft) ?? withParallelSizes(draft) ?? []);
-  const bestSizes = found.find(({ kind }) => kind === 'sizes');
-  const drafts = found.flatMap((draft) => (draft === bestSizes ? [draft, ...withOtherAlignments(draft)] : draft));
+  const bestSizes = found.filter(({ kind }) => kind === 'sizes').slice(0, 2);
   const layouts: Layout[] = [];
   const settled = new Map<Draft['kind'], number>();
   let highest = 0;
-  for (const draft of [...parallel, ...drafts]) {
+  for (const draft of [...parallel, ...found]) {
     // The best of each kind is always settled, as one kind's promise says little about another's.
     const before = settled.get(draft.kind) ?? 0;
     const isSpent = draft.subject.table.effort.spent > limit;
     if ((before >= 3 && isSpent) || (before >= 1 && draft.promise + 150 < highest / 3)) continue;
     settled.set(draft.kind, before + 1);
-    const layout = draft.kind === 'records' ? settleRecords(draft) : settleTable(draft);
-    if (layout) layouts.push(layout);
-    if (layout) highest = Math.max(highest, rankOf(layout));
+    for (const each of bestSizes.includes(draft) ? [draft, ...withOtherAlignments(draft)] : [draft]) {
+      const layout = each.kind === 'records' ? settleRecords(each) : settleTable(each);
+      if (layout) layouts.push(layout);
+      if (layout) highest = Math.max(highest, rankOf(layout));
+    }
   }
   return layouts;
 }
 
 /** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */
 function withOtherAlignments(draft: Draft): Draft[] {
-  const others = draft.promise > 25 ? [1, 4, 16].filter((alignment) => alignment !== draft.alignment) : [];
+  const others = draft.promise > 18 ? [1, 4, 16].filter((alignment) => alignment !== draft.alignment) : [];
   return others.map((alignment) => ({
     ...draft,
     alignment,
@@ -105,16 +131,30 @@ async function lookIntoEntries(layout: Layout): Promise<void> {
   const { scrambling } = layout.subject;
   let { data } = layout.subject;
   if (scrambling?.kind === 'xor') {
-    const ranges = rangesOf(layout.entries);
     const view = xorView(data, scrambling.key);
-    const [plain, unscrambled] = [data, view].map((region) => totalBits({ clues: contentClues(region, ranges) }));
-    layout.isDataScrambled = unscrambled > plain + 8;
+    const sample = sampleOf(rangesOf(layout.entries), 20);
+    const [plain, unscrambled] = [data, view].map((region) => plainnessOf(region, sample));
+    layout.isDataScrambled = unscrambled > 1.5 * plain + 16;
     if (layout.isDataScrambled) data = view;
-    if (layout.isDataScrambled) layout.clues.push({ bits: unscrambled - plain, text: 'the key also fits the entries' });
+    if (layout.isDataScrambled)
+      layout.clues.push({
+        bits: contentEvidence(view, sample, 0).signedBits / 2,
+        text: 'the key also fits the entries',
+      });
   }
   layout.packing = await findPacking(layout, data);
   if (!layout.packing) return;
   const { codec, unpacked, size } = layout.packing;
   const text = `${unpacked} of ${unpacked} entries tried unpack with ${codec.replace('_noerror', '')}${size ? ' to their stated size' : ''}`;
-  layout.clues.push({ bits: unpacked * (size ? 14 : 6), text });
+  layout.clues = [...withoutStrangeness(layout), { bits: unpacked * (size ? 14 : 6), text }];
+}
+
+/** How much some entries look like files as they are: by their signatures, and by the zeros and text at their start. */
+function plainnessOf(data: Region, ranges: Range[]): number {
+  const bitsOf = ([start, end]: Range): number =>
+    Math.max(
+      knownEntry(data, start, end - start)?.bits ?? 0,
+      structureBits(data.read(start, Math.min(end - start, 256))) / 32,
+    );
+  return ranges.reduce((total, each) => total + bitsOf(each), 0);
 }

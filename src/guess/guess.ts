@@ -3,12 +3,14 @@ import { baseName, splitExtension } from '../io/index.js';
 import { lengthOfKnownFile } from '../scan/lengths/index.js';
 import { Peek } from '../scan/peek.js';
 import { describeLayout, evidenceFor } from './describe.js';
-import { findLayouts, isBelievable } from './find-layouts.js';
+import { BELIEVED_BITS, findLayouts, isBelievable, withoutSuperseded } from './find-layouts.js';
 import { type Entries, type Layout, rankOf } from './layout.js';
+import { SURE_BITS } from './objections.js';
 import { type Effort, Region } from './region.js';
+import { sampleOfKnownFiles } from './scanned.js';
 import { packedTables, xorTables } from './scrambled.js';
 import { commonSignature, writeScript } from './script/index.js';
-import { whatWasSeen } from './seen.js';
+import { fileNames, whatWasSeen } from './seen.js';
 import { isOnlyThisFile } from './settle/explain.js';
 import { Subject } from './subject.js';
 import { listsLayout, runScript, type Specimen, tilesFile } from './trial.js';
@@ -33,10 +35,10 @@ export interface Guess {
 }
 
 /** How many numbers a search may read: at first and in a table that had to be unscrambled, and at most. */
-const READS = { quick: 5e6, whole: 32e6 };
-const SURE_BITS = 90;
+const READS = { quick: 4e6, whole: 20e6 };
 /** With this much evidence, no other way of seeing the file is tried. */
 const ENOUGH_BITS = 65;
+const LARGE_BYTES = 2 ** 22;
 const MOST_COMPANIONS = 3;
 const MOST_SEARCHED_FILES = 3;
 const SCRIPTS_TRIED = 4;
@@ -77,8 +79,11 @@ export async function searchFile(
   const opened = new Region(specimen.source, effort);
   const head = opened.read(0, 4096);
   const type = fileTypeOf(head);
-  const isOrdinary = type !== undefined && type.kind !== 'archive';
-  if (opened.size < 16 || (isOrdinary && isWholly(type, opened))) return { opened, layouts: [], type };
+  const startsAsFile = type !== undefined && type.kind !== 'archive';
+  const length = startsAsFile ? ownLength(type, opened) : undefined;
+  if (opened.size < 16 || length === opened.size) return { opened, layouts: [], type };
+  // A file that is measured and found to go on for much longer is no ordinary one.
+  const isOrdinary = startsAsFile && !(length !== undefined && length < opened.size * 0.95);
   const layouts: Layout[] = [];
   const companions = companionsOf(specimen, given, effort);
   for await (const [subject, reads] of subjectsOf(opened, companions, isOrdinary)) {
@@ -88,28 +93,32 @@ export async function searchFile(
     if (isText(subject.index)) continue;
     // A short search finds most tables. Only what leaves no doubt is taken from it.
     const quick = await findLayouts(subject, READS.quick);
-    const isSettled = reads === READS.quick || isOrdinary || (quick.length > 0 && leavesNoDoubt(quick[0]));
+    const isSettled =
+      reads === READS.quick ||
+      isOrdinary ||
+      (quick.length > 0 && leavesNoDoubt(quick[0])) ||
+      (await isHopeless(subject, quick));
     const found = isSettled ? quick : await findLayouts(subject, reads);
     // Fonts and programs have tables too. A known signature at the start can only be that of an archive's first entry.
     layouts.push(
       ...found.filter(
         (layout) =>
-          !isOrdinary || (subject.data === opened && startsWithEntry(layout.entries) && rankOf(layout) >= SURE_BITS),
+          !startsAsFile ||
+          (subject.data === opened && startsWithEntry(layout.entries) && (!isOrdinary || rankOf(layout) >= SURE_BITS)),
       ),
     );
     layouts.sort((a, b) => rankOf(b) - rankOf(a));
-    const [top] = layouts;
+    const top = layouts.find(isBelievable);
     // Entries that state their own sizes pass for records, so an index beside them has its turn too.
-    const awaitsIndex =
-      companions.length > 0 && subject.index === subject.data && top?.kind === 'records' && !top.names;
-    if (top && isBelievable(top) && rankOf(top) >= ENOUGH_BITS && !awaitsIndex) break;
+    const awaitsIndex = companions.length > 0 && top?.kind === 'records' && !top.names;
+    if (top && rankOf(top) >= ENOUGH_BITS && !awaitsIndex) break;
   }
-  return { opened, layouts, type };
+  return { opened, layouts: withoutSuperseded(layouts), type };
 }
 
-/** Whether a file is all of one ordinary type, and not an archive that starts with such an entry. */
-function isWholly({ kind }: FileType, { source }: Region): boolean {
-  return kind === 'program' || kind === 'document' || lengthOfKnownFile(new Peek(source, 0)) === source.size;
+/** How much of a file is of the type that it starts as, which may be only an archive's first entry. */
+function ownLength({ kind }: FileType, { source }: Region): number | undefined {
+  return kind === 'program' || kind === 'document' ? source.size : lengthOfKnownFile(new Peek(source, 0));
 }
 
 function startsWithEntry({ offsets, sizes }: Entries): boolean {
@@ -125,8 +134,18 @@ function isText(file: Region): boolean {
 function leavesNoDoubt(layout: Layout): boolean {
   const { start, stop } = layout;
   const isStated = !isOnlyThisFile(start) && (stop.kind !== 'count' || stop.count.terms.length > 0);
-  const isExact = layout.kind === 'pairs' || layout.kind === 'records';
-  return isBelievable(layout) && rankOf(layout) >= SURE_BITS && layout.coverage > 0.98 && isStated && isExact;
+  // One column may be a part of something better, unless it is long or many entries bear it out.
+  const isLone = layout.kind === 'offsets' || layout.kind === 'sizes';
+  const isLong = layout.count >= 200 && layout.names !== undefined;
+  const isWeighty = isLong || rankOf(layout) >= SURE_BITS * (isLone ? 2 : 1);
+  return isBelievable(layout) && isWeighty && layout.coverage > 0.98 && isStated;
+}
+
+/** A large archive that a short search misses still shows names, known files or the beginnings of a table. */
+async function isHopeless({ table, data }: Subject, quick: readonly Layout[]): Promise<boolean> {
+  const isPromising = (layout: Layout): boolean => !layout.objection && rankOf(layout) >= BELIEVED_BITS / 2;
+  if (table.size < LARGE_BYTES || quick.some(isPromising) || fileNames(table)) return false;
+  return (await sampleOfKnownFiles(data)).length === 0;
 }
 
 /** The ways to see a file, the likeliest first. */
@@ -144,8 +163,9 @@ async function* subjectsOf(
   for (const subject of [plain, ...pairs.slice(0, 1)]) {
     // A file that starts as an ordinary one does may be the data of a scrambled index, but is not that index.
     if (isOrdinary && subject.index === opened) continue;
-    for (const packed of await packedTables(subject)) yield [packed, READS.quick];
-    for (const keyed of xorTables(subject)) yield [keyed, READS.quick];
+    for (const [rank, packed] of (await packedTables(subject)).entries())
+      yield [packed, rank === 0 ? READS.whole / 2 : READS.quick];
+    for (const [rank, keyed] of xorTables(subject).entries()) yield [keyed, rank === 0 ? READS.whole / 2 : READS.quick];
   }
 }
 

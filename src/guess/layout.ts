@@ -85,6 +85,8 @@ export interface Clue {
   text?: string;
   /** It shows that there are rows, but not which numbers in them place the entries. */
   isOfRows?: boolean;
+  /** It counts against entries in which nothing speaks of files, and falls away if they unpack. */
+  isOfStrangeness?: boolean;
 }
 
 /** A complete hypothesis, from which a script can be written. */
@@ -114,7 +116,11 @@ export interface Layout extends Draft {
   places: Map<Rows | 'pool', { start: Formula; lead: number }>;
   /** The share of the file that is accounted for. */
   coverage: number;
+  /** A field gives the count, and nothing is left of the file but a short header and padding. */
+  isExact?: boolean;
   clues: Clue[];
+  /** What shows it to be wrong or a part of the truth, whatever its evidence. */
+  objection?: string;
 }
 
 export function totalBits({ clues }: Pick<Layout, 'clues'>): number {

@@ -55,7 +55,12 @@ export function findInlineNames(
     const few = sampleOf(sample, 8);
     region.effort.spent += 1000;
     // Digits or flags just before a name would otherwise hide where it starts.
-    const starts = isWide ? [at] : [at, at + 1, at + 2, at + 3, at + 4].filter((start) => start < end - 1);
+    const starts = isWide
+      ? [at]
+      : range(
+          at,
+          Math.min(at + (share(at + 5, isUsualInName) < 1 && share(at + 8, isUsualInName) === 1 ? 9 : 5), end - 1),
+        );
     const options = starts.map((start): FixedNames => {
       const slot = { rows, at: start, bytes: end - start };
       return { kind: 'fixed', slot, isWide, isSpacePadded: false };
@@ -78,7 +83,7 @@ function isRunningText(names: FixedNames, sample: number[]): boolean {
   const follows = (row: number): boolean =>
     [1, 2].every(
       (back) =>
-        mayBeInName(rows.region.byte(rows.position(row, at) - back)) &&
+        rows.region.byte(rows.position(row, at) - back) > 0x20 &&
         rows.region.byte(rows.position(row, at) - back) < 0x7f,
     );
   return sample.filter(follows).length > sample.length * 0.6;

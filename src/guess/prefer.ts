@@ -5,22 +5,62 @@ import { type Layout, rankOf } from './layout.js';
  * small difference in it says nothing.
  */
 export function supersedes(better: Layout, other: Layout): boolean {
+  if (outcounts(other, better)) return false;
   const [count, otherCount] = [better, other].map((layout) => ends(layout).length);
   const stored = ({ entries, base }: Layout): number[] => entries.offsets.map((offset) => offset - base);
   if (better.kind === 'pairs' && other.kind === 'offsets' && better.joints >= count * 0.8 - 1)
     return count >= otherCount - 1 && shareOf(stored(other), stored(better)) > 0.9;
+  // Entries that state their own sizes pass for records. A table of the same entries says more.
+  if (other.kind === 'records' && !other.names && better.kind !== 'records' && better.names && count >= otherCount)
+    return shareOf(startsOf(other), better.entries.offsets) > 0.9;
   if (rankOf(better) < rankOf(other) * 0.6) return false;
-  if (better.kind === 'records' && other.kind === 'records' && count === otherCount && wraps(better, other))
-    return true;
-  if (count < otherCount || shareOf(ends(other), ends(better)) < 1) return false;
+  if (better.kind === 'records' && other.kind === 'records') {
+    if ((count === otherCount && wraps(better, other)) || needsNoPadding(better, other)) return true;
+  }
+  if (count < otherCount || shareOf(ends(other), ends(better)) < 0.98) return false;
   if (count > otherCount)
     return (
       !isCounted(other, better) &&
       better.alignment <= other.alignment &&
-      (better.kind === 'records' || better.names !== undefined)
+      (better.kind === 'records' || better.names !== undefined || dividesRows(better, other))
     );
   return better.names !== undefined && other.names === undefined && other.kind !== 'pairs';
 }
+
+const startsOf = ({ rows, entries, lead }: Layout): number[] => entries.rows.map((row) => rows.start(row, lead));
+
+/**
+ * Whether two layouts read nearly the same rows, and only `counted` has as many as a field says. The other has then
+ * taken a header for a row, or lost a row at one end.
+ */
+export function outcounts(counted: Layout, other: Layout): boolean {
+  const isStated = ({ stop, hasEndRow }: Layout): boolean =>
+    stop.kind === 'count' && stop.count.terms.length > 0 && (stop.count.add === 0 || Boolean(hasEndRow));
+  const [[start, end], [otherStart, otherEnd]] = [counted.tableRange, other.tableRange];
+  const isSameRows = counted.subject === other.subject && start < otherEnd && otherStart < end;
+  const isNear = counted.count !== other.count && Math.abs(counted.count - other.count) <= 2 && counted.count > 4;
+  const bytesOf = ({ entries }: Layout): number => entries.sizes.reduce((total, size) => total + size, 0);
+  return (
+    isSameRows &&
+    isNear &&
+    isStated(counted) &&
+    !isStated(other) &&
+    (counted.kind === other.kind || (other.chainBits < 60 && counted.count > other.count)) &&
+    rankOf(counted) > rankOf(other) * 0.4 &&
+    bytesOf(counted) >= bytesOf(other) - 32
+  );
+}
+
+/** Whether a chain goes through the same sizes as another, with a shorter header and no padding to make it fit. */
+function needsNoPadding(plain: Layout, padded: Layout): boolean {
+  const sizesAt = ({ rows, size, entries }: Layout): number[] =>
+    entries.rows.map((row) => rows.position(row, size?.at ?? 0));
+  const isSimpler = plain.alignment === 1 && padded.alignment > 1 && plain.rows.period < padded.rows.period;
+  return isSimpler && shareOf(sizesAt(padded), sizesAt(plain)) === 1;
+}
+
+const dividesRows = (finer: Layout, other: Layout): boolean =>
+  finer.rows.period < other.rows.period && other.rows.period % finer.rows.period === 0 && !other.rows.coding;
 
 /** Chunks that each hold one other chunk lead on through the inner sizes too, with the outer header taken for a part of theirs. */
 function wraps(outer: Layout, inner: Layout): boolean {

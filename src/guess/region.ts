@@ -24,7 +24,7 @@ export interface Effort {
 const PAGE_BYTES = 2 ** 15;
 /** Pages overlap, so that no number lies in two. */
 const OVERLAP_BYTES = 8;
-const MOST_PAGES = 2048;
+const MOST_PAGES = 512;
 /** Loading a page takes about as long as this many reads. */
 const PAGE_EFFORT = 1500;
 const DIGITS: Record<number, RegExp> = { 8: /^ *([0-7]+)[ \0]*$/, 10: /^ *(\d+)[ \0]*$/, 16: /^([\da-f]+)$/i };

@@ -1,12 +1,11 @@
-import type { ReadContext } from '../archive/index.js';
 import { type FileType, looksLikeText } from '../io/file-types.js';
-import { EMPTY_FOLDER, hex, MEMORY_SCRATCH, UTF8 } from '../io/index.js';
-import { findFiles } from '../scan/find-files.js';
+import { hex } from '../io/index.js';
 import { describeLayout } from './describe.js';
 import { BELIEVED_BITS } from './find-layouts.js';
 import { type Layout, rankOf } from './layout.js';
 import type { Region } from './region.js';
 import { range } from './rows.js';
+import { knownFilesIn } from './scanned.js';
 
 const SCANNED_BYTES = 2 ** 24;
 const FILE_NAME = /[\w/\\-]{3,}\.[a-z][a-z\d]{1,3}\0/gi;
@@ -22,27 +21,23 @@ export async function whatWasSeen(file: Region, closest?: Layout, type?: FileTyp
     await knownFiles(file),
     fileNames(file),
     randomness(file),
-    isPromising && `too little evidence for ${describeLayout(closest)}`,
+    isPromising &&
+      (closest.objection
+        ? `a layout was set aside, as ${closest.objection} (${describeLayout(closest)})`
+        : `too little evidence for ${describeLayout(closest)}`),
   ];
   const found = seen.filter((line) => typeof line === 'string');
   return found.length > 0 ? found : ['no file names, known files or rows of offsets'];
 }
 
-async function knownFiles({ source }: Region): Promise<string | undefined> {
-  const context: ReadContext = {
-    fileName: '',
-    folder: EMPTY_FOLDER,
-    encoding: UTF8,
-    names: [],
-    scratch: MEMORY_SCRATCH,
-  };
-  const files = await findFiles(source.slice(0, Math.min(source.size, SCANNED_BYTES)), context);
+async function knownFiles(file: Region): Promise<string | undefined> {
+  const files = await knownFilesIn(file, [0, SCANNED_BYTES]);
   const kinds = [...new Set(files.map(({ codec, extension }) => codec ?? extension))].slice(0, 6).join(', ');
-  const place = source.size > SCANNED_BYTES ? 'its first 16 MB' : 'it';
+  const place = file.size > SCANNED_BYTES ? 'its first 16 MB' : 'it';
   return files.length > 0 ? `known files or streams in ${place}: ${files.length} (${kinds})` : undefined;
 }
 
-function fileNames(file: Region): string | undefined {
+export function fileNames(file: Region): string | undefined {
   for (const start of [0, Math.max(file.size - 2 ** 15, 0)]) {
     const names = [...String.fromCharCode(...file.read(start, 2 ** 15)).matchAll(FILE_NAME)];
     if (names.length >= 3)

@@ -33,6 +33,8 @@ export class Subject {
   readonly isOneSpace: boolean;
   /** The numbers near either end of the files, the least doubtful first. */
   readonly fields: Field[];
+  /** The places past the header that the least doubtful of the wide fields may point to. */
+  readonly pointers: number[];
   private readonly byValue = new Map<number, Field[]>();
 
   constructor(index: Region, data: Region, table: Region = index, scrambling?: Scrambling) {
@@ -47,11 +49,18 @@ export class Subject {
         ...fieldsIn(region, [Math.max(region.size - FOOTER_BYTES, 0), region.size], 'end', region.size),
       ])
       .sort((a, b) => a.doubt - b.doubt);
+    const pointers = this.fields.filter(({ type, doubt }) => type.bytes >= 4 && doubt < 4.5);
+    this.pointers = [...new Set(pointers.map(({ value }) => value))].filter((at) => at > 256 && at < table.size);
     for (const field of this.fields) {
       const equals = this.byValue.get(field.value);
       if (equals) equals.push(field);
       else this.byValue.set(field.value, [field]);
     }
+  }
+
+  /** Whether a pointer leads to a place, or to less than `reach` bytes before it. */
+  pointsNear(at: number, reach: number): boolean {
+    return this.pointers.some((place) => at >= place && at < place + reach);
   }
 
   fieldsWith(value: number): readonly Field[] {

@@ -14,6 +14,9 @@ const CHARACTERS = Uint8Array.from({ length: 256 }, (_, byte) => {
 export const mayBeInName = (byte: number): boolean => byte > 0 && CHARACTERS[byte] > 0;
 export const isUsualInName = (byte: number): boolean => byte > 0 && CHARACTERS[byte] === 2;
 
+/** Whether four characters could be a chunk's tag. */
+export const isTag = (text: string): boolean => /^[A-Za-z][\w ]{3}$/.test(text);
+
 /** The text at a place, one character a unit, up to the first that no name has. */
 export function textAt(region: Region, at: number, mostBytes: number, isWide = false): string {
   const step = isWide ? 2 : 1;
@@ -76,7 +79,7 @@ export function nameStarts(region: Region, from: number, to: number, most: numbe
     if (!isUsualInName(region.byte(at))) continue;
     const isWide = region.byte(at + 1) === 0 && isUsualInName(region.byte(at + 2)) && region.byte(at + 3) === 0;
     const text = textAt(region, at, LONGEST_NAME, isWide);
-    if (text.length < 2 || nameBits(text.slice(0, 4)) < 1.5) continue;
+    if (text.length < 2 || Math.max(nameBits(text.slice(0, 4)), nameBits(text.slice(0, 8)) - 3) < 1.5) continue;
     // The last bytes of the field before a name may look like text themselves.
     for (let skipped = 0; skipped < Math.min(isWide ? 2 : 5, text.length - 1); skipped++) {
       const head = at + skipped * (isWide ? 2 : 1);

@@ -77,13 +77,34 @@ function mesh(roll, size) {
   return Buffer.concat([Buffer.from(Uint32Array.from(words).buffer), roll.bytes(size & 3)]);
 }
 
-const KINDS = { png, wav, txt: text, msh: mesh, bin: (roll, size) => roll.bytes(size) };
+/** A game's own type of file: a signature that nothing knows, its size, and smooth bytes with runs of zeros. */
+function sprite(roll, size) {
+  const bytes = Buffer.alloc(size);
+  for (let at = 16, level = 0; at < size; at += roll.chance(0.02) ? roll.int(4, 90) : 1) {
+    level += roll.int(-3, 3);
+    bytes[at] = level;
+  }
+  bytes.writeUInt32LE(size, bytes.write('SPR\x01'));
+  bytes.writeUInt16LE(2 ** roll.int(3, 8), 8);
+  return bytes;
+}
+
+const COMMON = { png, wav, txt: text, msh: mesh, bin: (roll, size) => roll.bytes(size) };
+const KINDS = { ...COMMON, spr: sprite };
+
+/** The ways in which games name files, other than by words with an extension. */
+const NAMINGS = {
+  capitals: (name) => name.toUpperCase(),
+  numbers: (name, index) => `${String(index).padStart(5, '0')}${name.slice(-4)}`,
+  bare: (name) => name.slice(0, -4),
+  deep: (name, index) => `data/${WORDS[(index >> 3) & 15]}/${name}`,
+};
 
 /** Files with names of at most `longest` characters. Some sets have no file with a signature. */
-export function files(roll, count, longest, largest) {
-  const kinds = roll.pick(
-    Object.keys(KINDS),
-    Object.keys(KINDS),
+export function files(roll, count, longest, largest, { naming, only } = {}) {
+  const usual = roll.pick(
+    Object.keys(COMMON),
+    Object.keys(COMMON),
     ['txt', 'msh', 'bin'],
     ['bin', 'msh'],
     ['wav'],
@@ -91,9 +112,10 @@ export function files(roll, count, longest, largest) {
   );
   const separator = roll.pick('/', '\\');
   return Array.from({ length: count }, (_, index) => {
-    const kind = roll.pick(...kinds);
+    const kind = roll.pick(...(only ?? usual));
     const folder = longest > 30 && roll.chance(0.8) ? roll.pick(...WORDS) + separator : '';
     const name = `${folder}${roll.pick(...WORDS)}${longest > 20 && roll.chance(0.5) ? `_${roll.pick(...WORDS)}` : ''}${index}.${kind}`;
-    return { name, content: KINDS[kind](roll, roll.logInt(60, largest)) };
+    const styled = NAMINGS[naming]?.(name, index) ?? name;
+    return { name: styled.slice(-longest), content: KINDS[kind](roll, roll.logInt(60, largest)) };
   });
 }

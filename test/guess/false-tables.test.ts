@@ -7,7 +7,7 @@ import { Subject } from '../../src/guess/subject.js';
 import { MemorySource } from '../../src/io/index.js';
 import { bytesOf, noise } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
-import { dice, number } from './contents.js';
+import { dice, number, png } from './contents.js';
 
 const WORD = numberType(4, false);
 
@@ -54,4 +54,37 @@ test.each([
   const box = sandbox({ 'a.dat': bytesOf(number(1, 4), ...records) });
   const { out } = box.grafs('guess', 'a.dat', '--json');
   expect(JSON.parse(out).layout?.entries).toBe(entries);
+});
+
+const guessAt = (bytes) => JSON.parse(sandbox({ 'a.dat': bytes }).grafs('guess', 'a.dat', '--json').out);
+
+/** A count, a row for each piece, and the pieces. */
+function withTable(pieces, rowOf) {
+  let at = 4 + pieces.length * rowOf(0, pieces[0], 0).length;
+  const rows = pieces.map((piece, index) => {
+    at += piece.length;
+    return rowOf(at - piece.length, piece, index);
+  });
+  return bytesOf(number(pieces.length, 4), ...rows, ...pieces);
+}
+
+test.each([
+  ['the small parts of a document is no archive', 24, 120, undefined],
+  ['pieces as large as files is an archive', 600, 5000, 60],
+])('a column of offsets to %s', (_, least, most, entries) => {
+  const roll = dice(3);
+  const pieces = range(0, 60).map(() => roll.bytes(roll.int(least, most)));
+  expect(guessAt(withTable(pieces, (at) => number(at, 4))).layout?.entries).toBe(entries);
+});
+
+test('sections that each hold several known files are not listed as entries', () => {
+  const roll = dice(4);
+  const sections = range(0, 5).map(() => bytesOf(...range(0, 3).map(() => png(roll, roll.int(300, 3000)))));
+  const { layout, seen } = guessAt(withTable(sections, (at, { length }) => bytesOf(number(at, 4), number(length, 4))));
+  expect(layout).toBeUndefined();
+  expect(seen.join('\n')).toMatch(/set aside, as its entries do not match the known files/);
+});
+
+test('a walk through small numbers that ends nowhere is no chain of records', () => {
+  expect(guessAt(noise(3_000_000, 2).map((byte, at) => (at % 4 < 2 ? byte : 0))).layout).toBeUndefined();
 });

@@ -5,7 +5,8 @@ import { bytesOf, noise } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
 import { sha256 } from '../support/samples.js';
 import { dice, files, number, png, wav } from './contents.js';
-import { guessAndList, specimenOf, verdict } from './judge.js';
+import { inventVariedFormat } from './habits.js';
+import { givesContents, guessAndList, specimenOf, verdict } from './judge.js';
 import { buildArchive, inventFormat } from './layouts.js';
 
 /** A plain format, with some choices changed. */
@@ -38,6 +39,7 @@ const LAYOUTS = {
   'counted names': { names: 'counted' },
   'terminated names after their numbers': { names: 'terminated', fields: ['offset', 'size', 'name'] },
   'a pool of names': { names: 'pool', fields: ['nameAt', 'offset', 'size'] },
+  'offsets behind an array of names': { isAllParallel: true },
   'parallel arrays': { names: 'apart', isParallel: true, fields: ['offset', 'size'] },
   '64-bit and 16-bit fields at odd places': {
     offsetBytes: 8,
@@ -110,17 +112,50 @@ test.each([1, 2, 3, 4, 5, 6])('the invented format %i is found', async (seed) =>
 });
 
 test.each([
-  ['an index under a key, beside data that starts with a known file', 3000, 'exact'],
-  ['a table of long names under a key', 3063, 'exact'],
-  ['a short table under a key, before a footer', 4012, 'exact'],
-  ['an index beside entries that pass for records', 3037, 'exact'],
-  ['padded records with a field for the name', 3040, 'exact'],
-  ['a table of shuffled entries with 24-bit sizes', 4001, 'exact'],
-  ['a table of shuffled entries with 16-bit sizes far from their offsets', 5031, 'exact'],
-  ['a compressed table with rows of an unusual size', 4018, 'right'],
-])('%s is found', async (_, seed, expected) => {
-  const { files: given, truth } = specimenOf(await buildArchive(inventFormat(seed), seed));
-  expect(verdict((await guessAndList(given, byCommand)).listed, truth)).toBe(expected);
+  ['an index under a key, beside data that starts with a known file', inventFormat, 3000],
+  ['a table of long names under a key', inventFormat, 3063],
+  ['a short table under a key, before a footer', inventFormat, 4012],
+  ['an index beside entries that pass for records', inventFormat, 3037],
+  ['padded records with a field for the name', inventFormat, 3040],
+  ['a table of shuffled entries with 24-bit sizes', inventFormat, 4001],
+  ['a table of shuffled entries with 16-bit sizes far from their offsets', inventFormat, 5031],
+  ['a compressed table with rows of an unusual size', inventFormat, 4018],
+  ['sizes alone, with names between them and the data', inventFormat, 6014],
+  ['starts and ends on a coarse grid', inventFormat, 6023],
+  ['shuffled entries in sectors with 24-bit sizes', inventFormat, 6032],
+  ['offsets alone to entries that show nothing until they are unpacked', inventFormat, 6038],
+  ['padded records whose names can be entered late', inventFormat, 6069],
+  ['packed entries that did not shrink', inventFormat, 3087],
+  ['a short column of sizes before content of small numbers', inventFormat, 7017],
+  ['starts and ends that also fit every other row', inventVariedFormat, 26],
+  ['gzip entries that follow each other', inventVariedFormat, 33],
+  ['an array of ends, behind names that are padded with spaces', inventVariedFormat, 55],
+  ['plain entries of a table under a key', inventVariedFormat, 83],
+  ['a count before rows that passes for a row', inventVariedFormat, 106],
+  ['a table under a key, behind a first entry of a known type', inventVariedFormat, 164],
+  ['records after a header that passes for one', inventVariedFormat, 165],
+  ['a table that is packed with no header', inventVariedFormat, 214],
+  ['records that are aligned in the file', inventVariedFormat, 259],
+  ['a small first entry at a base', inventVariedFormat, 266],
+  ['an index of entries that state their own sizes', inventVariedFormat, 308],
+])('%s: the entries and their content are right', async (_, invent, seed) => {
+  const { files: given, truth, contents } = specimenOf(await buildArchive(invent(seed), seed));
+  const { layout, listed } = await guessAndList(given, byCommand);
+  expect(verdict(listed, truth)).toBe('exact');
+  expect(await givesContents(given, layout.script, contents)).toBe(true);
+});
+
+test('a first chunk that holds the places of the others is no entry', async () => {
+  const chunk = (tag, body) => bytesOf(tag, number(body.length, 4), body);
+  const members = files(dice(4), 8, 15, 4000).map(({ content }, index) => chunk(index % 2 ? 'PICT' : 'DATA', content));
+  let at = 8 + 8 + 4 * members.length;
+  const truth = members.map(({ length }) => {
+    at += length;
+    return [at - length + 8, length - 8];
+  });
+  const directory = chunk('INDX', bytesOf(...truth.map(([offset]) => number(offset - 8, 4))));
+  const { listed } = await guessAndList({ a: bytesOf('PACK', number(at, 4), directory, ...members) }, byCommand);
+  expect(verdict(listed, truth)).toBe('exact');
 });
 
 test('an end that is the last byte, not the one after it, gives whole files', async () => {

@@ -1,5 +1,5 @@
 import { runScript } from '../../src/guess/trial.js';
-import { guessLayout } from '../../src/index.js';
+import { guessLayout, loadScript, openArchive } from '../../src/index.js';
 import { folderOf, MemorySource } from '../../src/io/index.js';
 
 /** An entry's own header, such as its unpacked size, may be counted as its data or not. */
@@ -36,10 +36,25 @@ export function verdict(listed, truth) {
   return isNamed && matched.length === wanted.length && found.length === wanted.length ? 'exact' : 'right';
 }
 
+/** Whether a script gives the content of a generated archive's first entries, which their places alone do not show. */
+export async function givesContents(files, script, contents) {
+  const sources = Object.entries(files).map(([name, bytes]) => [name, new MemorySource(bytes, name)]);
+  const options = { format: await loadScript(script), name: sources[0][0], folder: folderOf(sources) };
+  const archive = await openArchive(sources[0][1], options);
+  const filled = archive.entries.filter(({ storedSize }) => storedSize > 0);
+  for (const [index, content] of contents.slice(0, 8).entries()) {
+    const read = await archive.read(filled[index]).catch(() => undefined);
+    // With offsets alone, an entry includes its padding.
+    if (!read || !content.equals(read.subarray(0, content.length))) return false;
+  }
+  return true;
+}
+
 /** The files of a generated archive, and its true entries. */
 export function specimenOf({ data, index, entries, hasNames }) {
   return {
     files: { 'game.dat': data, ...(index && { 'game.idx': index }) },
     truth: entries.map(({ at, stored, name }) => [at, stored.length, hasNames ? name : null]),
+    contents: entries.map(({ content }) => content).filter(({ length }) => length > 0),
   };
 }

@@ -3,7 +3,8 @@ import { basename, extname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { openArchive } from '../../src/index.js';
 import { dice } from './contents.js';
-import { guessAndList, specimenOf, verdict } from './judge.js';
+import { inventVariedFormat } from './habits.js';
+import { givesContents, guessAndList, specimenOf, verdict } from './judge.js';
 import { buildArchive, inventFormat } from './layouts.js';
 
 // Measures how often `guess` is right. See docs/guess.md for the commands.
@@ -50,11 +51,13 @@ const SETS = {
     }
   },
 
+  /** With --varied the formats have more of the habits of real ones. */
   async *generated(count) {
     for (let seed = Number(values.from); seed < Number(values.from) + Number(count); seed++) {
-      const format = inventFormat(seed);
+      const format = (values.varied ? inventVariedFormat : inventFormat)(seed);
       const label = `seed ${seed}: ${format.kind} ${format.place} ${format.names} ${format.scrambling} ${format.fields}`;
-      yield { label, ...specimenOf(await buildArchive(format, seed)) };
+      const [own, other] = [await buildArchive(format, seed), await buildArchive(format, seed + 1)].map(specimenOf);
+      yield { label, ...own, other };
     }
   },
 
@@ -82,14 +85,22 @@ const SETS = {
 
 const tally = { exact: 0, right: 0, none: 0, wrong: 0 };
 let slowest = 0;
-for await (const { label, files, truth } of SETS[set](...args)) {
+for await (const { label, files, truth, contents, other } of SETS[set](...args)) {
   if (values.only && !new RegExp(values.only).test(label)) continue;
   const before = process.cpuUsage().user;
   const { layout, listed } = await guessAndList(files);
   const seconds = (process.cpuUsage().user - before) / 1e6;
   slowest = Math.max(slowest, seconds);
-  const result = verdict(listed, truth);
-  if (++tally[result] % 100 === 0) console.log(tally);
+  const places = verdict(listed, truth);
+  const differs = places === 'exact' && contents && !(await givesContents(files, layout.script, contents));
+  const result = differs ? 'right' : places;
+  if (differs) console.log(`content ${label}`);
+  tally[result]++;
+  if (other && (result === 'exact' || result === 'right')) {
+    const onOther = verdict((await guessAndList(other.files, () => ({ layout }))).listed, other.truth);
+    if (onOther === 'exact' || onOther === 'right') tally.readsAnother = (tally.readsAnother ?? 0) + 1;
+    else console.log(`single ${label}`);
+  }
   if (result !== (truth.length > 0 ? 'exact' : 'none') || values.only)
     console.log(
       `${result} ${label} (${truth.length}; ${seconds.toFixed(1)} s) ${layout?.confidence ?? ''} ${layout?.summary ?? ''}`,

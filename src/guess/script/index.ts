@@ -32,14 +32,15 @@ export function writeScript(layout: Layout, { opened, signature, heading }: Scri
   if (signature.length > 0) lines.add(`idstring ${quoted(signature)}`);
   if (lines.big) lines.add('endian big');
 
-  values.want('TABLE', layout.start, layout.start.terms.length > 1 ? 'TABLE_SIZE' : 'TABLE_POINTER');
-  if (stop.kind === 'count') values.want('FILES', stop.count, 'COUNT');
-  if (stop.kind === 'end') values.want('TABLE_END', stop.end, 'ROWS_SIZE');
-  values.want('BASE', layout.baseFormula);
-  for (const [place, { start }] of layout.places) values.want(placeName(layout, place), start);
-  values.want('PACKED_TABLE', stream?.start, 'PACKED_POINTER');
   values.want('PACKED_SIZE', stream?.storedSize && ofField(stream.storedSize));
   values.want('UNPACKED_SIZE', stream?.size && ofField(stream.size));
+  values.want('PACKED_TABLE', stream?.start, 'PACKED_POINTER');
+  if (stop.kind === 'count') values.want('FILES', stop.count, 'COUNT');
+  values.want('TABLE', layout.start, layout.start.terms[0]?.of === 'fileSize' ? 'TABLE_SIZE' : 'TABLE_POINTER');
+  if (stop.kind === 'end') values.want('TABLE_END', stop.end, 'ROWS_SIZE');
+  values.want('BASE', layout.baseFormula);
+  values.want('DATA_END', layout.dataEnd, 'DATA_POINTER');
+  for (const [place, { start }] of layout.places) values.want(placeName(layout, place), start);
   values.readEnds(index, indexFile, index === opened ? signature.length : 0);
 
   if (stream) unpackTable(writer, indexFile);

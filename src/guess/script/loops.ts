@@ -191,11 +191,13 @@ function writeLastEnd({ layout, lines, values, dataFile }: Writer, isCounted: bo
 /** Writes the loop over records that follow each other. */
 export function writeRecords(writer: Writer): void {
   const { layout, lines } = writer;
-  const { rows, lead, size, alignment, pads, tableRange, names } = layout;
+  const { rows, lead, size, alignment, pads, names } = layout;
   const [dataStart, dataEnd] = layout.dataAt ?? [0, 0];
   const nameEnd = names?.kind === 'fixed' ? names.slot.at + names.slot.bytes : Number.NEGATIVE_INFINITY;
   const headerEnd = Math.max(dataStart, spanOf(rows, slotsOf(rows, [size]))[1], nameEnd);
   const beyond = lead + rows.period - dataStart;
+  const hasDirectory = layout.entries.rows[0] > 0;
+  if (hasDirectory) lines.add('math RECORDS = 0');
   eachRow(writer, false, (afterName) => {
     readRow(lines, layout, rows, [lead, headerEnd], '', afterName);
     lines.add('savepos OFFSET');
@@ -203,9 +205,13 @@ export function writeRecords(writer: Writer): void {
     const padded = alignment > 1 && pads === 'data' ? `(SIZE && ${numeral(alignment)})` : 'SIZE';
     lines.add(`xmath NEXT "OFFSET + ${padded}${beyond === 0 ? '' : ` ${beyond < 0 ? '-' : '+'} ${Math.abs(beyond)}`}"`);
     lines.shift('SIZE', dataEnd - dataStart, 'the size includes the header');
+    if (hasDirectory)
+      lines.open('if RECORDS > 0', 'the first record lists the others, and a repack leaves it as it is');
     logEntry(lines, layout, '');
+    if (hasDirectory) lines.close('endif');
+    if (hasDirectory) lines.add('math RECORDS + 1');
     lines.add('goto NEXT');
     if (alignment > 1 && pads === 'record')
-      lines.add(`padding ${numeral(alignment)} ${tableRange[0] % alignment === 0 ? '' : '0 TABLE'}`);
+      lines.add(`padding ${numeral(alignment)} ${rows.start(1, lead) % alignment === 0 ? '' : '0 TABLE'}`);
   });
 }

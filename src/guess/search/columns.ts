@@ -5,10 +5,12 @@ import type { Field, Subject } from '../subject.js';
 import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
 import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
-import { draftWithNeighbours, draftWithOffsets, draftWithSizes } from './partners.js';
+import { draftWithNeighbours, draftWithOffsets, draftWithShorterRows, draftWithSizes } from './partners.js';
 import type { Run } from './run.js';
 
 const MOST_WAITING = 10_000;
+/** A run that is begun may go this far past the limit of effort. */
+const LEEWAY = 100_000;
 const SCATTERED_ROWS = 10;
 /** The merit of a run that spans the file and is too long for chance. */
 export const HIGH_MERIT = 11;
@@ -39,8 +41,11 @@ export class ColumnSearch {
 
   /** How many runs are still followed up after a conclusive draft. */
   private encores: number;
+  private readonly isThorough: boolean;
 
-  constructor(subject: Subject, drafts: Drafts, encores = 0) {
+  /** `isThorough` is for rows that are known to be real, in which any two fields are worth a try. */
+  constructor(subject: Subject, drafts: Drafts, { encores = 0, isThorough = false } = {}) {
+    this.isThorough = isThorough;
     this.encores = encores;
     this.subject = subject;
     this.drafts = drafts;
@@ -106,7 +111,7 @@ export class ColumnSearch {
       reached = row;
     }
     const found = (): Column => column(rows, at, type);
-    const padding = filled >= 4 && type.bytes >= 4 ? Math.min(filled * 1024, limit * 0.3) : 0;
+    const padding = filled >= 4 && (type.bytes >= 4 || this.isThorough) ? Math.min(filled * 1024, limit * 0.3) : 0;
     // Any bytes add up to the file's size sooner or later, if each row adds a number that is sure to fit.
     const isTelling = limit < 2 ** (8 * type.bytes) || !overflows || filled < 200;
     if (filled >= 2 && sum + padding >= limit * (filled < 4 ? 0.6 : 0.4) && isTelling)
@@ -119,10 +124,36 @@ export class ColumnSearch {
         (overflows ? 1.5 : sum > limit * 0.8 ? 3.5 : sum + padding > limit * 0.8 ? 2.5 : 1.5) -
           (sum < filled * 256 ? (rows.period > 8 ? 3 : 2) : 0),
       );
-    if (overflows && type.bytes >= 3 && rows.period <= 64 && this.isScattered(found(), start, step))
-      this.take(found(), start, start + step * (SCATTERED_ROWS - 1), SCATTERED_ROWS, 'scattered', 1);
+    if (
+      overflows &&
+      type.bytes >= 3 &&
+      (rows.period <= 64 || this.isThorough) &&
+      this.isScattered(found(), start, step)
+    )
+      this.take(
+        found(),
+        start,
+        start + step * (SCATTERED_ROWS - 1),
+        SCATTERED_ROWS,
+        'scattered',
+        this.isThorough ? 3 : 1,
+      );
     const length = Math.abs(reached - start) + 1;
     return overflows ? Math.ceil(length / 8) : length;
+  }
+
+  /** Takes as many numbers as a field says, if they add up to most of the data. What follows them may be small too. */
+  takeCountedSizes(sizes: Column, first: number, count: number): void {
+    const limit = this.subject.data.size;
+    let [sum, filled] = [0, 0];
+    for (let row = first; row < first + count; row++) {
+      const size = valueAt(sizes, row);
+      sum += size;
+      filled += Number(size > 8);
+      if (sum > limit || row - first > 2 * filled + 2 || (row - first === 16 && sum * count < limit)) return;
+    }
+    if (sum + Math.min(count * 1024, limit * 0.3) > limit * 0.8)
+      this.take(sizes, first, first + count - 1, filled, 'sizes', sum > limit * 0.8 ? 4 : 3);
   }
 
   /** Follows up the runs that have at least some merit, the best first, until the effort reaches `limit`. */
@@ -132,8 +163,25 @@ export class ColumnSearch {
       const runs = this.waiting[rank] ?? [];
       let done = 0;
       while (done < runs.length && effort.spent < limit && !(this.drafts.isConclusive && this.encores-- <= 0))
-        this.followUp(runs[done++]);
+        this.followUp(runs[done++], limit);
       runs.splice(0, done);
+    }
+  }
+
+  /** Gives the best drafts the search for their other column or their missing rows, which the effort may not have reached. */
+  pairUp(limit: number): void {
+    const context = { subject: this.subject, drafts: this.drafts, fitted: this.fitted, isThorough: true, limit };
+    for (const draft of this.drafts
+      .of('pairs')
+      .filter(({ joints }) => joints >= 6)
+      .slice(0, 6))
+      draftWithShorterRows(context, draft);
+    for (const kind of ['offsets', 'sizes'] as const) {
+      for (const { offset, size, first, count, hasEndRow } of this.drafts.of(kind).slice(0, 3)) {
+        const rows = { from: first, to: first + count + Number(hasEndRow ?? 0), filled: count };
+        if (offset) draftWithSizes(context, { ...rows, column: offset, role: 'rising' });
+        else if (size) draftWithOffsets(context, { ...rows, column: size, role: 'sizes' });
+      }
     }
   }
 
@@ -161,13 +209,17 @@ export class ColumnSearch {
     const lowByte = (row: number): number => rows.region.byte(rows.position(row, at) + (type.big ? bytes - 1 : 0));
     const isShifted = lowByte(start) + lowByte(reached) + lowByte((start + reached) >> 1) === 0;
     const oddness =
-      (isNarrow ? 5 : bytes < 4 ? 2 : 0) + (isShifted ? (role === 'sizes' ? 4 : 1) : 0) + Number(rows.period > 64);
+      (isNarrow && !this.isThorough ? 5 : bytes < 4 ? 2 : 0) +
+      (isShifted ? (role === 'sizes' ? 4 : 1) : 0) +
+      Number(rows.period > 64);
+    const isCounted = this.isCounted(run);
+    const isPointedTo = this.subject.pointsNear(rows.position(run.from, at), 2 * rows.period + 8);
     const merit =
       Math.min(Math.log2(filled), 5) +
       1.5 * fit +
-      (this.isCounted(run) ? 5 : 3) -
+      (isCounted ? 6 : 3) +
+      (isPointedTo ? 2 : !isCounted && this.isMidway(run, start) ? -3 : 0) -
       oddness -
-      (this.isMidway(run, start) ? 3 : 0) -
       (isMonotonous(run) ? 3 : 0) -
       (role === 'rising' && run.filled > 8 && skipsRows(run, 3) ? 6 : 0) -
       this.placeDoubt;
@@ -194,8 +246,14 @@ export class ColumnSearch {
     return behind.every((value) => value > 0 && value <= this.subject.data.size);
   }
 
-  private followUp(run: Run): void {
-    const context = { subject: this.subject, drafts: this.drafts, fitted: this.fitted };
+  private followUp(run: Run, limit: number): void {
+    const context = {
+      subject: this.subject,
+      drafts: this.drafts,
+      fitted: this.fitted,
+      isThorough: this.isThorough,
+      limit: limit + LEEWAY,
+    };
     if (run.role === 'scattered') draftWithNeighbours(context, run);
     else if (run.role === 'rising') {
       draftWithSizes(context, run);

@@ -2,14 +2,17 @@ import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
 import { ALIGNMENTS, SECTOR_BYTES } from '../priors.js';
 import { type Column, range, valueAt } from '../rows.js';
+import { endOfPool, pointerBefore } from '../settle/base.js';
 import type { Subject } from '../subject.js';
-import { closenessBits, countPromise, type Drafts } from './drafts.js';
+import { closenessBits, countPromise, type Drafts, placePromise } from './drafts.js';
 import type { Run } from './run.js';
 import { alignmentOf } from './tiling.js';
 
 // One column alone tiles any file, so here the evidence is in the two ends of the data and in the count of rows.
 
 const KEPT_OF_A_RUN = 2;
+/** Strings may run on into the first entry. */
+const NAME_PLAY = 24;
 
 function blankDraft(kind: Draft['kind'], subject: Subject, { column }: Run): Draft {
   const columns = kind === 'offsets' ? { offset: column } : { size: column };
@@ -28,11 +31,20 @@ function statedCounts({ fields }: Subject, { from, to, column }: Run): number[] 
   return [...counts];
 }
 
-function offerBest(drafts: Drafts, options: Draft[]): void {
-  options.sort((a, b) => b.promise - a.promise);
+/** Where the strings end that follow a run's rows. NaN if there are none. */
+function endOfNames({ data, isOneSpace }: Subject, { column: { rows, at }, from, to }: Run): number {
+  const end = isOneSpace && !rows.coding ? endOfPool(data, rows.position(to, at), to - from) : undefined;
+  return end ?? Number.NaN;
+}
+
+function offerBest(drafts: Drafts, options: Draft[], { to }: Run): void {
+  const rated = options.map((draft) => ({ draft, promise: draft.promise + placePromise(draft) }));
+  const sorted = rated.sort((a, b) => b.promise - a.promise).map(({ draft }) => draft);
   // Whether the last offset is only an end shows once the base is known.
-  const open = options.find(({ hasEndRow }) => !hasEndRow);
-  for (const draft of new Set([...options.slice(0, KEPT_OF_A_RUN), ...(open ? [open] : [])])) drafts.offer(draft);
+  const open = sorted.filter(({ hasEndRow }) => !hasEndRow);
+  const whole = open.filter(({ first, count, kind }) => first + count === to && kind === 'offsets');
+  for (const draft of new Set([...sorted.slice(0, KEPT_OF_A_RUN), ...open.slice(0, 1), ...whole.slice(0, 1)]))
+    drafts.offer(draft);
 }
 
 /** Rising offsets with no sizes: each entry ends where the next starts. */
@@ -47,12 +59,16 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
   const counts = statedCounts(subject, run);
   const blank = blankDraft('offsets', subject, run);
   const options: Draft[] = [];
+  const namesEnd = endOfNames(subject, run);
   const inner = alignmentOf(
     range(Math.min(from + 1, to - 3), Math.min(to, from + 40)).map((row) => valueAt(column, row)),
   );
   for (const unit of units) {
     const alignment = unit * inner;
-    for (let first = valueAt(column, from - 1) === 0 ? from - 1 : from; first < Math.min(from + 5, to - 2); first++) {
+    const lowest = valueAt(column, from - 1) === 0 ? from - 1 : from;
+    // An array of other numbers, such as ids, may rise into the offsets.
+    const counted = counts.map((count) => to - count).filter((row) => row >= lowest);
+    for (const first of new Set([...range(lowest, Math.min(from + 5, to - 2)), ...counted])) {
       const start = valueAt(column, first) * unit;
       const beforeData = rows.coding
         ? []
@@ -73,7 +89,10 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
         const scale = (end - start) / (last - first);
         const near = (slack: number): number =>
           closenessBits(slack < 0 ? slack : Math.max(slack, Math.min(rows.period - column.bytes, 16)), size / 8);
-        const opening = start < tableStart ? closenessBits(start, size / 64) / 2 : near(start - tableEnd);
+        const opening =
+          start < tableStart
+            ? closenessBits(start, size / 64) / 2
+            : Math.max(near(start - tableEnd), near(start - namesEnd + NAME_PLAY) || 0);
         const closing = Math.max(
           closenessBits(size - end, scale),
           start < tableStart ? near(tableStart - end) : 0,
@@ -82,6 +101,11 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
         const share = (end - start + tableEnd - tableStart + 4 * scale) / size;
         // Few numbers rise for long and span the very file, whatever else they may be.
         const spanning = unit === 1 && share > 0.8 && column.bytes >= 4 ? Math.min(last - first, 48) / 8 : 0;
+        const steps = range(first, Math.min(last - 1, first + 8)).map(
+          (row) => valueAt(column, row + 1) - valueAt(column, row),
+        );
+        // Few files are only some bytes long.
+        const crumbs = steps.filter((step) => step > 0 && step * unit < 12).length;
         const steadiness =
           Math.min(last - first, 16) / 4 +
           Math.log2(last - first) -
@@ -92,11 +116,11 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
           Number(column.bytes === 3) * 2;
         for (const hasEndRow of closing > 3 ? [true, false] : [false]) {
           const count = last - first - Number(hasEndRow);
-          const counted = Math.max(
+          const countedBits = Math.max(
             countPromise(subject, rows, first, count, column.type.big),
             hasEndRow ? countPromise(subject, rows, first, count + 1, column.type.big) - 0.5 : 0,
           );
-          const bits = opening + (hasEndRow ? closing : 0) + counted + steadiness;
+          const bits = opening + (hasEndRow ? closing : 0) + countedBits + steadiness - crumbs;
           const promise = bits * Math.min(share, 1);
           if (promise > 8)
             options.push({
@@ -113,7 +137,7 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
       }
     }
   }
-  offerBest(drafts, options);
+  offerBest(drafts, options, run);
 }
 
 /** The blank row that ends a table of names may still hold the end of the last entry. NaN if row `last` is not such a row. */
@@ -163,9 +187,14 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
   const packed =
     subject.index === subject.data && subject.scrambling?.kind === 'packed' ? subject.scrambling.stored : undefined;
   const isNarrow = column.bytes < 4 && size > 2 ** (8 * column.bytes - 2);
+  const namesEnd = endOfNames(subject, run);
+  const pointed = subject.isOneSpace ? (pointerBefore(subject, rows.position(run.from, column.at))?.value ?? 0) : 0;
   for (const alignment of ALIGNMENTS) {
     // Padding adds half of the alignment to each entry.
-    if (alignment > 1 && (run.filled < 3 || isNarrow || plainTotal + (run.filled * alignment) / 8 > size * 1.1))
+    if (
+      alignment > 1 &&
+      (run.filled < 3 || (isNarrow && counts.length === 0) || plainTotal + (run.filled * alignment) / 8 > size * 1.1)
+    )
       continue;
     const sums = [0];
     for (const each of sizes) sums.push(sums[sums.length - 1] + alignUp(each, alignment));
@@ -178,13 +207,17 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
       for (const last of new Set([to, to - 1, ...counts.map((count) => first + count)])) {
         if (last - first < 2 || last > to + 2) continue;
         const total = totalOf(last);
-        const slack = total <= tableStart ? tableStart - total : size - endOf(last) - total;
+        const rest = size - endOf(last) - total;
+        // Names may lie between the table and the data.
+        const afterNames = size - total - namesEnd;
+        // Other arrays may lie between the data and the sizes.
+        const dataEnd = total > tableStart ? size : pointed >= total ? pointed : tableStart;
+        const slack = total <= tableStart ? dataEnd - total : afterNames >= -NAME_PLAY ? Math.max(afterNames, 0) : rest;
         if (slack < 0 || slack > size * 0.4 || Number.isNaN(slack)) continue;
         const isStated = subject.fieldsWith(total).length > 0 || subject.fieldsWith(size - total).length > 0;
         const tolerance = Math.max(isStated ? Math.min(slack, 16) : slack, alignment, Math.min(rows.period, 16));
         const counted = countPromise(subject, rows, first, last - first, column.type.big);
         const chainBits = (column.bytes === 4 ? 0.5 : -2) - (alignment > 1 ? 2.5 : 0);
-        const dataEnd = total <= tableStart ? tableStart : size;
         const endsOnGrid = alignment >= 512 && dataEnd % alignment === 0 && slack < 2 * alignment;
         const promise =
           closenessBits(endsOnGrid ? 32 : tolerance, size / 4) + counted + chainBits + Math.min(run.filled, 16) / 4;
@@ -192,5 +225,5 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
       }
     }
   }
-  offerBest(drafts, options);
+  offerBest(drafts, options, run);
 }

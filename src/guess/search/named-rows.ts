@@ -97,7 +97,7 @@ function followNames(region: Region, start: number, period: number, coding: Name
   if (coding.alignment > 1 && isEven) return undefined;
   if (coding.length && isEven && tails.some((tail) => region.byte(tail - 2) + region.byte(tail - 1) === 0))
     return undefined;
-  if (!coding.length && period > 0) heads[0] = trueFirstHead(region, heads, tails[0], period, coding);
+  if (!coding.length) heads[0] = trueFirstHead(region, heads, tails[0], period, coding);
   return Rows.listed(region, period, heads, tails, coding);
 }
 
@@ -112,17 +112,23 @@ function isChain(region: Region, heads: number[], tails: number[], period: numbe
   return sample.filter(hidesName).length < most && (coding.alignment === 1 || sample.some(isPadded));
 }
 
-/** The first name may have run together with the number before it. The zeros before the other names show by how much. */
+/**
+ * The first name may have run together with the number before it. The zeros before the other names show by how much,
+ * and so does how those begin.
+ */
 function trueFirstHead(region: Region, heads: number[], tail: number, period: number, coding: NameCoding): number {
-  const others = sampleOf(heads.slice(1), 8);
+  const others = sampleOf(heads.slice(1), 12);
   const backs = range(1, Math.min(period, 12) + 1);
   const zerosAt = (back: number): number => others.filter((head) => region.byte(head - back) === 0).length;
   const [zeros, filled] = [others.length, 0].map((count) => backs.filter((back) => zerosAt(back) === count));
+  const classOf = (at: number): number =>
+    [/[a-z]/, /[A-Z]/, /\d/, /[./\\]/].findIndex((letters) => letters.test(String.fromCharCode(region.byte(at))));
   const agreement = (head: number): number =>
-    zeros.every((back) => region.byte(head - back) === 0)
-      ? 1 + filled.filter((back) => back <= 2 && region.byte(head - back) > 0).length
-      : 0;
-  const shifts = range(heads[0], heads[0] + (coding.isWide ? 1 : 4)).filter(
+    3 * Number(zeros.includes(1) && region.byte(head - 1) === 0) +
+    2 * Number([0, 1].every((at) => others.some((other) => classOf(other + at) === classOf(head + at)))) +
+    zeros.filter((back) => back <= 8 && region.byte(head - back) === 0).length +
+    filled.filter((back) => back <= 2 && region.byte(head - back) > 0).length;
+  const shifts = range(heads[0], heads[0] + (coding.isWide ? 1 : 5)).filter(
     (head) => nameEnd(region, head, coding) > 0,
   );
   return coding.alignment > 1

@@ -1,7 +1,8 @@
+import type { Draft } from '../layout.js';
 import { type NumberType, numberType } from '../region.js';
-import { type Column, column, type Rows, range, slotsOf, spanOf, valueAt } from '../rows.js';
+import { type Column, column, Rows, range, slotsOf, spanOf, valueAt } from '../rows.js';
 import type { Subject } from '../subject.js';
-import type { Drafts } from './drafts.js';
+import { type Drafts, isNeedlesslyNarrow } from './drafts.js';
 import type { Run } from './run.js';
 import { fitPairs } from './tiling.js';
 
@@ -9,6 +10,9 @@ export interface PairSearch {
   subject: Subject;
   drafts: Drafts;
   fitted: Map<string, [from: number, to: number]>;
+  isThorough: boolean;
+  /** The effort after which no further pair is fitted. */
+  limit: number;
 }
 
 const typesIn = (big: boolean): NumberType[] => [
@@ -26,13 +30,17 @@ const NEAR_BYTES = 16;
 const SAMPLED_ROWS = 7;
 
 /** Calls `visit` for each other field that the known one may share its rows with. */
-function eachPartner(known: Column, dataSize: number, visit: (at: number, type: NumberType) => void): void {
+function eachPartner(
+  { subject, isThorough }: PairSearch,
+  known: Column,
+  visit: (at: number, type: NumberType) => void,
+): void {
   const { rows } = known;
   rows.region.effort.spent += 200;
   const [low, high] = spanOf(rows, slotsOf(rows, [known]));
   for (const type of PARTNER_TYPES[Number(known.type.big)]) {
-    if (type.bytes === 8 && dataSize < 2 ** 32) continue;
-    const reach = (type.bytes >= 4 && type.mask === 0) || rows.coding ? rows.period : NEAR_BYTES;
+    if (type.bytes === 8 && subject.data.size < 2 ** 32) continue;
+    const reach = (type.bytes >= 4 && type.mask === 0) || isThorough ? rows.period : NEAR_BYTES;
     const last = Math.min(low + rows.period - type.bytes, known.at + reach);
     for (let at = Math.max(high - rows.period, known.at - reach); at <= last; at++) {
       const crossesName = rows.coding !== undefined && at < 0 && at + type.bytes > 0;
@@ -96,7 +104,7 @@ export function draftWithSizes(search: PairSearch, run: Run): void {
   if (steps.length === 0) return;
   const dataSize = search.subject.data.size;
   const mostRatio = Math.min(dataSize / Math.max(...steps.map((step) => step.offset + step.distance)), 2 ** 16);
-  eachPartner(offset, dataSize, (at, type) => {
+  eachPartner(search, offset, (at, type) => {
     if (type.bytes === 1 && mostRatio < 16) return;
     const ratio = fillsSteps(steps, offset.rows, at, type, false, mostRatio);
     if (ratio > 0) fitOnce(search, run, offset, column(offset.rows, at, type), false, ratio);
@@ -117,7 +125,7 @@ export function draftWithOffsets(search: PairSearch, run: Run): void {
     .sort((a, b) => b.size - a.size)
     .slice(0, SAMPLED_ROWS);
   const allowedMisses = sample.length >= 5 ? 1 : 0;
-  eachPartner(size, dataSize, (at, type) => {
+  eachPartner(search, size, (at, type) => {
     if (type.bytes === 1) return;
     let [highest, misses] = [0, 0];
     for (const each of sample) {
@@ -154,10 +162,10 @@ export function draftWithNeighbours(search: PairSearch, run: Run): void {
   const { rows } = offset;
   const dataSize = search.subject.data.size;
   const offsets = range(run.from, run.to).map((row) => ({ row, offset: valueAt(offset, row), size: 0 }));
-  eachPartner(offset, dataSize, (at, type) => {
+  eachPartner(search, offset, (at, type) => {
     const isEnd = type.bytes === offset.bytes && type.mask === 0;
     const isBeside = at === offset.at + offset.bytes || at + type.bytes === offset.at;
-    if (type.bytes === 1 || !(isBeside || type.mask !== 0)) return;
+    if (type.bytes === 1 || !(isBeside || type.mask !== 0 || search.isThorough)) return;
     for (const each of offsets) {
       each.size = rows.region.number(rows.position(each.row, at), type) - (isEnd ? each.offset : 0);
       if (each.size < 0 || each.offset + each.size > dataSize) return;
@@ -167,14 +175,31 @@ export function draftWithNeighbours(search: PairSearch, run: Run): void {
   });
 }
 
+/** Every second or third row of a table passes for one too. This tries the same columns in the rows between. */
+export function draftWithShorterRows(search: PairSearch, draft: Draft): void {
+  const { rows, first, count, offset, size, sizeIsEnd = false, offsetUnit, sizeUnit } = draft;
+  if (rows.coding || !offset || size?.rows !== rows) return;
+  for (const parts of [2, 3, 4].filter((each) => rows.period % each === 0)) {
+    const shorter = Rows.evenlySpaced(rows.region, rows.period / parts, rows.head(first));
+    const [offsets, sizes] = [offset, size].map(({ at, type }) => column(shorter, at, type));
+    const run: Run = { column: offsets, from: 0, to: (count - 1) * parts + 1, filled: count, role: 'scattered' };
+    if (Math.abs(offset.at - size.at) < shorter.period)
+      fitOnce(search, run, offsets, sizes, sizeIsEnd, offsetUnit / sizeUnit);
+  }
+}
+
 function fitOnce(search: PairSearch, run: Run, offset: Column, size: Column, isEnd: boolean, ratio: number): void {
   const { rows } = offset;
   const describe = ({ type }: Column): string => `${type.bytes}${type.big}${type.mask}`;
-  const place = rows.coding ? `${rows.head(0)}/${offset.at}` : ((offset.at % rows.period) + rows.period) % rows.period;
+  const place = rows.coding
+    ? `${rows.head(0)}/${rows.coding.length?.at}/${offset.at}`
+    : ((offset.at % rows.period) + rows.period) % rows.period;
   const key = `${rows.period} ${place} ${size.at - offset.at} ${describe(offset)} ${describe(size)} ${isEnd} ${ratio}`;
   const reached = search.fitted.get(key);
   const inner = [run.from + 1, run.to - 2].map((row) => rows.position(row, offset.at));
   if (reached && inner[0] >= reached[0] && inner[1] <= reached[1]) return;
+  if (rows.region.effort.spent > search.limit) return;
+  if (isNeedlesslyNarrow({ rows, offset, size }, run.from, run.to - run.from)) return;
   const found = fitPairs(search.subject, { offset, size, isEnd, ratio }, run);
   const [from, to] = found ? [found.draft.first, found.draft.first + found.draft.count] : [run.from, run.to];
   if (to - from > 8) search.fitted.set(key, [rows.position(from, offset.at), rows.position(to - 1, offset.at)]);

@@ -13,12 +13,13 @@ const SECTOR_STARTS = [2048, 4096];
 export function tablePlaces(subject: Subject): Range[] {
   const { table } = subject;
   const places: Range[] = [[0, HEAD_BYTES]];
-  const add = (at: number): void => {
+  const add = (at: number, isLikely = false): void => {
     const covers = ([start, end]: Range): boolean => at >= start && at + PRELUDE_BYTES / 2 <= end;
     // The search of the head may tire before it gets this far, so the likeliest pointers into it have their own turn.
     const isNew = !places.slice(at > PRELUDE_BYTES / 2 && places.length < 4 ? 1 : 0).some(covers);
-    if (at < table.size && isNew && looksStructured(table, at)) places.push([at, at + PRELUDE_BYTES]);
+    if (at < table.size && isNew && (isLikely || looksStructured(table, at))) places.push([at, at + PRELUDE_BYTES]);
   };
+  for (const at of subject.pointers.filter((each) => each > table.size / 2).slice(0, 2)) add(at, true);
   add(lastNamesStart(table) - PRELUDE_BYTES / 2);
   for (const at of pointerTargets(subject)) if (places.length <= MOST_POINTERS) add(at);
   for (const at of SECTOR_STARTS) add(at);

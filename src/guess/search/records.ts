@@ -2,10 +2,10 @@ import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
 import { nameAt } from '../names.js';
 import { type NumberType, numberType, type Region } from '../region.js';
-import { type Column, column, type NameCoding, Rows, range, sampleOf } from '../rows.js';
-import { signatureBits } from '../settle/content.js';
+import { type Column, column, type NameCoding, Rows, range, sampleOf, valueAt } from '../rows.js';
+import { signatureBits } from '../settle/known-files.js';
 import type { Subject } from '../subject.js';
-import { isUsualInName, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
+import { isTag, isUsualInName, type NameStart, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
 import { closenessBits, countPromise, type Drafts } from './drafts.js';
 import { contentEnd } from './places.js';
 
@@ -28,7 +28,7 @@ const WRITTEN_TYPES = [
 ];
 const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
   { alignment: 1, pads: 'data' },
-  ...[2, 4, 8, 16, 32, 512, 2048].flatMap((alignment) =>
+  ...[4, 2, 16, 8, 2048, 512, 32].flatMap((alignment) =>
     (['data', 'record'] as const).map((pads) => ({ alignment, pads })),
   ),
 ];
@@ -37,6 +37,7 @@ const SHORT_PERIODS = range(0, 33);
 /** Headers of whole words that are long enough for a name. */
 const WORD_PERIODS = range(9, 72).map((words) => 4 * words);
 const FIRST_RECORD_BYTES = 640;
+const NONE: readonly number[] = [];
 const NAMED_REACH = 48;
 /** Where BMP, RIFF and the sound in a WAV have their sizes. */
 const OWN_SIZE_PLACES = [2, 4, 40, 42];
@@ -46,6 +47,9 @@ interface Opening extends Pick<Gait, 'coding' | 'at' | 'type'> {
   head: number;
   tail: number;
   size: number;
+  /** Four letters come before the size. */
+  isTagged: boolean;
+  gaps?: number[];
 }
 
 /** Looks for records that follow each other, each with a header that gives its size. */
@@ -53,43 +57,81 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   const { data } = subject;
   const end = contentEnd(data);
   let isFound = false;
-  const isTagged = ({ head }: Opening): number => Number(/^[A-Za-z][\w ]{3}$/.test(textAt(data, head - 4, 4)));
-  const [fixed, named] = [fixedOpenings(data).sort((a, b) => isTagged(b) - isTagged(a)), namedOpenings(data)];
+  const [fixed, named] = [
+    fixedOpenings(data).sort((a, b) => Number(b.isTagged) - Number(a.isTagged)),
+    namedOpenings(data),
+  ];
   const wide = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes >= 4);
   const narrow = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes < 4);
+  const near = (openings: Opening[]): Opening[] => openings.filter(({ at }) => Math.abs(at) <= 20);
   // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
   const stages = [
     { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
-    { openings: wide(fixed).filter(({ head }) => head < 300), periods: WORD_PERIODS, share: 0.1 },
+    { openings: wide(fixed).filter(({ head }) => head < 300), periods: WORD_PERIODS, share: 0.2 },
     { openings: narrow(fixed).filter(({ head }) => head < 24), periods: SHORT_PERIODS, share: 0.05 },
     { openings: wide(fixed).filter(({ head }) => head < 32), periods: PERIODS, share: 0.15 },
-    { openings: wide(fixed), periods: PERIODS, share: 0.2 },
-    { openings: wide(named), periods: PERIODS, share: 0.4 },
+    { openings: wide(fixed), periods: PERIODS, share: 0.15 },
+    { openings: near(wide(named)), periods: SHORT_PERIODS, share: 0.25 },
+    { openings: wide(named), periods: PERIODS, share: 0.2 },
     { openings: narrow(fixed), periods: PERIODS, share: 0.05 },
-    { openings: narrow(named), periods: PERIODS, share: 0.1 },
+    { openings: near(narrow(named)), periods: SHORT_PERIODS, share: 0.2 },
   ];
   for (const { openings, periods, share } of stages) {
-    const limit = data.effort.spent + reads * share;
+    const last = data.effort.spent + reads * share;
     for (const { alignment, pads } of PADDINGS) {
-      for (const { head, tail, size, coding, at, type } of openings) {
+      // Content that is full of small numbers must not use up the turn of the other paddings.
+      const limit = data.effort.spent + (last - data.effort.spent) * (alignment === 1 ? 0.5 : 0.3);
+      for (const opening of openings) {
+        const { head, tail, size, coding, at, type } = opening;
         if (data.effort.spent > limit || (alignment > 1 && isFound)) break;
         if (alignment > 16 && type.bytes < 4) continue;
         const least = coding ? Math.max(at + type.bytes, 0) - Math.min(at, coding.length?.at ?? 0, 0) : 0;
         const most = coding ? least + NAMED_REACH : type.bytes < 4 ? 40 : alignment > 1 && alignment < 512 ? 300 : 600;
         const gait: Gait = { coding, at, type, period: 0, alignment, pads };
+        const gaps =
+          alignment <= 32 && periods === SHORT_PERIODS && (coding || opening.isTagged)
+            ? gapsAfter(data, opening)
+            : undefined;
+        if (gaps?.length === 0) continue;
         for (const period of periods) {
           if (period > most) break;
-          if (period < least || (pads === 'record' && !coding && period % alignment === 0)) continue;
+          if (period < least || (pads === 'record' && !coding && !gaps && period % alignment === 0)) continue;
           gait.period = period;
-          const draft =
-            mayBeRecord(data, head, nextHead(head, tail, size, gait), gait) && walk(subject, head, gait, end);
-          if (!draft) continue;
-          drafts.offer(draft);
-          isFound ||= draft.promise > 300 && draft.rows.tail(draft.count - 1) > end * 0.95;
+          const second = nextHead(head, tail, size, gait);
+          // Records may be aligned in the file, though the first, after the header, is not.
+          const fits = (gap: number): boolean =>
+            pads === 'record' ? gap >= period && gap < period + alignment : tail + size + gap === second;
+          const seconds = gaps
+            ? gaps.filter(fits).map((gap) => tail + size + gap)
+            : mayBeRecord(data, head, second, gait)
+              ? [second]
+              : NONE;
+          for (const each of seconds) {
+            const draft = walk(subject, head, each, gait, end);
+            if (!draft) continue;
+            drafts.offer(draft);
+            isFound ||= draft.promise > 300 && endsWithFile(draft);
+          }
         }
       }
     }
   }
+}
+
+/** How far past the first record's data a second may be, after a short header and a little padding. */
+function gapsAfter(data: Region, opening: Opening): number[] {
+  const { head, tail, size, coding } = opening;
+  const hasTag = (at: number): boolean => isUsualInName(data.byte(at - 4)) && isUsualInName(data.byte(at - 2));
+  opening.gaps ??= range(0, 64).filter(
+    (gap) => mayBeRecord(data, head, tail + size + gap, opening) && (coding || hasTag(tail + size + gap)),
+  );
+  data.effort.spent += 4 * opening.gaps.length;
+  return opening.gaps;
+}
+
+function endsWithFile({ rows, size, count }: Draft): boolean {
+  const rest = rows.region.size - rows.tail(count - 1) - valueAt(size as Column, count - 1);
+  return rest <= rows.period && rest >= (size as Column).at + (size as Column).bytes;
 }
 
 function openingAt(
@@ -101,7 +143,12 @@ function openingAt(
 ): Opening[] {
   const tail = coding ? nameEnd(data, head, coding) : head;
   const size = data.number((at < 0 ? head : tail) + at, type);
-  return size > 0 && (size >= 8 || !coding) && tail + size < data.size ? [{ head, tail, size, coding, at, type }] : [];
+  const length = coding?.length;
+  if (length && at < length.at + length.type.bytes && length.at < at + type.bytes) return [];
+  if (!(size > 0 && (size >= 8 || !coding) && tail + size < data.size)) return [];
+  return [
+    { head, tail, size, coding, at, type, isTagged: !coding && isTag(textAt(data, head - 4, 4)), gaps: undefined },
+  ];
 }
 
 function fixedOpenings(data: Region): Opening[] {
@@ -112,7 +159,8 @@ function fixedOpenings(data: Region): Opening[] {
 }
 
 function namedOpenings(data: Region): Opening[] {
-  const starts = nameStarts(data, 0, FIRST_RECORD_BYTES, 4, 3);
+  const plain = nameStarts(data, 0, FIRST_RECORD_BYTES, 4, 3);
+  const starts = [...plain, ...plain.flatMap(withPaddedName)];
   const addresses = range(-NAMED_REACH, NAMED_REACH).sort((a, b) => Math.abs(a) - Math.abs(b));
   return TYPES.slice(0, data.size < 2 ** 20 ? 4 : 2).flatMap((type) =>
     addresses.flatMap((at) =>
@@ -123,13 +171,22 @@ function namedOpenings(data: Region): Opening[] {
   );
 }
 
+function withPaddedName({ head, coding }: NameStart): NameStart[] {
+  return head % 2 === 0 ? [{ head, coding: { ...coding, alignment: 4 } }] : [];
+}
+
 function nextHead(head: number, tail: number, size: number, { period, alignment, pads }: Gait): number {
   if (pads === 'data') return tail + period + alignUp(size, alignment);
   return head + alignUp(tail - head + period + size, alignment);
 }
 
 /** A quick look at the second record, which nearly all gaits fail. */
-function mayBeRecord(data: Region, first: number, second: number, { coding, at, type }: Gait): boolean {
+function mayBeRecord(
+  data: Region,
+  first: number,
+  second: number,
+  { coding, at, type }: Pick<Gait, 'coding' | 'at' | 'type'>,
+): boolean {
   if (coding) {
     const tail = isUsualInName(data.byte(second)) || data.byte(first) > 0x7f ? nameEnd(data, second, coding) : -1;
     return tail > 0 && tail + data.number((at < 0 ? second : tail) + at, type) <= data.size;
@@ -142,12 +199,12 @@ function mayBeRecord(data: Region, first: number, second: number, { coding, at, 
   return second + size <= data.size + 64 && isAlike;
 }
 
-function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): Draft | undefined {
+function walk(subject: Subject, start: number, second: number, gait: Gait, contentEnd: number): Draft | undefined {
   const { data } = subject;
   const { coding, at, type, period, alignment, pads } = gait;
   const [heads, tails, sizes]: number[][] = [[], [], []];
   // A size that includes the header reaches past the record's end by the bytes before the size.
-  const limit = data.size + (coding ? 0 : Math.min(start, 64));
+  const limit = data.size + (coding ? -Math.max(at + type.bytes, 0) : Math.min(start, 64));
   let tiny = 0;
   for (let head = start; tiny <= 3 + (sizes.length - tiny) / 2; ) {
     const tail = coding ? nameEnd(data, head, coding) : head;
@@ -160,7 +217,7 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
     heads.push(head);
     tails.push(tail);
     sizes.push(size);
-    head = nextHead(head, tail, size, gait);
+    head = head === start ? second : nextHead(head, tail, size, gait);
     // Small numbers lead on through any data that is full of them.
     const isAimless = sizes.length === 12 && !coding && (type.bytes < 4 || Math.max(...sizes.slice(1)) < 512);
     if (tiny > 1 && sizes.length === tiny + 1 && !coding && likeness(data, heads, type) < 2) return undefined;
@@ -174,6 +231,10 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
   const between = (row: number): number => heads[row + 1] - tails[row] - sizes[row];
   if (alignment > 1 && range(0, count - 1).every((row) => between(row) === between(0))) return undefined;
 
+  const isPadded = (head: number, row: number): boolean =>
+    tails[row] !== nameEnd(data, head, { ...(coding as NameCoding), alignment: 1 });
+  if (coding && coding.alignment > 1 && new Set(heads.slice(0, 12).map(isPadded)).size < 2) return undefined;
+
   // Names that are all as long are a field of a fixed size, which a simpler gait finds.
   if (
     coding &&
@@ -186,7 +247,8 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
 
   // With too long a period, a gait goes on through the ends of the names.
   const isCut = (head: number): boolean => isUsualInName(data.byte(head - 1)) && isUsualInName(data.byte(head - 2));
-  if (coding && !coding.length && sampleOf(heads, 20).filter(isCut).length > Math.min(count, 20) / 4) return undefined;
+  const mayBeCut = coding && coding.length?.at !== -(coding.length?.type.bytes ?? 0);
+  if (mayBeCut && sampleOf(heads, 20).filter(isCut).length > Math.min(count, 20) / 4) return undefined;
   const rows = Rows.listed(data, period, heads, tails, coding);
   const size = column(rows, at, type);
   if (isRunOfKnownFiles(size)) return undefined;
@@ -201,6 +263,8 @@ function walk(subject: Subject, start: number, gait: Gait, contentEnd: number): 
     alike * Math.min(telling, 8) +
     Math.log2(count) -
     (alignment > 1 ? 3 : 0) -
+    // Within coarse padding, any length of header leads on.
+    (alignment > 32 ? Math.log2(period + 1) / 2 : 0) -
     (type.bytes === 3 ? 2 : 0);
   const closing = closenessBits(Math.max(data.size - reached - period - alignment, 0) + 8, data.size / count);
   const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;

@@ -1,5 +1,5 @@
 import type { Draft, Flag } from '../layout.js';
-import { BYTE, numberType } from '../region.js';
+import { BYTE } from '../region.js';
 import { best, type Column, column, freeAddresses, range, sampleOf, valueAt } from '../rows.js';
 import { hasFlag, overlapIn, rangesOf } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
@@ -26,6 +26,7 @@ interface Piece {
 }
 
 const LARGEST_ALIGNMENT = 2 ** 16;
+const TRIAL_ROWS = 512;
 const LARGEST_ENTRY_HEADER = 600;
 
 /** Finds the rows around a run in which two columns give pieces that lie end to end, in whatever order. */
@@ -42,8 +43,8 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   // What follows a table may link up with its entries by chance, but then it also overlaps some.
   const pieces = bestStretch(rough, joints, new Set(straysOf(rough)));
   if (pieces.length < 2) return undefined;
-  if ([pair.offset, pair.size].some((each) => isNeedlesslyNarrow(each, pieces))) return undefined;
   link(pieces, alignment);
+  if (pieces.every(({ bits }) => bits === undefined)) return undefined;
   const strays = straysOf(pieces);
   const skip = strays.length > 0 ? flagOf(pair, strays, pieces) : undefined;
   const unexplained = skip ? 0 : strays.filter(({ size }) => size !== 0).length;
@@ -98,19 +99,21 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
 }
 
 /** Whether the gaps between entries are the entries of rows in between, as with every other row of a table of small ones. */
-function stepsOverRows({ offset: { rows, at, type }, ratio }: Pair, linked: Piece[]): boolean {
+function stepsOverRows({ offset: { rows, at, type }, size: ends, ratio, isEnd }: Pair, linked: Piece[]): boolean {
+  // One row's start and a later row's end leave no gap, and hold the rows between.
   const sample = sampleOf(
-    linked.filter(({ gap }) => gap > 0),
+    linked.filter(({ gap }) => gap > 0 || isEnd),
     8,
   );
-  const fillsGap = (distance: number): boolean =>
+  const holdsStart = (distance: number): boolean =>
+    (at + distance - ends.at) % rows.period !== 0 &&
     sample.filter(({ row, start, size, gap }) => {
       const next = rows.region.number(rows.position(row, at) + distance, type) * ratio;
-      return next >= start + size && next < start + size + gap;
+      return next >= start + (isEnd ? 1 : size) && next < start + size + gap;
     }).length >
-    sample.length / 2;
+      sample.length / 2;
   const parts = rows.coding || sample.length < 4 ? [] : [2, 3, 4, 5, 6, 8];
-  return parts.some((part) => rows.period % part === 0 && rows.period / part >= 8 && fillsGap(rows.period / part));
+  return parts.some((part) => rows.period % part === 0 && rows.period / part >= 8 && holdsStart(rows.period / part));
 }
 
 /**
@@ -145,14 +148,6 @@ function hasEntriesBetween({ offset, size, isEnd, ratio }: Pair, pieces: Piece[]
   });
 }
 
-/** Whether 32 bits with no mask would read the same, which is then found as well. */
-function isNeedlesslyNarrow(narrow: Column, pieces: Piece[]): boolean {
-  const { rows, at, type } = narrow;
-  if (type.mask === 0 && type.bytes !== 3) return false;
-  const whole = column(rows, type.big ? at + type.bytes - 4 : at, numberType(4, type.big));
-  return pieces.every(({ row }) => valueAt(whole, row) === valueAt(narrow, row));
-}
-
 /** Reads the run's rows, and on either side those that could be entries. A piece that could not has the size -1. */
 function readPieces({ offset, size, isEnd, ratio }: Pair, { from, to, role }: Run, dataSize: number): Piece[] {
   const read = (row: number): Piece => {
@@ -161,23 +156,30 @@ function readPieces({ offset, size, isEnd, ratio }: Pair, { from, to, role }: Ru
     const fits = length >= 0 && start + length <= dataSize;
     return { row, start: fits ? start : -1, size: fits ? length : -1, gap: 0, bits: undefined, followsAnother: false };
   };
+  const inRun = range(from, to).map(read);
+  const runBytes = inRun.reduce((total, piece) => total + Math.max(piece.size, 0), 0);
   const reach = role === 'scattered' ? 2 ** 20 : 2 * (to - from) + 8;
   const beyond = (row: number, step: number): Piece[] => {
     const pieces: Piece[] = [];
     let [misses, empty, total] = [0, 0, 0];
     for (; pieces.length < reach && misses < 3 && empty < 16 + to - from && total <= 1.6 * dataSize; row += step) {
       const piece = read(row);
+      // What cannot lie beside the run's entries would crowd them out.
+      if (piece.size > dataSize - Math.min(runBytes, dataSize / 2)) piece.size = piece.start = -1;
       pieces.push(piece);
       misses = piece.size < 0 ? misses + 1 : 0;
       empty = piece.size > 0 ? 0 : empty + 1;
       total += piece.size;
+      // Any small numbers fit for long, but they soon overlap.
+      if (pieces.length === TRIAL_ROWS && straysOf(pieces).filter(({ size }) => size > 0).length > TRIAL_ROWS / 3)
+        break;
     }
     return pieces.slice(0, pieces.length - empty);
   };
-  const pieces = beyond(from - 1, -1).reverse();
-  for (let row = from; row < to; row++) pieces.push(read(row));
-  const all = pieces.concat(beyond(to, 1));
-  offset.rows.region.effort.spent += 300 + all.length * 80;
+  const all = beyond(from - 1, -1)
+    .reverse()
+    .concat(inRun, beyond(to, 1));
+  offset.rows.region.effort.spent += 400 + all.length * 140;
   return all;
 }
 
@@ -210,14 +212,19 @@ function link(pieces: Piece[], alignment: number): Set<number> {
   const usual = gaps[alignment === 1 ? (gaps.length - 1) >> 1 : gaps.length >> 4];
   const header = gaps.length > 2 && usual <= LARGEST_ENTRY_HEADER ? usual : 0;
   const joints = new Set<number>();
+  const spans = new Map<number, number>();
+  if (alignment >= 64) for (const { size, gap } of sorted) spans.set(size + gap, (spans.get(size + gap) ?? 0) + 1);
   for (const [index, piece] of sorted.entries()) {
     const { start, size, gap } = piece;
     const isPadded = gap < alignment || (gap >= header && gap - header < alignment);
     const isLinked = isPadded || gap <= Math.min(size / 4, LARGEST_ENTRY_HEADER);
     const tolerance = isPadded ? Math.min(alignment, gap < alignment ? 8 * gap + 1 : alignment) : 4 * gap;
     // Entries smaller than a sector fit anywhere, but chance seldom leads from each to one in some far row.
+    const isFar = Math.abs((sorted[successors[index]]?.row ?? 0) - piece.row) > 1;
+    // A size that fills its sectors says as much as that number of sectors is rare.
+    const rarity = gap < alignment ? Math.log2(sorted.length / (spans.get(size + gap) ?? 1)) : 0;
     const least =
-      isPadded && Math.abs((sorted[successors[index]]?.row ?? 0) - piece.row) > 1 && sorted.length > 8 ? 0.5 : 0;
+      isPadded && sorted.length > 8 ? Math.max(Number(isFar) / 2, alignment >= 64 ? Math.min(rarity, 2) : 0) : 0;
     piece.bits = isLinked ? Math.min(Math.max(Math.log2(size / tolerance) - 1, least), 14) : undefined;
     if (!isLinked) continue;
     const next = successors[index];
@@ -291,19 +298,22 @@ function flagOf({ offset, size }: Pair, strays: Piece[], pieces: Piece[]): Flag 
     32,
   );
   if (telling.length === 0) return undefined;
+  const mostLost = bytesOf(sample) / 200;
   const flags: { flag: Flag; cost: number }[] = [];
   for (const at of freeAddresses(rows, [offset, size], 1)) {
     const bytes = column(rows, at, BYTE);
-    const values = new Set(sample.map(({ row }) => valueAt(bytes, row)));
-    if (values.size > 4 || (telling.length < 3 && values.size > 1)) continue;
+    const values = sample.map(({ row }) => valueAt(bytes, row));
+    const kinds = new Set(values).size;
+    rows.region.effort.spent += 40 + 2 * sample.length;
+    if (kinds > 4 || (telling.length < 3 && kinds > 1)) continue;
+    const strayValues = telling.map(({ row }) => valueAt(bytes, row));
     for (const mask of MASKS) {
-      const flag = { column: bytes, mask, isSet: (valueAt(bytes, telling[0].row) & mask) !== 0 };
-      if (!telling.every(({ row }) => hasFlag(flag, row))) continue;
-      const lost = sample.filter(({ row }) => hasFlag(flag, row));
-      if (bytesOf(lost) > bytesOf(sample) / 200) continue;
-      const strayValues = new Set(telling.map(({ row }) => valueAt(bytes, row)));
+      const isSet = (strayValues[0] & mask) !== 0;
+      const has = (value: number): boolean => ((value & mask) !== 0) === isSet;
+      if (!strayValues.every(has) || bytesOf(sample.filter((_, index) => has(values[index]))) > mostLost) continue;
       const distance = Math.abs(at - offset.at) / 1000;
-      flags.push({ flag, cost: values.size + 2 * strayValues.size + distance + Number(!flag.isSet) / 2 });
+      const cost = kinds + 2 * new Set(strayValues).size + distance + Number(!isSet) / 2;
+      flags.push({ flag: { column: bytes, mask, isSet }, cost });
     }
   }
   return best(flags, ({ cost }) => -cost)?.flag;

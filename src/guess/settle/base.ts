@@ -3,10 +3,11 @@ import type { Draft } from '../layout.js';
 import { numberType, type Region } from '../region.js';
 import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
-import type { Range, Subject } from '../subject.js';
+import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
-import { contentEvidence, paddingBits, signatureBits, wordAt } from './content.js';
+import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
+import { signatureBits } from './known-files.js';
 
 export interface Base {
   value: number;
@@ -34,11 +35,23 @@ function obstacleOf({ subject, rows, first, count, offset, size, hasEndRow }: Dr
   const [low, high] = spanOf(rows, slotsOf(rows, [offset, size]));
   const last = first + count - Number(!hasEndRow);
   const end = hasEndRow && offset ? rows.position(last, offset.at) + offset.bytes : rows.tail(last) + high;
-  return { range: [rows.start(first, low), end], play: rows.period - (high - low) };
+  const own: Range = [rows.start(first, low), end];
+  if (!size || size.rows === rows) return { range: own, play: rows.period - (high - low) };
+  const other: Range = [size.rows.head(first), size.rows.head(last) + size.bytes];
+  const play = Math.max(rows.period - (high - low), size.rows.period - size.bytes);
+  return { range: [Math.min(own[0], other[0]), Math.max(own[1], other[1])], play };
+}
+
+/** The last place up to some rows that a pointer leads to. Other arrays may lie between the two. */
+export function pointerBefore(subject: Subject, rowsStart: number): Field | undefined {
+  const place = Math.max(...subject.pointers.filter((at) => at <= rowsStart));
+  const isOutside = ({ type, from, at }: Field): boolean =>
+    type.bytes >= 4 && (from === 'start' || at >= subject.index.size - 48);
+  return rowsStart - place < subject.data.size / 2 ? subject.fieldsWith(place).find(isOutside) : undefined;
 }
 
 /** Where the strings end that follow a table, if there are enough of them to be its names. */
-function endOfPool(data: Region, start: number, count: number): number | undefined {
+export function endOfPool(data: Region, start: number, count: number): number | undefined {
   let [strings, letters, end] = [0, 0, start];
   for (let at = start; at < start + MOST_NAME_BYTES && strings < 2 * count && letters < LONGEST_NAME; at++) {
     const byte = data.byte(at);
@@ -75,18 +88,23 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     if (poolEnd === undefined) return gapBits(data, table.range[1], start, table.play);
     return start < poolEnd - POOL_PLAY ? -6 : gapBits(data, poolEnd - POOL_PLAY, start, 2 * POOL_PLAY);
   };
+  const pointed = (table && pointerBefore(draft.subject, table.range[0])?.value) ?? 0;
   const closing = (base: number): number => {
-    const isBeforeTable = table && high + base <= table.range[0];
-    const limit = isBeforeTable ? table.range[0] : data.size;
-    if (isOpenEnded) return limit - high - base <= 2 * longest ? Math.min(Math.log2(ranges.length), 5) : 0;
+    const isBeforeTable = table !== undefined && high + base <= table.range[0];
+    const isBeforePointed = isBeforeTable && high + base <= pointed;
+    const limit = isBeforePointed ? pointed : isBeforeTable ? table.range[0] : data.size;
+    const play = isBeforeTable && !isBeforePointed ? table.play + 4 : 0;
+    if (isOpenEnded) return limit - high - base <= 2 * longest ? Math.min(Math.log2(ranges.length), 7) : 0;
     const padded = base + low + alignUp(high - low, draft.alignment);
     const end = padded <= limit && padded > high + base && data.isFiller(high + base, padded) ? padded : high + base;
-    const isPointedTo = draft.subject.fieldsWith(end).some(({ type }) => type.bytes >= 4);
-    const bits = gapBits(data, end, limit, isBeforeTable ? table.play + 4 : 0);
+    const bits = gapBits(data, end, limit, play);
     // The last of some offsets is only the end if the data ends there. Otherwise it starts one more entry.
     const isShort =
-      draft.kind === 'offsets' && limit - end > 32 + (isBeforeTable ? table.play : 0) && !data.isFiller(end, limit);
-    return (isShort ? Math.min(bits, 1) : bits) + 8 * Number(Boolean(isBeforeTable) && isPointedTo);
+      draft.kind === 'offsets' && limit - end > (isBeforeTable ? play + 4 : 32) && !data.isFiller(end, limit);
+    const exactness = end < limit ? 0 : isBeforePointed ? 8 : isBeforeTable ? 0 : 3;
+    // On a coarse grid, the last offset meets the end by chance as often as an entry is one sector long.
+    const most = draft.kind === 'offsets' ? Math.log2(data.size / draft.alignment) : Number.POSITIVE_INFINITY;
+    return Math.min((isShort ? Math.min(bits, 1) : bits) + exactness, most);
   };
   const isPossible = (base: number): boolean =>
     base >= 0 &&
@@ -126,7 +144,9 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       signedBits +
       Math.min(edgeBits, 5 + edgeBits / 6) +
       paddingBits(data, ranges, indices, base) +
-      Number(startsClean)
+      Number(startsClean) -
+      // Entries that lie on a grid among themselves are on the file's too.
+      (draft.alignment >= 16 && ranges.length > 4 && (low + base) % 16 !== 0 ? 3 : 0)
     );
   });
   return value === undefined ? undefined : { value, fitBits: fitOf(value) };
@@ -164,6 +184,7 @@ function baseCosts(
   }
   for (const end of [
     data.size,
+    ...subject.pointers.slice(0, 4).filter((at) => table && at <= table.range[0] && at > high),
     ...(table ? range(table.range[0] - Math.min(table.play + 4, 16), table.range[0] + 1) : []),
   ]) {
     const base = end - high;
@@ -178,7 +199,8 @@ function baseCosts(
   if (!table) return costs;
   const [start, end] = table.range;
   for (let base = start - table.play; base <= start; base++) offer(base, 6);
-  if (low === 0 && start > high) for (let header = 4; header <= 64; header += 2) offer(header, 6 + (header % 4));
+  if (low === 0 && start > high)
+    for (let header = 4; header <= 128; header += 2) offer(header, 6 + (header % 4) + (header >> 6));
   // Names may lie between the table and the data.
   let afterNames = end + table.play;
   for (let at = afterNames; at < end + MOST_NAME_BYTES && (data.byte(at) === 0 || isUsualInName(data.byte(at))); at++)

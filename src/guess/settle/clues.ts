@@ -52,20 +52,31 @@ export function nameClue(names: Names | undefined, rows: readonly number[]): Clu
   };
 }
 
+function mostNames(
+  names: Names | undefined,
+  rows: readonly number[],
+  share: number,
+  test: (name: string) => boolean,
+): boolean {
+  const sample = names ? sampleOf(rows, 16).map((row) => nameAt(names, row).trim()) : [];
+  return sample.filter(test).length > sample.length * share;
+}
+
+export const haveExtensions = (names: Names | undefined, rows: readonly number[]): boolean =>
+  mostNames(names, rows, 0.5, (name) => /\w\.\w{1,4}$/.test(name));
+
+export const areReadable = (names: Names | undefined, rows: readonly number[]): boolean =>
+  mostNames(names, rows, 0.8, (name) => nameBits(name) > 1.5 && /[a-z\d]{2}/i.test(name));
+
 /** Whether names have extensions, or are many and lie in the table's own rows. */
 export function areFileNames(names: Names | undefined, table: Rows, rows: readonly number[]): boolean {
-  if (!names) return false;
-  const home = names.kind === 'varying' ? names.rows : names.kind === 'fixed' ? names.slot.rows : undefined;
-  const sample = sampleOf(rows, 12).map((row) => nameAt(names, row).trim());
-  return (
-    (home === table && rows.length >= 8) ||
-    sample.filter((name) => /\w\.\w{1,4}$/.test(name)).length > sample.length / 2
-  );
+  const home = names?.kind === 'varying' ? names.rows : names?.kind === 'fixed' ? names.slot.rows : undefined;
+  return (home === table && rows.length >= 6 && areReadable(names, rows)) || haveExtensions(names, rows);
 }
 
 /** The share of the data's file that entries, padding and a table's worth of other bytes account for. */
 export function coverageOf(
-  { subject, alignment, count, kind, hasEndRow }: Draft,
+  { subject, alignment, count, kind, hasEndRow, chainBits }: Draft,
   ranges: Range[],
   table: Range,
   names?: Names,
@@ -76,9 +87,14 @@ export function coverageOf(
   const sizes = gaps.map(([start, end]) => end - start).sort((a, b) => a - b);
   // Where most entries have a gap before them, it is a header of their own.
   const header = gaps.length > ranges.length / 2 && ranges.length > 2 ? Math.min(sizes[sizes.length >> 1], 600) : 0;
-  const isPadding = ([start, end]: Range): boolean =>
-    end - start < Math.min(alignment, 2048) + 1.5 * header || data.isFiller(start, end);
-  const unknown = gaps.reduce((total, gap) => total + (isPadding(gap) ? 0 : gap[1] - gap[0]), 0);
+  // Some writers pad with whatever their buffer held. Unless the joints are beyond doubt, that looks like missed data.
+  const junkWeight = chainBits > 60 ? 0 : 0.5;
+  const unknownIn = ([start, end]: Range): number => {
+    const length = end - start;
+    if (length < Math.min(alignment, 32) + 1.5 * header * Number(alignment < 64) || data.isFiller(start, end)) return 0;
+    return length < Math.min(alignment, 2048) + 1.5 * header ? length * junkWeight : length;
+  };
+  const unknown = gaps.reduce((total, gap) => total + unknownIn(gap), 0);
   // With no end given, the last entry takes all that is left, which is no credit to the layout.
   const lengths = ranges.map(([start, end]) => end - start);
   const longest = lengths.slice(0, -1).reduce((most, length) => Math.max(most, length), 0);

@@ -1,37 +1,8 @@
-import { FILE_TYPE_HEAD_BYTES, fileTypeOf } from '../../io/file-types.js';
-import { lengthOfKnownFile } from '../../scan/lengths/index.js';
-import { Peek } from '../../scan/peek.js';
 import { numberType, type Region } from '../region.js';
 import type { Range } from '../subject.js';
+import { knownEntry } from './known-files.js';
 
 const WORD = numberType(4, true);
-/** Chance gives the signatures of these about once in some thousands of places. */
-const WEAKLY_SIGNED = ['mp3', 'pcx', 'exe', 'tga', 'ico'];
-
-export function hasZlibHeader(region: Region, at: number): boolean {
-  const [method, flags] = [region.byte(at), region.byte(at + 1)];
-  return (method === 0x78 || method === 0x58) && (method * 256 + flags) % 31 === 0 && (flags & 0x20) === 0;
-}
-
-/** Only files this small are walked to their end. */
-const MEASURED_BYTES = 2 ** 20;
-
-/**
- * The evidence that a known kind of file starts at a place. With `size`, the file must also be about that long: packed
- * data shows its content's first bytes too.
- */
-export function signatureBits(region: Region, at: number, size?: number): number {
-  if (hasZlibHeader(region, at)) return 7;
-  const type = fileTypeOf(region.read(at, FILE_TYPE_HEAD_BYTES));
-  if (!type) return 0;
-  const bits = WEAKLY_SIGNED.includes(type.extension) ? 4 : 11;
-  if (size === undefined || size > MEASURED_BYTES || !region.source.has(at, size)) return bits;
-  region.effort.spent += 1000;
-  const length = lengthOfKnownFile(new Peek(region.source.slice(at, size), 0, region.read(at, Math.min(size, 512))));
-  if (length === undefined) return bits;
-  const isPadding = size - length > 1 ? region.isFiller(at + length, at + size) : region.byte(at + length) === 0;
-  return length === size || (length < size && ((isPadding && size % 4 === 0) || size - length > 600)) ? 13 : 1;
-}
 
 const isText = (byte: number): boolean => (byte >= 0x20 && byte < 0x7f) || byte === 9 || byte === 10 || byte === 13;
 
@@ -63,10 +34,10 @@ export function contentEvidence(data: Region, ranges: readonly Range[], base: nu
   const words = new Map<number, number>();
   for (const [offset, end] of ranges) {
     const start = offset + base;
-    const bits = signatureBits(data, start, end - offset);
+    const bits = knownEntry(data, start, end - offset)?.bits ?? 0;
     evidence.signed += Number(bits > 1);
     evidence.signedBits += bits;
-    if (bits > 0 || end - offset < 8) continue;
+    if (bits !== 0 || end - offset < 8) continue;
     const word = wordAt(data, start);
     // Data that repeats itself starts alike wherever it is cut.
     const repeats = word !== undefined && [4, 8, 12, 16, 24, 32].some((back) => wordAt(data, start - back) === word);
@@ -88,13 +59,14 @@ export function contentEvidence(data: Region, ranges: readonly Range[], base: nu
   return evidence;
 }
 
-/** The evidence that entries end exactly where their padding begins. `ranges` are in order. */
+/** The evidence that entries end exactly where their padding begins. `ranges` are in order, and include any header. */
 export function paddingBits(data: Region, ranges: readonly Range[], indices: readonly number[], base: number): number {
   let bits = 0;
   for (const index of indices) {
     const [end, next] = [ranges[index][1] + base, (ranges[index + 1]?.[0] ?? 0) + base];
     if (next - end < 3 || !data.isFiller(end, next)) continue;
     const filler = data.byte(end);
+    if (data.isFiller(end - 8, end + 1)) continue;
     bits += (data.byte(end - 1) === filler ? 0.5 : 3) + Number(data.byte(next) !== filler);
   }
   return bits;

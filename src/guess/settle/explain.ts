@@ -1,6 +1,6 @@
 import { alignUp } from '../../io/index.js';
 import { constant, type Formula, type Stop } from '../layout.js';
-import { best } from '../rows.js';
+import { best, range } from '../rows.js';
 import { countBits } from '../search/drafts.js';
 import { HEAD_BYTES } from '../search/places.js';
 import type { Field, Range } from '../subject.js';
@@ -14,7 +14,7 @@ export interface Explanation<Way> {
 export const ofField = (field: Field, add = 0, times = 1): Formula => ({ terms: [{ of: field, times }], add });
 
 const likeliest = <Way>(options: Explanation<Way>[]): Explanation<Way> =>
-  best(options, ({ bits }) => bits) as Explanation<Way>;
+  best(options, ({ bits }) => bits) ?? options[0];
 
 /** A header's size may be added to a pointer, and a count or a tag may be where it leads. */
 const MOST_ADDED = 64;
@@ -31,7 +31,9 @@ function pointersTo(place: number, fields: readonly Field[], size: number): Expl
   const rarity = (value: number): number => Math.min(Math.log2(value) + 1, 16);
   const addedCost = (add: number): number => (add === 0 ? 0 : 3 + Math.log2(Math.abs(add)) / 2 + Number(add % 4 !== 0));
   for (const field of fields) {
-    const { value, doubt, type } = field;
+    const { value, type } = field;
+    // Half of a wider pointer would do for this file, and not for a larger one.
+    const doubt = field.doubt + Number(type.bytes === 2);
     if (type.bytes < 2) continue;
     const add = place - value;
     if (add === 0 || (add > 0 && value > 128 && (add <= MOST_ADDED || add === field.at + type.bytes)))
@@ -39,7 +41,12 @@ function pointersTo(place: number, fields: readonly Field[], size: number): Expl
     if (SECTORS.includes(place / value))
       options.push({ way: ofField(field, 0, place / value), bits: rarity(value) - doubt - 2 });
     const fromEnd = place - (size - value);
-    if (value > 32 && fromEnd >= -MOST_ADDED && fromEnd <= 8 && place > size / 8) {
+    if (
+      value > 32 &&
+      fromEnd >= -MOST_ADDED &&
+      fromEnd <= 8 &&
+      (place > size / 8 || (fromEnd === 0 && type.bytes >= 4))
+    ) {
       const terms = [
         { of: 'fileSize' as const, times: 1 },
         { of: field, times: -1 },
@@ -57,9 +64,18 @@ export function explainStart(place: number, fields: readonly Field[], size: numb
 }
 
 /** For a place other than the table's start, which may also be given by where the table is. */
-export function explainPlace(place: number, fields: readonly Field[], size: number, table?: Range, count = 0): Formula {
+export function explainPlace(
+  place: number,
+  fields: readonly Field[],
+  size: number,
+  table?: Range,
+  { count, alignment } = { count: 0, alignment: 1 },
+): Formula {
   const options = [explainStart(place, fields, size)];
   if (place === 0) return constant(0);
+  // A short header, or the first sector, ends in the same place in every archive, whatever number happens to equal it.
+  const isFixed = place <= 128 || (place <= 4096 && Number.isInteger(Math.log2(place)));
+  if (isFixed && (!table || place < table[0])) options.push({ way: constant(place), bits: 8.5 });
   if (table) {
     const [start, end] = table;
     const after = (add: number, roundUpTo?: number): Formula => ({
@@ -83,14 +99,57 @@ export function explainPlace(place: number, fields: readonly Field[], size: numb
           bits: Math.log2(count) - add / 4,
         });
     }
-    for (const field of fields) {
-      const add = gap - field.value;
-      if (field.type.bytes < 2 || field.value < 16 || add < 0 || add > 16) continue;
-      const bits = Math.min(Math.log2(field.value), 12) - field.doubt - (add > 0 ? 3 : 0);
-      options.push({ way: { terms: [...after(0).terms, { of: field, times: 1 }], add }, bits });
+    if (count > 2 && place < start && (start - place) % count === 0) {
+      const terms: Formula['terms'] = [
+        { of: 'table', times: 1 },
+        { of: 'count', times: (place - start) / count },
+      ];
+      options.push({ way: { terms, add: 0 }, bits: Math.log2(count) });
+    }
+    // A field may give the size of what follows the rows, or of that together with them.
+    for (const [of, from] of [
+      ['tableEnd', end],
+      ['table', start],
+    ] as const) {
+      for (const field of fields) {
+        const add = place - from - field.value;
+        if (field.type.bytes < 2 || field.value < 16 || add < 0) continue;
+        const terms = [
+          { of, times: 1 },
+          { of: field, times: 1 },
+        ];
+        const bits = Math.min(Math.log2(field.value), 12) - field.doubt;
+        if (add <= 16) options.push({ way: { terms, add }, bits: bits - (add > 0 ? 3 : 0) });
+        if (add > 0 && add < alignment && place % alignment === 0 && field.type.bytes >= 4)
+          options.push({ way: { terms, add: 0, roundUpTo: alignment }, bits: bits - Math.log2(alignment) / 4 - 1 });
+      }
     }
   }
   return likeliest(options).way;
+}
+
+/**
+ * Where rows follow other arrays, they start so many bytes an entry after a pointer or the header. `first` is where
+ * the earliest array starts that is known.
+ */
+export function explainStartAfterArrays(
+  place: number,
+  stop: Stop,
+  fields: readonly Field[],
+  first: number,
+): Formula | undefined {
+  const counted = stop.kind === 'count' && stop.count.add === 0 ? stop.count.terms[0]?.of : undefined;
+  if (typeof counted !== 'object' || counted.from === 'table') return undefined;
+  const pointers = fields.filter(({ type, value, doubt }) => type.bytes >= 4 && doubt < 4.5 && value > HEAD_BYTES);
+  const headerEnd = counted.at + counted.type.bytes;
+  const headers = first < place && first <= MOST_ADDED * 2 ? [first] : range(headerEnd, headerEnd + MOST_ADDED);
+  const anchors = [
+    ...pointers.flatMap((field) => [0, 4].map((add) => ({ at: field.value + add, way: ofField(field, add) }))),
+    ...(counted.from === 'start' ? headers.map((at) => ({ at, way: constant(at) })) : []),
+  ];
+  const bytesEach = (at: number): number => (place - at) / counted.value;
+  const anchor = anchors.find(({ at }) => Number.isInteger(bytesEach(at)) && bytesEach(at) > 0 && bytesEach(at) <= 600);
+  return anchor && { ...anchor.way, terms: [...anchor.way.terms, { of: counted, times: bytesEach(anchor.at) }] };
 }
 
 /** What is known about the end of some rows. */

@@ -2,7 +2,7 @@ import type { Draft, Formula, Names, Stop } from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
 import { type Column, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
-import { nameBits } from '../text.js';
+import { isUsualInName, nameBits, textAt } from '../text.js';
 import { overlapIn, pieceAt } from './entries.js';
 import { type Explanation, explainStart, explainStop } from './explain.js';
 
@@ -25,14 +25,16 @@ const MOST_EXTRA_ROWS = 2 ** 16;
 export function usableFields(draft: Draft, ranges: readonly Range[], [start, end]: Range): Field[] {
   const { subject } = draft;
   const { big } = ((draft.offset ?? draft.size) as Column).type;
-  return subject.fields.flatMap((field) => {
+  const usable: Field[] = [];
+  for (const field of subject.fields) {
     const { region, at, type } = field;
     const isInData = subject.index === subject.data && (subject.isOneSpace || region === subject.index);
     const isInTable =
       (region === subject.table || subject.scrambling?.kind === 'xor') && at + type.bytes > start && at < end;
-    if (isInTable || (isInData && overlapIn(ranges, at, at + type.bytes) >= 0)) return [];
-    return type.big === big || type.bytes === 1 ? field : { ...field, doubt: field.doubt + 4 };
-  });
+    if (isInTable || (isInData && overlapIn(ranges, at, at + type.bytes) >= 0)) continue;
+    usable.push(type.big === big || type.bytes === 1 ? field : { ...field, doubt: field.doubt + 4 });
+  }
+  return usable;
 }
 
 /**
@@ -44,10 +46,11 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
   const coreEnd = coreFirst + coreCount;
   const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column, namePointer]);
   const [low, high] = spanOf(rows, known);
-  const fields = usableFields(draft, ranges, [rows.start(coreFirst, low), rows.tail(coreEnd - 1) + high]);
+  const fields = usableFields(draft, ranges, [rows.start(coreFirst, low), rows.tail(coreEnd - 2) + high]);
+  const isInTableSpace = ({ region }: Field): boolean => region === subject.table || subject.scrambling?.kind === 'xor';
   const pointers = fields
-    .filter(({ region }) => region === subject.table || subject.scrambling?.kind === 'xor')
-    .slice(0, 150);
+    .filter((field) => isInTableSpace(field) && field.type.bytes > 1 && field.value <= subject.table.size)
+    .slice(0, 100);
   const [lowest, highest] = [-1, 1].map((step) => reach(draft, base, ranges, step));
   const names = rows.coding ? undefined : findInlineNames(rows, range(coreFirst, coreEnd), known);
   const counts = fields.filter(({ value }) => value > coreCount && value <= highest - lowest).slice(0, 6);
@@ -86,9 +89,9 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
         subject.table.size,
       );
       const prelude = nearby.filter((field) => before(field) && field.at >= tableStart - PRELUDE_BYTES);
-      const fieldsWith = (value: number): Field[] => [
+      const fieldsWith = (value: number, tableEnd: number): Field[] => [
         ...(byValue.get(value) ?? []).filter(
-          (field) => before(field) || field.from === 'end' || field.region !== subject.table,
+          (field) => before(field) || (field.from === 'end' && field.at >= tableEnd) || field.region !== subject.table,
         ),
         ...prelude.filter((field) => field.value === value).map((field) => inPrelude(field, tableStart, start.way)),
       ];
@@ -97,11 +100,17 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
         if (!(tableEnd <= subject.table.size)) continue;
         if (subject.isOneSpace && overlapIn(ranges, tableEnd - 1, tableEnd) >= 0) continue;
         const tableRange: Range = [tableStart, tableEnd];
-        const stop = stopOf(draft, base, ranges, { first, end, lead, tableRange }, fieldsWith);
+        const stop = stopOf(
+          draft,
+          base,
+          ranges,
+          { first, end, lead, tableRange, hasNames: names !== undefined },
+          (value) => fieldsWith(value, tableEnd),
+        );
         const merit =
           start.bits +
           stop.bits +
-          meetingBits(draft, ranges, tableRange) +
+          meetingBits(draft, ranges, tableRange, names !== undefined) +
           edgeBits(draft, names, first, end, lead) +
           (lead === low ? 0.3 : 0) -
           misfits[low - lead] +
@@ -155,6 +164,7 @@ interface Choice {
   end: number;
   lead: number;
   tableRange: Range;
+  hasNames?: boolean;
 }
 
 function stopOf(
@@ -176,7 +186,11 @@ function stopOf(
     const hasBlankInside = sampleOf(range(first, Math.min(end, first + 400)), 400).some(
       (row) => valueAt((offset ?? draft.size) as Column, row) === 0 && (!draft.size || valueAt(draft.size, row) === 0),
     );
-    blank = hasBlankInside || room < rows.period ? undefined : 'numbers';
+    const isBlankRow =
+      choice.hasNames && rows.region.byte(tableEnd) === 0 && rows.region.isFiller(tableEnd, tableEnd + rows.period);
+    // A table behind the data has the rest of the file for its blank row.
+    const hasRoom = room >= rows.period || !subject.isOneSpace || ranges[0][0] < tableRange[0];
+    if (hasRoom) blank = !hasBlankInside ? 'numbers' : isBlankRow ? 'name' : undefined;
   }
   return explainStop(
     { count: end - first, range: tableRange, hasEndRow, regionSize: rows.region.size, blank, meetsData },
@@ -190,11 +204,20 @@ function isNameless({ rows }: Draft, head: number): boolean {
 }
 
 /** The table most likely ends where the data starts or the file ends, and starts where the data ends. */
-function meetingBits({ subject, rows, hasEndRow }: Draft, ranges: readonly Range[], [start, tableEnd]: Range): number {
+function meetingBits(
+  { subject, rows, hasEndRow, size, first }: Draft,
+  ranges: readonly Range[],
+  [start, tableEnd]: Range,
+  hasNames: boolean,
+): number {
   const end = tableEnd + (hasEndRow ? rows.period : 0);
-  const endsWell = end === subject.table.size || (subject.isOneSpace && end === ranges[0][0]);
+  const nextArray = size && size.rows !== rows ? size.rows.head(first) : undefined;
+  const endsWell = end === subject.table.size || end === nextArray || (subject.isOneSpace && end === ranges[0][0]);
   const startsWell = subject.isOneSpace ? start === ranges[ranges.length - 1][1] : start === 0;
-  return 5 * Number(endsWell) + 4 * Number(startsWell);
+  // A pool of names may follow at once. Its first is whole if the table ends in the right place.
+  const text = rows.coding || hasNames ? '' : textAt(subject.table, end, 32);
+  const textBits = nameBits(text) < 3 ? 0 : isUsualInName(subject.table.byte(end - 1)) ? -1.5 : 3.5;
+  return 5 * Number(endsWell) + 4 * Number(startsWell) + textBits;
 }
 
 /** What taking in rows at the ends, or leaving some out, is worth. A row with a name belongs, and one without does not. */

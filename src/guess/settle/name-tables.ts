@@ -4,7 +4,10 @@ import { numberType, type Region } from '../region.js';
 import { best, type Column, column, Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { nameChains } from '../search/named-rows.js';
 import type { Range } from '../subject.js';
-import { isUsualInName, mayBeInName, nameBits, nameStarts, textAt } from '../text.js';
+import { isUsualInName, mayBeInName, nameBits, textAt } from '../text.js';
+import { cutNameBits } from './oddness.js';
+
+type PoolNames = Extract<Names, { kind: 'pool' }>;
 
 const SAMPLED_ROWS = 16;
 const LONGEST_NAME_ROW = 600;
@@ -22,9 +25,12 @@ export function findSeparateNames(
   const ranked = roomy.sort((a, b) => b[1] - b[0] - (a[1] - a[0])).slice(0, 400);
   const options: { names: Names; bonus: number }[] = [];
   for (const [start, end] of ranked.filter(([start, end]) => !isBlank(region, start, end)).slice(0, 4)) {
-    const seeds = textSeeds(region, [start, Math.min(end, start + 4096 + 80 * draft.count)]);
+    const seeds = textSeeds(region, [start, Math.min(end, start + 4096 + 80 * Math.min(draft.count, 4096))]);
     if (seeds.length === 0) continue;
-    for (const names of pools(draft, lead, sample, [start, ...seeds])) options.push({ names, bonus: 3 });
+    for (const names of pools(draft, lead, sample, [start, ...seeds])) {
+      const isMidText = names.pool > start && isUsualInName(region.byte(names.pool - 1));
+      options.push({ names, bonus: isMidText ? 2.5 : 3.5 });
+    }
     for (const seed of seeds.slice(0, 3)) options.push(...nameRows(draft, [Math.max(seed - 64, start), seed + 1], end));
   }
   const found = best(options, ({ names, bonus }) => namesBits(names, sample) + bonus)?.names;
@@ -42,6 +48,7 @@ function textSeeds(region: Region, [start, end]: Range): number[] {
   for (let at = start; at < end && seeds.length < 8; at++) {
     if (!isUsualInName(region.byte(at))) continue;
     const isWide = region.byte(at + 1) === 0;
+    if (isWide && !(isUsualInName(region.byte(at + 2)) && region.byte(at + 3) === 0)) continue;
     const text = textAt(region, at, 512, isWide);
     if (text.length >= 4 && nameBits(text.slice(0, 12)) >= 3) seeds.push(at);
     if (!isWide || /^[ -~]{4}/.test(text)) at += text.length * (isWide ? 2 : 1);
@@ -50,7 +57,7 @@ function textSeeds(region: Region, [start, end]: Range): number[] {
 }
 
 /** Pools of strings that a column of the table points into. */
-function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]): Names[] {
+function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]): PoolNames[] {
   const { rows, subject } = draft;
   const { region } = rows;
   const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column]);
@@ -58,13 +65,20 @@ function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]
   const columnsOf = (bytes: number): Column[] =>
     spareAddresses(rows, known, bytes, lead).map((at) => column(rows, at, numberType(bytes, big)));
   const stated = subject.fields.slice(0, 40).flatMap(({ value }) => (value < region.size ? value : []));
-  const found: Names[] = [];
+  const found: PoolNames[] = [];
   for (const pointer of [4, 3, 2].flatMap(columnsOf).slice(0, 200)) {
     const values = sample.map((row) => valueAt(pointer, row));
     if (Math.max(...values) >= region.size || new Set(values).size < values.length * 0.7) continue;
     const least = Math.min(...values);
     for (const unit of [1, 2, 4]) {
-      const starts = [0, ...stated, ...landmarks.flatMap((at) => [at, at - 1, at + 4, at + 8, at - least * unit])];
+      // A pool may begin with padding, or with strings too short to be noticed.
+      const opening = unit === 1 ? range(landmarks[0], Math.min(landmarks[1], landmarks[0] + 160)) : [];
+      const starts = [
+        0,
+        ...stated,
+        ...opening,
+        ...landmarks.flatMap((at) => [at, at - 1, at + 4, at + 8, at - least * unit]),
+      ];
       for (const pool of new Set(starts)) {
         const isWide = region.byte(pool + values[values.length - 1] * unit + 1) === 0;
         const startsName = (value: number): boolean => {
@@ -72,7 +86,7 @@ function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]
           return mayBeInName(region.byte(at)) && (value === least || !mayBeInName(region.byte(at - (isWide ? 2 : 1))));
         };
         if (pool < 0 || !values.every(startsName)) continue;
-        const names: Names = { kind: 'pool', pointer, unit, pool, isWide };
+        const names: PoolNames = { kind: 'pool', pointer, unit, pool, isWide };
         const ends = (row: number, index: number): boolean =>
           region.byte(pool + values[index] * unit + nameAt(names, row).length * (isWide ? 2 : 1)) <= 0;
         if (sample.every(ends)) found.push(names);
@@ -94,7 +108,7 @@ function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]
  * If rows were taken to begin at the wrong field, each has its neighbour's name, and the first or last has a stray one.
  * Gives the column that is a row away, where that has more names.
  */
-export function pointerInOwnRow(names: Extract<Names, { kind: 'pool' }>, rows: readonly number[]): Column | undefined {
+export function pointerInOwnRow(names: PoolNames, rows: readonly number[]): Column | undefined {
   const { pointer } = names;
   const edges = [...new Set([...rows.slice(0, 3), ...rows.slice(-3)])];
   const named = (each: Column): number =>
@@ -124,27 +138,35 @@ function nameRows(
 ): { names: Names; bonus: number }[] {
   const options: { names: Names; bonus: number }[] = [];
   for (const rows of nameChains(region, starts, 4, 0, region.effort.spent + 50_000 + 200 * count)) {
-    const surplus = rows.length - count;
+    const surplus = rows.length < count ? -1 : range(count, count + 2).filter((row) => rows.tail(row) <= limit).length;
     const isInside = rows.tail(count - 1) <= limit + 8;
     // Names that happen to be equally long read as a fixed field too, but other archives' will not be.
     const isTight = rows.period === -(rows.coding?.length?.at ?? 0);
-    const bonus = (surplus === 0 ? 2 + Number(isTight) : -2 * surplus) - rows.period / 100;
+    const bonus =
+      (surplus === 0 ? 2 + Number(isTight) : -2 * surplus) -
+      rows.period / 100 -
+      cutNameBits(rows, sampleOf(range(0, count), 12));
     if (surplus >= 0 && surplus <= 1 && isInside)
       options.push({ names: { kind: 'varying', rows: rows.renumbered(first) }, bonus });
   }
+  const most = options.length + 4;
   const probes = sampleOf(range(1, count), 6);
   const numbers = sampleOf(range(first, first + count), 300);
-  for (const head of new Set(nameStarts(region, starts[0], starts[1], 4).map((start) => start.head))) {
+  for (const head of range(starts[1] - 1, starts[1] + 4)) {
     for (
       let period = 4;
-      period <= LONGEST_NAME_ROW && head + (count - 1) * period < limit && options.length < 6;
+      period <= LONGEST_NAME_ROW && head + (count - 1) * period < limit && options.length < most;
       period++
     ) {
-      const startsName = (row: number): boolean => mayBeInName(region.byte(head + row * period));
-      const follows = (row: number): boolean => mayBeInName(region.byte(head + row * period - 1));
+      const startsName = (row: number): boolean =>
+        mayBeInName(region.byte(head + row * period)) && region.byte(head + row * period) !== 0x20;
+      const follows = (row: number): boolean =>
+        /[\w./\\]/.test(String.fromCharCode(region.byte(head + row * period - 1)));
       if (!probes.every(startsName) || probes.filter(follows).length > probes.length / 2) continue;
       const rows = Rows.evenlySpaced(region, period, head).renumbered(first);
-      if (probes.some((row) => nameBits(textAt(region, head + row * period, Math.min(period, 32))) < 1.5)) continue;
+      const isWide = region.byte(head + 1) === 0;
+      if (probes.some((row) => nameBits(textAt(region, head + row * period, Math.min(period, 32), isWide)) < 1.5))
+        continue;
       const names = findInlineNames(rows, numbers, [], [0, period]);
       const hasMore = [-1, count].filter((row) => nameBits(textAt(region, head + row * period, period)) > 3).length;
       if (names?.slot.at === 0) options.push({ names, bonus: 2.5 - 3 * hasMore });

@@ -1,6 +1,6 @@
 import type { Draft, Layout, Names } from '../layout.js';
 import { nameAt } from '../names.js';
-import { type Column, type Rows, range, sampleOf } from '../rows.js';
+import { type Column, type Rows, range, sampleOf, valueAt } from '../rows.js';
 import { isUsualInName } from '../text.js';
 
 type Settled = Pick<Layout, 'lead' | 'base' | 'names' | 'entries'>;
@@ -23,8 +23,23 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
     draft.kind === 'offsets' && sampleOf(entries.sizes, 12).filter((size) => size < 64).length > sample.length / 2;
   // A writer that counts in sectors aligns to them. Far coarser steps come from a field that is read at the wrong byte.
   const misreading = draft.offsetUnit > 1 && alignment >= 128 * draft.offsetUnit ? 12 : 0;
+  // Free slots at even distances are the other fields of longer rows.
+  const steps = new Set(
+    sampleOf(range(1, entries.rows.length), 12).map((index) => entries.rows[index] - entries.rows[index - 1]),
+  );
+  const striding = sample.length > 3 && steps.size === 1 && !steps.has(1) ? 20 : 0;
+  const { offset, first, count } = draft;
+  const isCounter =
+    offset &&
+    count > 3 &&
+    valueAt(offset, first + count - 1) - valueAt(offset, first) <= count &&
+    draft.offsetUnit > 1 &&
+    new Set(sampleOf(range(first + 1, first + count), 12).map((row) => valueAt(offset, row) - valueAt(offset, row - 1)))
+      .size === 1;
   return (
     shape +
+    (isCounter ? 30 : 0) +
+    striding +
     misalignment +
     misreading +
     (alignment > 2 ** 14 ? 6 : 0) +
@@ -73,9 +88,10 @@ function hasShorterPeriod({ rows, at }: Column, sample: number[]): boolean {
 
 /** With one byte too few between them, names all start with a number's last byte. With too many, they lose their start. */
 export function cutNameBits(rows: Rows, sample: number[]): number {
-  if (rows.coding?.length || rows.coding?.isWide) return 0;
+  const { length, isWide } = rows.coding ?? {};
+  if (isWide || (length && length.at === -length.type.bytes)) return 0;
   const bytesAt = (distance: number): number[] => sample.map((row) => rows.region.byte(rows.head(row) + distance));
   const cut = bytesAt(-1).filter(isUsualInName).length;
   const stray = bytesAt(0).filter((byte) => !/[\w./\\$]/.test(String.fromCharCode(byte))).length;
-  return Math.max(cut - sample.length * 0.6, stray - sample.length * 0.4, 0) * 1.5;
+  return Math.max(cut - sample.length * 0.6, stray - sample.length * 0.4, 0) * 1.5 + stray + cut / 2;
 }

@@ -1,20 +1,19 @@
 import { codecs } from '../../codecs/index.js';
 import { fileTypeOf } from '../../io/file-types.js';
-import { GrafsError } from '../../io/index.js';
 import type { Flag, Layout, Packing } from '../layout.js';
 import { nameAt, spareAddresses } from '../names.js';
 import { BARE_CODECS } from '../priors.js';
 import { BYTE, numberType, type Region } from '../region.js';
 import { type Column, column, range, type Slot, sampleOf, slotsOf, valueAt } from '../rows.js';
-import { streamCodecAt } from '../streams.js';
+import { attempt, streamCodecAt } from '../streams.js';
 import { hasFlag } from './entries.js';
+import { STREAM_SKIPS } from './known-files.js';
 
 const SAMPLED_ENTRIES = 20;
 const LARGEST_SAMPLE = 2 ** 19;
 /** No codec here unpacks to more than this many times its input, but for long runs of one byte. */
 const LARGEST_RATIO = 1100;
 const MOST_EFFORT = 4e6;
-const SKIPS = [0, 4, 8, 12, 16];
 
 interface Sample {
   row: number;
@@ -40,14 +39,20 @@ export async function findPacking(layout: Layout, data: Region): Promise<Packing
   );
   const samples = sampleOf(small, SAMPLED_ENTRIES);
   const sources = sizeSources(layout, data);
-  for (const skip of SKIPS) {
+  for (const skip of STREAM_SKIPS) {
     const codec = samples.map(({ offset }) => streamCodecAt(data, offset + skip)).find((each) => each !== undefined);
     const packing = codec && (await tryMarked(layout, data, samples, sources, codec, skip));
     if (packing) return packing;
   }
   const limit = data.effort.spent + MOST_EFFORT;
   for (const source of sources) {
-    const grown = samples.filter((sample) => source.valueOf(sample) > sample.size);
+    // What does not shrink comes out a little larger, if it is packed all the same.
+    const grown = samples.filter(
+      (sample) =>
+        source.valueOf(sample) !== sample.size &&
+        source.valueOf(sample) > sample.size * 0.85 - 8 &&
+        source.valueOf(sample) > 8,
+    );
     const isSane = (sample: Sample): boolean =>
       source.valueOf(sample) <= Math.min(sample.size * LARGEST_RATIO, 2 ** 25);
     if (data.effort.spent > limit) break;
@@ -106,14 +111,9 @@ async function unpackedSize(
 ): Promise<number | undefined> {
   const codec = await codecs.load(name);
   data.effort.spent += 2000 + Math.min(room, 64 * size) / 16;
-  try {
-    const { length } = codec.decode(data.read(offset + skip, size - skip), room, { name });
-    data.effort.spent += length / 4;
-    return length;
-  } catch (error) {
-    if (error instanceof GrafsError) return undefined;
-    throw error;
-  }
+  const length = attempt(() => codec.decode(data.read(offset + skip, size - skip), room, { name }))?.length;
+  data.effort.spent += (length ?? 0) / 4;
+  return length;
 }
 
 /** For a codec whose streams have a header, and end by themselves. */

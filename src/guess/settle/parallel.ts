@@ -6,7 +6,7 @@ import { fillsSteps, stepsOf } from '../search/partners.js';
 import type { Run } from '../search/run.js';
 import { fitPairs } from '../search/tiling.js';
 
-const PERIODS = [2, 3, 4, 6, 8, 12, 16, 20, 24, 32];
+const PERIODS = range(2, 33);
 const MOST_SEARCHED_BYTES = 2 ** 20;
 
 /**
@@ -42,7 +42,7 @@ export function withOwnSizes(draft: Draft): Draft | undefined {
   return { ...draft, ...numbers, kind: 'pairs', size, hasEndRow: false, promise: draft.promise + sample.length };
 }
 
-/** For a draft with only offsets, looks for an array of sizes before or after them. */
+/** For a draft with only offsets, looks for an array of sizes or ends before or after them. */
 export function withParallelSizes(draft: Draft): Draft | undefined {
   const { rows, first, count, offsetUnit, subject } = draft;
   const { region } = rows;
@@ -56,13 +56,13 @@ export function withParallelSizes(draft: Draft): Draft | undefined {
   };
   const steps = stepsOf(run);
   if (steps.length < 3 || count < 4) return undefined;
-  const [{ row, distance }] = steps;
+  const [{ row, offset: opening, distance }] = steps;
   const room = distance * offsetUnit;
   const least = Math.max(room - Math.max(draft.alignment, 32), 1);
-  const reach = Math.min(64 * count + 512, MOST_SEARCHED_BYTES);
-  const [start, end] = [rows.head(first), rows.tail(first + count)];
+  const reach = Math.min(300 * count + 512, MOST_SEARCHED_BYTES);
+  const [start, end] = [first, first + count].map((each) => rows.position(each, offset.at));
   const found: Draft[] = [];
-  const limit = region.effort.spent + 300_000 + 1000 * count;
+  const limit = region.effort.spent + 300_000 + 3000 * count;
   for (const type of [4, 2, 3].map((bytes) => numberType(bytes, offset.type.big))) {
     for (
       let at = Math.max(start - reach, 0);
@@ -71,17 +71,27 @@ export function withParallelSizes(draft: Draft): Draft | undefined {
     ) {
       if (at === start) at = end - rows.period;
       const value = region.number(at, type);
-      if (value < least || value > room) continue;
+      const fills = (length: number): boolean => length >= least && length <= room;
+      const isEnd = offsetUnit === 1 && type.bytes === offset.bytes && fills(value - opening);
+      if (!isEnd && !fills(value)) continue;
       for (const period of new Set([...PERIODS, rows.period])) {
         if (period < type.bytes) continue;
         const size = column(Rows.evenlySpaced(region, period, at).renumbered(row), 0, type);
         const isElsewhere = size.rows.head(first) >= end - rows.period || size.rows.head(first + count - 1) < start;
         if (!isElsewhere || valueAt(size, first) > subject.data.size) continue;
-        const ratio = fillsSteps(steps, size.rows, 0, type, false, offsetUnit);
-        const fitted = ratio > 0 ? fitPairs(subject, { offset, size, isEnd: false, ratio }, run) : undefined;
-        if (fitted && fitted.draft.joints >= count * 0.8 - 1) found.push(fitted.draft);
+        const ratio = fillsSteps(steps, size.rows, 0, type, isEnd, offsetUnit);
+        const fitted = ratio > 0 ? fitPairs(subject, { offset, size, isEnd, ratio }, run) : undefined;
+        if (fitted && fitted.draft.joints >= count * 0.8 - 1) found.push(withoutOverlap(fitted.draft, first));
       }
     }
   }
   return best(found, ({ promise, joints }) => promise + joints);
+}
+
+/** The numbers of one array may pass for more of the other. The earlier ends where the later begins, at the latest. */
+function withoutOverlap(draft: Draft, runStart: number): Draft {
+  const placeOf = ({ rows, at }: Column): number => rows.position(draft.first, at);
+  const [earlier, later] = ([draft.offset, draft.size] as Column[]).sort((a, b) => placeOf(a) - placeOf(b));
+  const count = Math.min(draft.count, Math.ceil((placeOf(later) - placeOf(earlier)) / earlier.rows.period));
+  return { ...draft, first: Math.max(draft.first, Math.min(runStart, draft.first + draft.count - count)), count };
 }

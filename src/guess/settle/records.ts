@@ -1,13 +1,16 @@
-import { alignUp } from '../../io/index.js';
+import { alignUp, latin1Text } from '../../io/index.js';
 import { constant, type Draft, type Entries, type Layout, type Names } from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
-import { best, type Column, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
+import { numberType } from '../region.js';
+import { best, type Column, type Rows, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
 import { contentEnd } from '../search/places.js';
 import type { Field, Range } from '../subject.js';
+import { isTag } from '../text.js';
 import { contentClues, nameClue } from './clues.js';
-import { signatureBits } from './content.js';
+import { contentEvidence } from './content.js';
 import { explainStop } from './explain.js';
+import { signatureBits } from './known-files.js';
 import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
@@ -17,6 +20,8 @@ const STRUCTURE_BYTES = 256;
 /** The most that a chain of such structures is worth, however long it is. */
 const STRUCTURE_CHAIN_BITS = 10;
 
+const MOST_DIRECTORY_BYTES = 2 ** 14;
+
 /** Works out where in each of a draft's records the header ends and the data begins. */
 export function settleRecords(draft: Draft): Layout | undefined {
   const { subject, rows, count, alignment } = draft;
@@ -25,32 +30,56 @@ export function settleRecords(draft: Draft): Layout | undefined {
   const known = slotsOf(rows, [size]);
   const [low, high] = spanOf(rows, known);
   const all = range(0, count);
+  const filledEnd = contentEnd(data);
   const lastEnd = (lead: number): number => rows.end(count - 1, lead) + valueAt(size, count - 1);
   const tag = rows.coding
     ? undefined
     : findInlineNames(rows, all, known, [Math.max(-rows.head(0), Math.min(high - rows.period, -16)), 0]);
 
+  const tagAt = tag?.slot.at ?? (!rows.coding && tagsOf(draft, -4).every(isTag) ? -4 : undefined);
+
   // The file's end shows where a record begins. Failing that, its name does.
   const leads = range(Math.max(Math.min(high - rows.period, rows.coding ? 0 : -64), -rows.head(0)), low + 1).reverse();
   const closingBits = (lead: number): number => {
     const [end, slack] = [lastEnd(lead), data.size - lastEnd(lead)];
-    const padded = rows.start(0, lead) + alignUp(end - rows.start(0, lead), alignment);
-    const isPadding = slack > 0 && end >= contentEnd(data);
+    const padded = rows.start(1, lead) + alignUp(end - rows.start(1, lead), alignment);
+    const isPadding = slack > 0 && end >= filledEnd;
+    const lastSize = valueAt(size, count - 1);
+    const padding = draft.pads === 'record' ? padded - end : alignUp(lastSize, alignment) - lastSize;
     const isExact =
-      slack === 0 ||
-      (isPadding &&
-        (padded === data.size || slack === alignUp(valueAt(size, count - 1), alignment) - valueAt(size, count - 1)));
+      slack === 0 || (slack === padding && data.isFiller(end, data.size)) || (isPadding && slack === rows.period);
     if (slack < 0) return Number.NEGATIVE_INFINITY;
-    return closenessBits(isExact ? 0 : isPadding ? 15 : slack + 15, Math.min(data.size / count, 4000));
+    // A writer that pads its records mostly pads the last one too.
+    const isBare = slack === 0 && padding > 0;
+    return (
+      closenessBits(isExact ? 0 : isPadding ? 15 : slack + 15, Math.min(data.size / count, 4000)) - 2 * Number(isBare)
+    );
   };
-  const lead = best(leads, (each) => {
-    const start = rows.start(0, each);
-    const cutsName = tag !== undefined && each > tag.slot.at;
+  const fitOf = (each: number): number => {
+    const isOnGrid = alignment > 1 && rows.start(1, each) % alignment === 0;
+    const cutsName = tagAt !== undefined && each > tagAt;
     const fitsHeader = each + rows.period >= high;
     const bonus =
-      (each === tag?.slot.at ? 2 : 0) + Number(fitsHeader) + Number(start % alignment === 0 && alignment > 1) / 2;
-    return closingBits(each) + bonus - (cutsName ? 3 : 0) + each / 1000;
-  });
+      (each === tagAt ? 2 : 0) + Number(fitsHeader) + Number(isOnGrid) * (draft.pads === 'record' ? 3 : 0.5);
+    const isOfWords = !rows.coding && rows.period % 4 === 0 && each % 4 === 0;
+    return closingBits(each) + 2 * Number(isOfWords) + bonus - (cutsName ? 3 : 0) + each / 1000;
+  };
+  // Padding or a blank record at the end leaves several places, and then the content tells.
+  const contentOf = (each: number): number => {
+    const ranges = sampleOf(all, 12).map(
+      (row): Range => [rows.end(row, each), rows.end(row, each) + valueAt(size, row)],
+    );
+    const { signedBits, edgeBits } = contentEvidence(data, ranges, 0);
+    const isLast = ([, end]: Range): boolean => data.byte(end - 1) !== data.byte(end) && data.isFiller(end, end + 2);
+    return Math.max(signedBits, 0) + Math.min(edgeBits, 5) + (alignment > 2 ? ranges.filter(isLast).length : 0);
+  };
+  const likeliest = leads
+    .map((each) => ({ each, fit: fitOf(each) }))
+    .sort((a, b) => b.fit - a.fit)
+    .slice(0, 32);
+  const isInTail = (each: number): boolean => lastEnd(each) >= filledEnd - alignment && each + rows.period >= high;
+  const isOpen = likeliest.length > 0 && (alignment > 1 || lastEnd(likeliest[0].each) < data.size);
+  const lead = best(likeliest, ({ each, fit }) => fit + (isOpen && isInTail(each) ? contentOf(each) / 2 : 0))?.each;
   if (lead === undefined || lastEnd(lead) > data.size) return undefined;
 
   const { dataAt, header } = dataPlace(draft, lead, high);
@@ -62,22 +91,28 @@ export function settleRecords(draft: Draft): Layout | undefined {
   if (entries.sizes.some((each) => each < 0)) return undefined;
   const names: Names | undefined = rows.coding
     ? { kind: 'varying', rows }
-    : (findInlineNames(rows, all, known, [lead, header]) ?? namesInData(draft, header, entries) ?? tagsOf(draft, lead));
+    : (findInlineNames(rows, all, known, [lead, header]) ??
+      namesInData(draft, header, entries) ??
+      tagNames(draft, lead, header));
   const tableRange: Range = [rows.start(0, lead), lastEnd(lead)];
   const fieldsWith = (value: number): Field[] =>
     subject
       .fieldsWith(value)
       .filter(({ at, type }) => at + type.bytes <= tableRange[0] && (type.big === size.type.big || type.bytes === 1));
-  const next = rows.start(0, lead) + alignUp(tableRange[1] - tableRange[0], alignment);
+  const next = rows.start(1, lead) + alignUp(tableRange[1] - rows.start(1, lead), alignment);
   const isNextBlank =
     next - lead < data.size && data.byte(next - lead + (names?.kind === 'fixed' ? names.slot.at : 0)) === 0;
   const blank = names && isNextBlank ? 'name' : undefined;
-  const endsFile = data.size - tableRange[1] < alignment;
+  const padding =
+    draft.pads === 'record'
+      ? next - tableRange[1]
+      : alignUp(valueAt(size, count - 1), alignment) - valueAt(size, count - 1);
+  const left = Math.max(data.size - tableRange[1] - padding, 0);
   const ending = {
     count,
     range: tableRange,
     hasEndRow: false,
-    regionSize: endsFile ? tableRange[1] : data.size,
+    regionSize: tableRange[1] + left,
     blank,
     meetsData: false,
   } as const;
@@ -85,14 +120,20 @@ export function settleRecords(draft: Draft): Layout | undefined {
   const ranges = all.flatMap((row): Range[] =>
     entries.sizes[row] > 0 ? [[entries.offsets[row], entries.offsets[row] + entries.sizes[row]]] : [],
   );
-  const rest = Math.max(contentEnd(data) - tableRange[1] - 64, 0);
+  const rest = Math.max(filledEnd - tableRange[1] - 64, 0);
   // A walk that only peters out somewhere could have gone through any file of small numbers.
   const isAdrift = closingBits(lead) < 6 && stop.bits < 3 && !names;
-  const isOddFirst = names !== undefined && nameAt(names, 0).length < 2 && nameAt(names, 1).length >= 2;
+  // A file's own header may pass for the first records.
+  const isOdd = (row: number): boolean =>
+    (names !== undefined && nameAt(names, row).length < 2) || (entries.sizes[row] > 0 && entries.sizes[row] < 4);
+  const oddFirsts = sampleOf(all.slice(3), 8).some(isOdd)
+    ? 0
+    : all.slice(0, Math.min(count - 1, 3)).filter(isOdd).length;
   const [signatures, ...edges] = contentClues(data, ranges);
   // Many documents are a chain of small structures. With no names or signatures, nothing says that these are files.
   const isDocument =
     !names && signatures.bits < 8 && entries.sizes.filter((each) => each < STRUCTURE_BYTES).length > count / 2;
+  const hasDirectory = isDirectory(draft, lead, entries);
   const chainBits = isDocument ? Math.min(draft.chainBits, STRUCTURE_CHAIN_BITS) : draft.chainBits;
   return {
     ...draft,
@@ -103,16 +144,18 @@ export function settleRecords(draft: Draft): Layout | undefined {
     base: 0,
     baseFormula: constant(0),
     dataAt,
-    entries,
+    entries: hasDirectory
+      ? { rows: all.slice(1), offsets: entries.offsets.slice(1), sizes: entries.sizes.slice(1) }
+      : entries,
     names,
     places: new Map(),
     coverage: 1 - (rest + Math.max(tableRange[0] - 300, 0)) / data.size,
     clues: [
       {
-        bits: chainBits * (isAdrift ? 0.3 : 1) - (isOddFirst ? 12 : 0),
+        bits: chainBits * (isAdrift ? 0.3 : 1) - 12 * oddFirsts,
         text: `each of ${count} records leads to the next`,
       },
-      { bits: closingBits(lead), text: endsFile ? 'the last record ends with the file' : undefined },
+      { bits: closingBits(lead), text: left === 0 ? 'the last record ends with the file' : undefined },
       { bits: stop.bits, text: stop.bits > 3 ? 'a field gives their count or size' : undefined },
       signatures,
       ...edges,
@@ -166,13 +209,35 @@ function includedHeaderEnd({ rows, count }: Draft, high: number, limit: number):
   return width ? start + width : high;
 }
 
-/** Four letters before each size name a chunk, however often they repeat. */
-function tagsOf({ rows, count }: Draft, lead: number): Names | undefined {
-  const names: Names = { kind: 'fixed', slot: { rows, at: -4, bytes: 4 }, isWide: false, isSpacePadded: false };
-  const tags = sampleOf(range(0, count), 40).map((row) => nameAt(names, row));
-  return lead <= -4 && tags.every((tag) => /^[A-Za-z][\w ]{3}$/.test(tag)) && new Set(tags).size > 1
-    ? names
-    : undefined;
+const tagField = (rows: Rows, at: number): Names => ({
+  kind: 'fixed',
+  slot: { rows, at, bytes: 4 },
+  isWide: false,
+  isSpacePadded: false,
+});
+
+function tagsOf({ rows, count }: Draft, at: number): string[] {
+  return sampleOf(range(0, count), 40).map((row) => nameAt(tagField(rows, at), row));
+}
+
+/** Four letters in each header name a chunk, however often they repeat. */
+function tagNames(draft: Draft, lead: number, header: number): Names | undefined {
+  const isField = (at: number): boolean => {
+    const tags = at >= lead && at + 4 <= header ? tagsOf(draft, at) : [];
+    return tags.every(isTag) && new Set(tags).size > 1;
+  };
+  const at = [-4, 4, -8, 8, -12, 12].find(isField);
+  return at === undefined ? undefined : tagField(draft.rows, at);
+}
+
+/** Whether the first record is the directory of the others: it holds their places, or a name for each. */
+function isDirectory({ rows, count, size }: Draft, lead: number, { offsets, sizes }: Entries): boolean {
+  if (count < 4 || sizes[0] > MOST_DIRECTORY_BYTES || sizes[0] > 300 * count) return false;
+  const type = numberType(4, (size as Column).type.big);
+  const numbers = new Set(range(offsets[0], offsets[0] + sizes[0] - 3).map((at) => rows.region.number(at, type)));
+  const placed = range(1, count).filter((row) => numbers.has(rows.start(row, lead)) || numbers.has(offsets[row]));
+  const strings = latin1Text(rows.region.read(offsets[0], sizes[0])).match(/[\w./\\-]{4,}\0/g) ?? [];
+  return placed.length > count * 0.6 || (strings.length === count - 1 && !rows.coding);
 }
 
 /** Where the headers have no names, each entry may begin with its own. */
@@ -180,7 +245,8 @@ function namesInData({ rows }: Draft, header: number, { rows: all, sizes }: Entr
   const large = all.filter((_, index) => sizes[index] >= 64);
   const names =
     large.length >= Math.max(all.length * 0.9, 4) ? findInlineNames(rows, large, [], [header, header + 64]) : undefined;
-  if (!names || large.length < all.length - 2) return undefined;
+  if (!names || large.length < all.length - 2 || rows.tail(all.length - 1) + header + 64 > rows.region.size)
+    return undefined;
   const texts = sampleOf(large, 16).map((row) => nameAt(names, row));
   const isEnded = (text: string): boolean => text.length > 2 && text.length < names.slot.bytes;
   return new Set(texts).size === texts.length && texts.every(isEnded) ? names : undefined;

@@ -10,22 +10,30 @@ import {
   totalBits,
 } from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
-import { type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
+import { best, type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
-import { chooseBase } from './base.js';
+import { chooseBase, pointerBefore } from './base.js';
 import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
 import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
-import { explainPlace, explainStart } from './explain.js';
+import { explainPlace, explainStart, explainStartAfterArrays, isOnlyThisFile, ofField } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
 import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
 import { oddnessOf } from './oddness.js';
 
 const SHORT_HEADER_BYTES = 128;
+const SHORT_FOOTER_BYTES = 32;
+
+interface Placed {
+  draft: Draft;
+  base: number;
+  fitBits: number;
+  ranges: Range[];
+}
 
 /** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
 export function settleTable(found: Draft, namePointer?: Column): Layout | undefined {
-  const placed = overlapsNameLength(found) ? undefined : place(found);
+  const placed = place(found);
   if (!placed) return undefined;
   const { base, fitBits } = placed;
   const extent = chooseExtent(placed.draft, base, placed.ranges, namePointer);
@@ -33,12 +41,16 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   const { subject, rows } = draft;
   const { lead, range: tableRange } = extent;
   const entries = shifted(entriesOf(draft), base);
-  const dataEnd = closeLastEntry(draft, entries, extent);
+  const stream = streamOf(draft, usableFields(draft, placed.ranges, tableRange));
+  const dataEnd = closeLastEntry(draft, entries, extent, stream);
   const roundsTo = roundOffsets(draft, entries);
   const ranges = rangesOf(entries);
   if (ranges.length < 2 || entries.sizes.some((size) => !(size >= 0))) return undefined;
 
-  const taken = [tableRange, ...(subject.isOneSpace ? ranges : [])];
+  const { size, first, count } = draft;
+  const arrays: Range[] =
+    size && size.rows !== rows ? [[size.rows.head(first), size.rows.head(first + count - 1) + size.bytes]] : [];
+  const taken = [tableRange, ...arrays, ...(subject.isOneSpace ? ranges : [])];
   const names =
     ownNames(draft, lead, entries) ?? findSeparateNames(draft, lead, entries.rows, leftovers(taken, rows.region.size));
   const truePointer =
@@ -48,26 +60,21 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   const fields = usableFields(draft, ranges, tableRange);
   const afterTable = fieldsIn(subject.table, [tableRange[1], tableRange[1] + 8], 'tableEnd', tableRange[1]);
   const places = placesOf(draft, names, tableRange, [...fields, ...afterTable]);
-  const baseFormula = explainPlace(
-    base,
-    fields,
-    subject.data.size,
-    subject.isOneSpace ? tableRange : undefined,
-    draft.count,
-  );
+  const baseFormula = explainPlace(base, fields, subject.data.size, subject.isOneSpace ? tableRange : undefined, draft);
   // Rows that nothing points to or counts, and whose data meets nothing, are some file's own numbers.
   const isAdrift = extent.start.bits < 0 && extent.stop.bits <= 3 && fitBits < 16;
   // Offsets alone cut up any file, so something must lead to them.
   if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
-  const oddness = oddnessOf(draft, { lead, base, names, entries });
-  const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, ranges, tableRange);
+  const used = withoutUnused(draft, entries, names);
+  const oddness = oddnessOf(draft, { lead, base, names, entries: used });
+  const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, subject.isOneSpace ? taken : ranges);
   const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
   // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
   const meetsBothEnds = base === 0 && extent.stop.way.kind === 'first-data' && fitBits >= 20;
   const isOfFiles =
     isExact || meetsBothEnds || totalBits({ clues: content }) >= 8 || areFileNames(names, rows, entries.rows);
   const clues: Clue[] = [
-    { bits: isOfFiles ? 0 : -25 },
+    { bits: isOfFiles ? 0 : -25, isOfStrangeness: true },
     { bits: draft.chainBits * (isAdrift ? 0.25 : 1), text: chainText(draft, ranges) },
     { bits: fitBits },
     {
@@ -87,61 +94,64 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     nameClue(names, entries.rows),
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
     { bits: isExact ? 7 : 0 },
+    // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
+    { bits: subject.scrambling?.kind === 'xor' ? -4 - subject.scrambling.key.length : 0, isOfRows: true },
   ];
   return {
     ...draft,
     lead,
     tableRange,
-    start: extent.start.way,
+    start: startOf(extent, places, fields),
     stop: extent.stop.way,
     base,
     baseFormula,
     roundsTo,
     dataEnd,
-    entries: withoutUnused(draft, entries, names),
+    entries: used,
     names,
     places,
-    stream: streamOf(draft, fields),
+    stream,
     coverage: coverageOf(draft, ranges, tableRange, names),
+    isExact: isExact || meetsBothEnds,
     clues,
   };
 }
 
-function overlapsNameLength({ rows, offset, size }: Draft): boolean {
-  const length = rows.coding?.length;
-  const overlaps = (each?: Column): boolean =>
-    Boolean(
-      length && each?.rows === rows && each.at < length.at + length.type.bytes && length.at < each.at + each.bytes,
-    );
-  return overlaps(offset) || overlaps(size);
+/** Finds the base. A row at either end that was only taken for one, such as a header's own pair of numbers, may have to go. */
+function place(rough: Draft): Placed | undefined {
+  const found = withoutHeaderRows(withoutRowsInData(rough));
+  const whole = placeAll(found);
+  if (found.kind !== 'pairs' || found.count <= 2) return whole;
+  const isEdgeTiny = (row: number): boolean =>
+    (pieceAt(found, row)?.[1] ?? 0) < 256 && !endsAtAnother(found, row, Math.min(found.alignment, 16));
+  if (whole && (whole.base === 0 || ![found.first, found.first + found.count - 1].some(isEdgeTiny))) return whole;
+  const trimmed = [1, 0].flatMap(
+    (front) => placeAll({ ...found, first: found.first + front, count: found.count - 1 }) ?? [],
+  );
+  return best(
+    [...(whole ? [whole] : []), ...trimmed],
+    (each) => each.fitBits + (each.base === 0 ? 7 : each === whole ? 6 : 0),
+  );
 }
 
-/** Finds the base. A row at either end that was only taken for one, such as a header's own pair of numbers, may have to go. */
-function place(rough: Draft): { draft: Draft; base: number; fitBits: number; ranges: Range[] } | undefined {
-  const found = withoutHeaderRows(withoutRowsInData(rough));
-  const trims =
-    found.kind === 'pairs' && found.count > 2
-      ? [
-          [0, 0],
-          [1, 0],
-          [0, 1],
-        ]
-      : [[0, 0]];
-  for (const [front, back] of trims) {
-    const draft = { ...found, first: found.first + front, count: found.count - front - back };
-    const entries = entriesOf(draft);
-    const ranges = rangesOf(entries);
-    if (ranges.length === 0 || entries.sizes.some((size) => !Number.isFinite(size))) continue;
-    const base = chooseBase(
-      draft,
-      ranges,
-      ranges.reduce((high, [, end]) => Math.max(high, end), 0),
-    );
-    if (!base) continue;
-    const moved = ranges.map(([start, end]): Range => [start + base.value, end + base.value]);
-    return { draft, base: base.value, fitBits: base.fitBits, ranges: moved };
-  }
-  return undefined;
+/** Whether a row's entry ends where another starts, once that is rounded up. A header's numbers do not. */
+function endsAtAnother(draft: Draft, row: number, alignment: number): boolean {
+  const [offset, size] = pieceAt(draft, row) ?? [0, 0];
+  const end = offset + alignUp(size, alignment);
+  return (
+    size >= 16 && range(draft.first, draft.first + draft.count).some((other) => pieceAt(draft, other)?.[0] === end)
+  );
+}
+
+function placeAll(draft: Draft): Placed | undefined {
+  const entries = entriesOf(draft);
+  const ranges = rangesOf(entries);
+  if (ranges.length === 0 || entries.sizes.some((size) => !Number.isFinite(size))) return undefined;
+  const high = ranges.reduce((most, [, end]) => Math.max(most, end), 0);
+  const base = chooseBase(draft, ranges, high);
+  if (!base) return undefined;
+  const moved = ranges.map(([start, end]): Range => [start + base.value, end + base.value]);
+  return { draft, base: base.value, fitBits: base.fitBits, ranges: moved };
 }
 
 /** The first entry's small numbers may pass for more rows. The table ends where the offsets before them say the data begins. */
@@ -157,7 +167,9 @@ function withoutRowsInData(draft: Draft): Draft {
   const end = Math.ceil((dataStart - rows.position(0, (offset as Column).at)) / rows.period);
   // Offsets from a base may lead into the table by chance, but then they start at 0.
   const isAbsolute = starts.filter((start) => start < dataStart).length <= 2 && !starts.includes(0);
-  return isAbsolute && end < first + count && end >= first + count - 8 ? { ...draft, count: end - first } : draft;
+  const extra = end >= first + count - 8 ? range(end, first + count) : [];
+  const isLinked = extra.filter((row) => endsAtAnother(draft, row, draft.alignment)).length > extra.length / 2;
+  return isAbsolute && extra.length > 0 && !isLinked ? { ...draft, count: end - first } : draft;
 }
 
 /** A header's small numbers may pass for the first rows. Their entries would lie in the header itself, apart from the rest. */
@@ -176,14 +188,27 @@ function closeLastEntry(
   { kind, hasEndRow, subject, offset, first, count }: Draft,
   { offsets, sizes }: Entries,
   { range: table, start }: Extent,
+  stream: Layout['stream'],
 ): Formula | undefined {
   if (kind !== 'offsets' || hasEndRow) return undefined;
   const last = offsets.length - 1;
+  const packedAt =
+    subject.index === subject.data && subject.scrambling?.kind === 'packed' ? subject.scrambling.stored[0] : 0;
+  if (stream && packedAt > offsets[last]) {
+    const prelude = Math.max(stream.start.terms.length === 1 ? stream.start.add : 0, 0);
+    sizes[last] = packedAt - prelude - offsets[last];
+    return { ...stream.start, add: stream.start.add - prelude };
+  }
   if (!subject.isOneSpace || offsets[last] >= table[1]) {
     const stated = endInBlankRow(offset as Column, first + count);
     const end = stated >= offsets[last] && stated <= subject.data.size ? stated : subject.data.size;
     sizes[last] = end - offsets[last];
     return { terms: [{ of: 'fileSize', times: 1 }], add: end - subject.data.size };
+  }
+  const arrays = pointerBefore(subject, table[0]);
+  if (arrays && arrays.value > offsets[last] && arrays.value < table[0] - 8) {
+    sizes[last] = arrays.value - offsets[last];
+    return ofField(arrays);
   }
   const prelude = start.way.terms.length === 1 && start.way.add <= 8 ? start.way.add : 0;
   sizes[last] = table[0] - prelude - offsets[last];
@@ -238,7 +263,7 @@ function placesOf(
   fields: Field[],
 ): Layout['places'] {
   const places: Layout['places'] = new Map();
-  const explain = (at: number): Formula => explainPlace(at, fields, rows.region.size, table, count);
+  const explain = (at: number): Formula => explainPlace(at, fields, rows.region.size, table, { count, alignment: 1 });
   if (names?.kind === 'pool') places.set('pool', { start: explain(names.pool), lead: 0 });
   const others = [
     size?.rows,
@@ -251,26 +276,50 @@ function placesOf(
   return places;
 }
 
+function startOf({ range: [place], start, stop, first }: Extent, places: Layout['places'], fields: Field[]): Formula {
+  const others = [...places].flatMap(([rows, { lead }]) =>
+    rows === 'pool' || rows.coding ? [] : rows.start(first, lead),
+  );
+  const earliest = Math.min(place, ...others);
+  const followsArrays = start.way.terms.length === 0 && (earliest < place || isOnlyThisFile(start.way));
+  return (followsArrays && explainStartAfterArrays(place, stop.way, fields, earliest)) || start.way;
+}
+
 function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
   if (subject.scrambling?.kind !== 'packed') return undefined;
   const [start, end] = subject.scrambling.stored;
   const outer = fields.filter(({ region, at }) => region === subject.index && (at < start || at >= end));
-  const { way } = explainStart(start, outer, subject.index.size);
+  const way = start <= SHORT_HEADER_BYTES ? constant(start) : explainStart(start, outer, subject.index.size).way;
   const before = way.terms.length > 0 ? fieldsIn(subject.index, [start - 16, start], 'table', start) : [];
   const find = (value: number): Field | undefined =>
     [...before, ...outer].find((field) => field.value === value && field.type.bytes >= 4);
-  return { start: start === 0 ? constant(0) : way, storedSize: find(end - start), size: find(subject.table.size) };
+  return { start: way, storedSize: find(end - start), size: find(subject.table.size) };
 }
 
-/** Whether stated sizes leave nothing of the file but the table, a short header and padding. */
-function leavesNothing({ subject, kind, alignment, offset, size }: Draft, ranges: Range[], table: Range): boolean {
-  const { data, isOneSpace } = subject;
-  const isExplained = ([start, end]: Range): boolean =>
-    start === 0 ? end <= SHORT_HEADER_BYTES : end - start < alignment && (end - start < 4 || data.isFiller(start, end));
+/** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */
+function leavesNothing(
+  { subject, kind, alignment, offset, size, count, hasEndRow, rows }: Draft,
+  taken: Range[],
+): boolean {
+  const { data } = subject;
+  const isExplained = ([start, end]: Range): boolean => {
+    if (start === 0 || (end === data.size && subject.isOneSpace))
+      return (
+        end - start <= (start === 0 ? SHORT_HEADER_BYTES : SHORT_FOOTER_BYTES) ||
+        data.isFiller(start || SHORT_HEADER_BYTES, end)
+      );
+    // A count may come before the rows, and an end or a blank row after them.
+    return (
+      end - start <= 8 + rows.period * Number(hasEndRow ?? false) ||
+      (end - start < alignment + 8 + rows.period && data.isFiller(start + 4, end - 8))
+    );
+  };
   const isWide = [offset, size].every((each) => !each || each.bytes >= 4);
-  return (
-    kind !== 'offsets' && isWide && leftovers(isOneSpace ? [...ranges, table] : ranges, data.size).every(isExplained)
+  const gaps = leftovers(taken, data.size);
+  const odd = gaps.filter(
+    ([start, end]) => end - start >= alignment || (end - start >= 4 && !data.isFiller(start, end)),
   );
+  return (kind !== 'offsets' || count >= 5) && isWide && odd.length <= 3 && odd.every(isExplained);
 }
 
 function chainText({ kind, joints }: Draft, ranges: Range[]): string | undefined {

@@ -1,0 +1,109 @@
+import { type Layout, rankOf } from './layout.js';
+import { sampleOf } from './rows.js';
+import { sampleOfKnownFiles } from './scanned.js';
+import { areFileNames, areReadable, haveExtensions } from './settle/clues.js';
+import { overlapIn, rangesOf } from './settle/entries.js';
+import { knownEntry, MISSTATED_BYTES } from './settle/known-files.js';
+import type { Range } from './subject.js';
+import { isTag, textAt } from './text.js';
+
+// Evidence shows that some structure is real. It does not show that the structure is the whole table, read in the right
+// way. So a layout that is about to be believed is held against what the file shows by itself.
+
+export const SURE_BITS = 90;
+/** Joints with this much evidence place the entries, whatever the files in them say of their own lengths. */
+const FIRM_CHAIN_BITS = 100;
+
+/** Most of a document's own parts are smaller than this, and most files are larger. */
+const STRUCTURE_BYTES = 128;
+const LONGEST_USUAL_HEADER = 300;
+const MANY_NAMES = 32;
+
+/** Why a layout must not be believed, if there is a reason. */
+export async function objectionTo(layout: Layout): Promise<string | undefined> {
+  const ranges = rangesOf(layout.entries);
+  if (layout.coverage < (rankOf(layout) >= SURE_BITS ? 0.85 : 0.95))
+    return 'it leaves too much of the file unexplained';
+  if (isDocument(layout, ranges)) return 'nothing shows that its entries are files, and not the parts of one';
+  if (runsOnIntoData(layout, ranges)) return 'its rows go on where its data would begin';
+  if (hasUnevenGaps(layout, ranges)) return 'bytes of varying length lie between its entries';
+  if (await missesKnownFiles(layout, ranges)) return 'its entries do not match the known files in them';
+  return undefined;
+}
+
+/**
+ * Many a document has an index of its own parts, or is a chain of them. Where no names, signatures or streams show files,
+ * the entries must be as large as files are, and one column alone must be counted and leave nothing else in the file.
+ */
+function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
+  const { kind, subject, stop, names, entries, packing, rows, isExact, chainBits } = layout;
+  const sample = sampleOf(ranges, 24);
+  const known = sample.filter(([start, end]) => (knownEntry(subject.data, start, end - start)?.bits ?? 0) > 6).length;
+  if (packing || known >= Math.max(sample.length / 8, 2)) return false;
+  const hasExtensions = haveExtensions(names, entries.rows);
+  const hasNames = areFileNames(names, rows, entries.rows);
+  const isWeak = rankOf(layout) < 2 * SURE_BITS;
+  const isSmall =
+    sample.filter(([start, end]) => end - start < STRUCTURE_BYTES).length > sample.length / 2 &&
+    !hasExtensions &&
+    !(hasNames && ranges.length >= MANY_NAMES);
+  const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
+  if (kind === 'pairs') return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
+  if (kind === 'records') {
+    const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
+    if (isUncounted && !names && !hasTags(layout)) return true;
+    return isWeak && ((isSmall && !isTagged) || (rows.period > LONGEST_USUAL_HEADER && !hasExtensions));
+  }
+  return isUncounted || isSmall || !(isExact || hasNames || isNamedApart(layout));
+}
+
+const hasTags = ({ rows, entries }: Layout): boolean =>
+  sampleOf(entries.rows, 8).every((row) => isTag(textAt(rows.region, rows.head(row) - 4, 4)));
+
+/** Whether there is a row of its own with a name for each entry. Strings in a pool name much else than files. */
+const isNamedApart = ({ names, entries }: Layout): boolean =>
+  names !== undefined && names.kind !== 'pool' && entries.rows.length >= 6 && areReadable(names, entries.rows);
+
+/** A count that is too low leaves the rest of the rows to be taken for the first entry. */
+function runsOnIntoData({ kind, rows, first, count, subject }: Layout, ranges: readonly Range[]): boolean {
+  const head = kind !== 'records' && rows.coding && subject.isOneSpace ? rows.head(first + count + 2) : Number.NaN;
+  return head > 0 && overlapIn(ranges, head, head + 1) >= 0;
+}
+
+/** Entries with a header of their own that varies in length, or sizes that are only near the true ones, leave such gaps. */
+function hasUnevenGaps({ kind, subject, alignment, base, chainBits }: Layout, ranges: readonly Range[]): boolean {
+  if (kind !== 'pairs' || (base === 0 && chainBits >= FIRM_CHAIN_BITS)) return false;
+  const gaps = sampleOf(
+    ranges.slice(1).map(([start], index): Range => [ranges[index][1], start]),
+    60,
+  );
+  const lengths = gaps.map(([start, end]) =>
+    end - start < alignment || subject.data.isFiller(start, end) ? 0 : end - start,
+  );
+  const shortest = Math.min(...lengths.filter((length) => length > 0));
+  const uneven = lengths.filter((length) => length >= shortest + alignment).length;
+  const whole = sampleOf(ranges, 20).filter(
+    ([start, end]) => knownEntry(subject.data, start, end - start)?.fit === 'whole',
+  );
+  return uneven >= 2 && uneven > gaps.length / 2 && whole.length < 2;
+}
+
+/** Whether many of the files that a scan finds are cut through, left out, or lumped together in one entry. */
+async function missesKnownFiles(layout: Layout, ranges: readonly Range[]): Promise<boolean> {
+  const { subject, packing, chainBits, kind } = layout;
+  // Packed bytes show the start of their content, with a length that is no longer true.
+  if (layout.isDataScrambled || (packing?.size && packing.unpacked >= 3)) return false;
+  const stored = subject.scrambling?.kind === 'packed' ? subject.scrambling.stored : undefined;
+  const files = (await sampleOfKnownFiles(subject.data)).filter(({ offset }) => offset !== stored?.[0]);
+  const misses = files.filter(({ offset, length, codec }, index) => {
+    const [start, end] = ranges[overlapIn(ranges, offset, offset + 1)] ?? [];
+    if (start === undefined || end === undefined) return true;
+    if (offset + length > end + MISSTATED_BYTES)
+      return chainBits < FIRM_CHAIN_BITS || offset - start > LONGEST_USUAL_HEADER;
+    // An entry may be packed in several streams.
+    const mayBeLumped = chainBits < FIRM_CHAIN_BITS && (codec === undefined || kind !== 'pairs');
+    const [previous, next] = [files[index - 1], files[index + 1]];
+    return mayBeLumped && (previous?.offset === start || (offset === start && next !== undefined && next.offset < end));
+  });
+  return misses.length >= 2 && misses.length > files.length / 4;
+}
