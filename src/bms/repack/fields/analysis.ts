@@ -21,7 +21,7 @@ import { pointerColumns } from './numbers/pointer-columns.js';
 import { containerRows, spanningRows } from './numbers/unlisted-numbers.js';
 import type { NumberRule, Rule } from './rules.js';
 import { ArchiveState, Contents, type EntryState, unchanged } from './state.js';
-import { areMoreRows, type PartKind, partsIn } from './survey/parts.js';
+import { areMoreRows, type PartKind, partsIn, wholeExtents } from './survey/parts.js';
 import { pickSamples } from './survey/samples.js';
 import type { SecondTable } from './survey/second-tables.js';
 import { type Section, sectionsOf } from './survey/sections.js';
@@ -122,7 +122,11 @@ export class Analysis {
       ...examined.flatMap((section) => edgeStrips(section, this.tableIn(section))),
       ...lastTrailerStrips(this.partKinds),
     ];
-    await explainer.explainHeaders(lone, [...examined, ...this.tables.map(({ rows }) => rows)]);
+    await explainer.explainHeaders(lone, [
+      ...examined,
+      ...this.tables.map(({ rows }) => rows),
+      ...wholeExtents(this.partKinds),
+    ]);
     this.usedSizes = explainer.usedSizes;
 
     // 4. What may move, and which of the remaining fields stand in the way of an edit.

@@ -46,7 +46,7 @@ const HINTS: [Hint, RegExp][] = [
   ['largest', /max|largest|biggest|buf/],
   [
     'constant',
-    /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|vol|pitch|prior|flag|type|kind/,
+    /^v$|^ver|version|align|(block|sector|page|chunk|cluster)_?(size|sz|len)|rate|freq|vol|pitch|prior|flag|type|kind|group/,
   ],
   [
     'constant',

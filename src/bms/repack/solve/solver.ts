@@ -40,8 +40,10 @@ function stepsOf(visit: Visit): Step[] {
 }
 
 function needOf({ operator, left, right }: Derived, need: bigint, onLeft: boolean): bigint {
-  const other = onLeft ? right : left;
-  if (other instanceof Traced) return ALL_BITS;
+  const operand = onLeft ? right : left;
+  // A mask or a shift may come from the header.
+  if (operand instanceof Traced && (!operand.mainField || operand.mainField.read.turn)) return ALL_BITS;
+  const other = plain(operand);
   if (operator.name === '&') return need & BigInt(other);
   return operator.name === '>>' && onLeft ? need << (BigInt(other) & BigInt(operator.bits - 1)) : ALL_BITS;
 }

@@ -11,11 +11,11 @@ import { evidenceOf, positionsOf, slotCost, withBlank } from './matching.js';
 const FAST_BUDGET = 2 ** 30;
 const SLOW_BUDGET = 2 ** 25;
 const FURTHEST_GUESS = 8;
-const FURTHEST_SHORT_GUESS = 6;
+const FURTHEST_SHORT_GUESS = 4.5;
 const MOST_RANGES = 48;
 const ALWAYS_TRIED = 4;
 /** By a field's length: after this many guesses, one of them would too often match by chance. */
-const MOST_GUESSES = [0, 8, 256];
+const MOST_GUESSES = [0, 8, 400];
 /** The sum of a few bytes is much like a copy of them, and so matches any number that is repeated. */
 const SHORTEST_RANGE = 8;
 /** A sum of the whole file may leave out this much of a header. */
@@ -127,7 +127,7 @@ export function* fileChecksums(
           const isWhole = suspects.some(
             (suspect) => suspect.strip === strip && suspect.at === at && suspect.length === slot.length,
           );
-          if (!isWhole && slot.length < 4) continue;
+          if (!isWhole && bytes.filter(Boolean).length < 3) continue;
           const score =
             evidenceOf(bytes) - 2 - trial.cost - algorithm.cost - form.cost - slotCost(slot) + (isWhole ? 2 : 0);
           if (score < CERTAIN || !isOpen(slot)) continue;

@@ -94,7 +94,11 @@ export function judgeColumn(
     const isOfName = isIndependent || hint === 'id';
     return isOfName ? leftover('name', 'a hash of the name') : leftover('anything', 'a checksum');
   }
-  if ((hint === 'size' || hint === 'sectors') && distinct > 1) return leftover('content', 'a size');
+  if ((hint === 'size' || hint === 'sectors') && distinct > 1) {
+    const isOfRow =
+      samples.length > 4 && Math.max(...values) < 256 && follows(({ entry }) => entry.storedName.length) > 0.8;
+    return isOfRow ? leftover('name', "a row's length") : leftover('content', 'a size');
+  }
   const isSerial =
     distinct === samples.length && (hint === 'id' || (isAscending && samples.length > 2 && hint !== 'constant'));
   return isSerial ? leftover('serial', 'a serial number') : undefined;

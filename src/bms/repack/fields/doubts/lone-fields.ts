@@ -40,8 +40,14 @@ export function judgeLoneField(
     return value > 1 && value * 256 <= (slot.place() as Range).space.size ? leftover('a size') : undefined;
   if (hint === 'largest' && value >= largestOf({ entries, others }))
     return { ...leftover('the size of a buffer'), isStaleIn: (state) => largestOf(state) > value };
-  if (hint === 'size' || hint === 'largest' || hint === 'offset')
-    return value > sumOf([...entries, ...others], ({ size }) => size) / 4 && surprise(value) > 8 && hint !== 'offset'
+  // No table or section starts in the middle of an entry, so the script has named something else an offset.
+  if (hint === 'offset')
+    return surprise(value) > 8 &&
+      [...entries, ...others].some(({ offset, storedSize }) => offset < value && value < offset + storedSize)
+      ? leftover('a size')
+      : undefined;
+  if (hint === 'size' || hint === 'largest')
+    return value > sumOf([...entries, ...others], ({ size }) => size) / 4 && surprise(value) > 8
       ? leftover('a size')
       : undefined;
   // Many signatures have a line end in them, to show a transfer as text.

@@ -132,6 +132,22 @@ function totalsOver(alignment: number, otherRows: number[]): Measure[] {
   ];
 }
 
+/** From which value on a measure in some scale is likely enough to stop an edit on one match. */
+function leastSuspect(
+  { quantity, cost, space }: Measure,
+  value: number,
+  scale: Scale,
+  isPlain: boolean,
+): number | undefined {
+  const isInSectors = scale.divides && scale.sector === 'up';
+  if (quantity === 'largest' && cost < 3) {
+    if (isInSectors && scale.cost === 0) return 1;
+    return isPlain || (scale.roundsUp && scale.cost < 4) ? 2 : undefined;
+  }
+  if (!isInSectors || value !== space?.size) return undefined;
+  return scale.cost === 0 ? 2 : HIGHEST_USUAL_VERSION + 1;
+}
+
 /** Explains the numbers that occur once in an archive, as in its header. */
 export class ArchiveNumbers {
   private readonly archive: ArchiveState;
@@ -150,11 +166,7 @@ export class ArchiveNumbers {
           measure.cost + (rank === 0 ? 0 : scale.cost + (scale.cost < 1 ? (alignment >= 512 ? 0.5 : 1.5) : 3));
         const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
         const of = (state: ArchiveState): number => scale.apply(measure.of(state));
-        const isFileSectors = scale.divides && scale.sector === 'up' && value === measure.space?.size;
-        const isBuffer =
-          (rank === 0 || (scale.roundsUp && scale.cost < 4)) && quantity === 'largest' && measure.cost < 3;
-        const suspectFrom =
-          isBuffer || (isFileSectors && scale.cost === 0) ? 2 : isFileSectors ? HIGHEST_USUAL_VERSION + 1 : undefined;
+        const suspectFrom = leastSuspect(measure, value, scale, rank === 0);
         listIn(this.byValue, scale.apply(value)).push({
           ...measure,
           cost,

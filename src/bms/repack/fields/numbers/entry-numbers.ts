@@ -27,6 +27,7 @@ interface Candidate {
 
 /** A padded size often includes a small header of the entry's own. */
 const ENTRY_HEADER_LENGTHS = [1, 4, 8, 12, 16, 32];
+const SMALLEST_TELLING_NUMBER = 16;
 const MOST_BASES = 8;
 const MOST_REPEAT_BITS = 12;
 /** A smaller number is rather a type or a flag, even if all names have that length. */
@@ -255,11 +256,11 @@ const ADJUSTMENTS: Adjustment[] = [
  * Even a column of ones may count sectors, if every entry fits into a CD's one. Single bytes are rather flags.
  */
 function isSuspect(slot: NumberSlot, measure: Measure, { sector, cost, divides }: Scale): boolean {
-  const { values, hint, length } = slot;
-  if (!mayMeasure(hint) || !(slot.isPlain || measure.isOfName) || slot.isPartOfField || values.length < 2) return false;
+  const { values, hint, length, isPlain } = slot;
+  if (!mayMeasure(hint) || slot.isPartOfField || values.length < 2) return false;
   if (measure.isOfName) return cost < 0 && Math.min(...values) >= SHORTEST_TELLING_NAME;
-  const isUsual = measure.cost < 0.5 && sector === (measure.quantity === 'size' ? 'up' : 'down');
-  return isUsual && (cost === 0 || new Set(values).size > 1 || (cost <= 1 && length > (divides ? 1 : 3)));
+  if (measure.cost >= 0.5 || sector !== (measure.quantity === 'size' ? 'up' : 'down')) return false;
+  return new Set(values).size > 1 || (isPlain === true && (cost === 0 || (cost <= 1 && length > (divides ? 1 : 3))));
 }
 
 function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): NumberRule | undefined {
@@ -291,7 +292,17 @@ function ruleFor(slot: NumberSlot, { measure, scale, measured }: Candidate): Num
     const ofZero = telling.length < matched.length ? 4 : 0;
     const evidence = ofZero + evidenceIn(telling.map((at) => values[at])) - (values.length - matched.length);
     const quantity = scale.divides && measure.quantity === 'size' ? 'sectors' : measure.quantity;
-    const earned = withHint(evidence - cost - measure.cost - scale.cost - slot.cost, hint, quantity);
+    const stretch = cost + measure.cost + scale.cost;
+    // Of the thousands of far-fetched guesses, some fit any column of small numbers.
+    const excess =
+      Math.max(...values) < SMALLEST_TELLING_NUMBER &&
+      stretch > 3 &&
+      measure.cost >= 1 &&
+      measure.quantity !== 'count' &&
+      !measure.isOfName
+        ? stretch
+        : 0;
+    const earned = withHint(evidence - stretch - excess - slot.cost, hint, quantity);
     const isExact = cost === 0 && matched.length === values.length;
     const score = isExact && isSuspect(slot, measure, scale) ? Math.max(earned, POSSIBLE) : earned;
     if (score < POSSIBLE) return undefined;

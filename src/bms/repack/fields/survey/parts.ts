@@ -31,6 +31,14 @@ export function extentOf({ space, keys, start, length, kind: { lead, trail } }: 
   return { space, keys, start: from, length: Math.min(start + length + trail, space.size) - from };
 }
 
+/** The tables and data areas whose parts have skipped bytes, with those of the first and the last. */
+export function wholeExtents(kinds: PartKind[]): Range[] {
+  return kinds.flatMap(({ parts, lead, trail }) => {
+    const [first, last] = [parts[0], parts[parts.length - 1]].map(extentOf);
+    return lead + trail > 0 ? { ...first, length: endOf(last) - first.start } : [];
+  });
+}
+
 /** Whether bytes follow a table and are as long as some more of its rows. */
 export function areMoreRows({ space, start, length }: Range, kinds: PartKind[]): boolean {
   return kinds.some(({ parts }) => {

@@ -1,9 +1,9 @@
-import { viewOf } from '../../../../io/index.js';
+import { alignUp, viewOf } from '../../../../io/index.js';
 import type { EntryRecord } from '../../trace/records.js';
 import { endOf, listIn, type Range } from '../../trace/trace.js';
 import { sumOf, surprise } from '../evidence.js';
 import type { ArchiveState, EntryState } from '../state.js';
-import type { Section } from './sections.js';
+import { type Section, withoutPadding } from './sections.js';
 import { bytesAt, type Strip } from './slots.js';
 
 const LARGEST_TABLE = 2 ** 26;
@@ -24,8 +24,9 @@ export interface SecondTable extends Strip {
   isRegular: boolean;
 }
 
-/** Whether rows are all of a section, but for one number or tag. */
-export const isBareList = (section: Section, rows: Range): boolean => section.length - rows.length <= 4;
+/** Whether rows are all of a section, but for one number or tag, or padding. */
+export const isBareList = (section: Section, rows: Range): boolean =>
+  section.length - rows.length <= 4 || (rows.start === section.start && endOf(withoutPadding(section)) <= endOf(rows));
 
 function tableOf(
   section: Section,
@@ -148,20 +149,28 @@ export function secondTables(
   const count = archive.entries.length;
   if (count < 2 || section.length < count || section.length > LARGEST_TABLE || section.isUnlistedEntry) return [];
   const inOrder = new Map<string, SecondTable>();
+  const add = (header: number, length: number): void => {
+    if (inOrder.has(`${header} ${length}`)) return;
+    const starts = archive.entries.map(
+      ({ entry }, index) => [entry.origin, section.start + header + index * length] as const,
+    );
+    inOrder.set(`${header} ${length}`, tableOf(section, new Map(starts), length, true, samples));
+  };
   for (const rest of MARGIN_LENGTHS) {
     const fits = (length: number): boolean => Number.isInteger(length) && length >= 1 && length <= LONGEST_ROW;
     const stride = (section.length - rest) / count;
     const ways = fits(stride) ? headerLengths(section, stride, count).map((header) => [header, stride]) : [];
     // A table of offsets may have one more row, for the end of the last entry.
     const shorter = (section.length - rest) / (count + 1);
-    for (const [header, length] of fits(shorter) ? [...ways, [rest, shorter]] : ways) {
-      if (inOrder.has(`${header} ${length}`)) continue;
-      const starts = archive.entries.map(
-        ({ entry }, index) => [entry.origin, section.start + header + index * length] as const,
-      );
-      inOrder.set(`${header} ${length}`, tableOf(section, new Map(starts), length, true, samples));
-    }
+    for (const [header, length] of fits(shorter) ? [...ways, [rest, shorter]] : ways) add(header, length);
   }
+  // Padding up to the data may follow the rows.
+  const own = withoutPadding(section);
+  const least = Math.ceil((endOf(own) - section.start) / count);
+  for (const length of endOf(own) < endOf(section) && least <= LONGEST_ROW
+    ? new Set([least, alignUp(least, 2), alignUp(least, 4)])
+    : [])
+    if (length * count <= section.length) add(0, length);
   const keyed = byKey(section, archive, samples, unit);
   return [...inOrder.values(), ...(keyed ? [keyed] : [])];
 }
