@@ -109,6 +109,7 @@ export const ARCHIVE_FIELDS: Record<string, ExtraField<ArchiveFacts>> = {
   'CRC-32 of the table': whole('CRC', 4, ({ table }) => crc32(table)),
   'CRC-32 of the data': whole('CRC', 4, ({ file, dataStart, dataEnd }) => crc32(file.subarray(dataStart, dataEnd))),
   'CRC-32 of all, itself as zero': whole('CRC', 4, ({ file }) => crc32(file)),
+  'MD5 of all, itself as zeros': whole('HASH', 16, ({ file }) => digest('md5', file)),
   'MD5 of the rest': whole('HASH', 16, ({ file, at, dataEnd }) =>
     digest('md5', at < dataEnd ? file.subarray(at + 16) : file.subarray(0, at)),
   ),

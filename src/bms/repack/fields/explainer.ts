@@ -227,10 +227,11 @@ export class Explainer {
 
   /** A header often ends with fields that the script ignores, which are `headers`. */
   private landmarks(bounds: Range[], headers: Range[] = []): Landmark[][] {
+    const unlisted = this.usage.records.unlisted.flatMap((record) => record.unlistedData ?? []);
     return [...this.usage.spaces.values()].map((own) => {
       const isOwn = ({ space }: Range): boolean => space === own.space;
       return [
-        ...landmarksOf(own, bounds.filter(isOwn)),
+        ...landmarksOf(own, bounds.filter(isOwn), unlisted.filter(isOwn)),
         ...headers
           .filter(isOwn)
           .slice(0, 2)

@@ -126,5 +126,13 @@ export function checksumSuspects(trace: Trace, strip: Strip, isOpen: (slot: Slot
   const halves = fields.flatMap(({ at, length }) =>
     strip.reads.length === 0 && length > 2 && !row.subarray(at + 2).some(Boolean) ? slotIn(trace, strip, at, 2) : [],
   );
-  return [...fields, ...halves, ...last].filter((slot) => start + slot.at >= 2 && isOpen(slot) && isSuspect(slot));
+  // A digest of the file that it lies in counts as blank over its whole length.
+  const digests = (strip.reads.length > 0 ? strip.reads : [{ start, length: strip.length }]).flatMap((range) =>
+    fields.length > 0 && [16, 20, 32].includes(range.length)
+      ? slotIn(trace, strip, range.start - start, range.length)
+      : [],
+  );
+  return [...digests, ...fields, ...halves, ...last].filter(
+    (slot) => start + slot.at >= 2 && isOpen(slot) && isSuspect(slot),
+  );
 }

@@ -1,5 +1,5 @@
 import { isEntry } from '../../layout/file-map.js';
-import { type AddressSpace, endOf, type Range } from '../../trace/trace.js';
+import { type AddressSpace, byStart, endOf, type Range } from '../../trace/trace.js';
 import type { ArchiveState, EntryState } from '../state.js';
 import { withoutPadding } from './sections.js';
 import type { SpaceUsage } from './usage.js';
@@ -46,8 +46,8 @@ function tablesIn({ space, reads }: SpaceUsage): Range[] {
   return [...tables.values()].slice(0, MOST_TABLES);
 }
 
-/** `sections` are the parts of the file that the script does not read. */
-export function landmarksOf(usage: SpaceUsage, sections: readonly Range[]): Landmark[] {
+/** `sections` are the parts of the file that the script does not read, and `unlisted` the data of the rows that it passes over. */
+export function landmarksOf(usage: SpaceUsage, sections: readonly Range[], unlisted: readonly Range[]): Landmark[] {
   const { space, map } = usage;
   const fixed = (offset: number, cost: number): Landmark => ({
     space,
@@ -61,7 +61,7 @@ export function landmarksOf(usage: SpaceUsage, sections: readonly Range[]): Land
     { space, offset: space.size, startCost: 8, endCost: 0, in: (state) => state.sizeOf(space) },
     ...HEADER_LENGTHS.map((length, rank) => fixed(length, 2 + rank / 2)),
   ];
-  const data = map.blocks.filter((block) => isEntry(block) && block.length > 0);
+  const data = [...map.blocks.filter(isEntry), ...unlisted].filter(({ length }) => length > 0).sort(byStart);
   if (data.length > 0) {
     const length = data.reduce((last, block) => Math.max(last, endOf(block)), 0) - data[0].start;
     const area = { space, start: data[0].start, length };
