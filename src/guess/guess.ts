@@ -5,7 +5,7 @@ import { Peek } from '../scan/peek.js';
 import { describeLayout, evidenceFor } from './describe.js';
 import { BELIEVED_BITS, findLayouts, isBelievable, withoutSuperseded } from './find-layouts.js';
 import { type Entries, type Layout, rankOf } from './layout.js';
-import { SURE_BITS } from './objections.js';
+import { objectToRunnersUp, SURE_BITS } from './objections.js';
 import { type Effort, Region } from './region.js';
 import { sampleOfKnownFiles } from './scanned.js';
 import { packedTables, xorTables } from './scrambled.js';
@@ -113,6 +113,7 @@ export async function searchFile(
     const awaitsIndex = companions.length > 0 && top?.kind === 'records' && !top.names;
     if (top && rankOf(top) >= ENOUGH_BITS && !awaitsIndex) break;
   }
+  objectToRunnersUp(layouts);
   return { opened, layouts: withoutSuperseded(layouts), type };
 }
 

@@ -17,6 +17,8 @@ const FIRM_CHAIN_BITS = 100;
 /** Most of a document's own parts are smaller than this, and most files are larger. */
 const STRUCTURE_BYTES = 128;
 const LONGEST_USUAL_HEADER = 300;
+/** What a layout needs whose entries have neither names nor signatures. */
+const ANONYMOUS_BITS = 56;
 const MANY_NAMES = 32;
 
 /** Why a layout must not be believed, if there is a reason. */
@@ -29,6 +31,12 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
   if (hasUnevenGaps(layout, ranges)) return 'bytes of varying length lie between its entries';
   if (await missesKnownFiles(layout, ranges)) return 'its entries do not match the known files in them';
   return undefined;
+}
+
+/** Where the best reading of a file is set aside, a worse one on slight evidence is no likelier to be right. */
+export function objectToRunnersUp(ranked: readonly Layout[]): void {
+  const objection = ranked[0]?.objection && 'a better one was set aside';
+  for (const layout of ranked) if (objection && rankOf(layout) < ANONYMOUS_BITS) layout.objection ??= objection;
 }
 
 /**
@@ -48,10 +56,12 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
     !hasExtensions &&
     !(hasNames && ranges.length >= MANY_NAMES);
   const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
+  if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'pairs') return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
   if (kind === 'records') {
     const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
-    if (isUncounted && !names && !hasTags(layout)) return true;
+    const isFine = entries.sizes.filter((size) => size < 2 * STRUCTURE_BYTES).length > ranges.length / 3;
+    if (!names && (isFine || (isUncounted && !hasTags(layout)))) return true;
     return isWeak && ((isSmall && !isTagged) || (rows.period > LONGEST_USUAL_HEADER && !hasExtensions));
   }
   return isUncounted || isSmall || !(isExact || hasNames || isNamedApart(layout));

@@ -61,11 +61,12 @@ export function* nameChains(
           `${end} ${period} ${alignment} ${plain.length?.at} ${plain.length?.type.bytes}`;
         if (seen.has(key(tail))) continue;
         if (region.effort.spent > limit) return;
-        const rows = followNames(region, head, period, coding);
-        if (!rows) continue;
+        const readings = followNames(region, head, period, coding);
+        if (!readings) continue;
+        const [rows] = readings;
         for (let row = 0; row < Math.min(rows.length, 64); row++)
           if (row >= DOUBTFUL_ROWS) seen.add(key(rows.tail(row)));
-        yield rows;
+        yield* readings;
       }
     }
   }
@@ -76,7 +77,7 @@ function isInsideName(region: Region, head: number, period: number, { length, is
   return !length && period >= 3 && [1, 2, 3].every((back) => isUsualInName(region.byte(head - back * step)));
 }
 
-function followNames(region: Region, start: number, period: number, coding: NameCoding): Rows | undefined {
+function followNames(region: Region, start: number, period: number, coding: NameCoding): Rows[] | undefined {
   region.effort.spent += 300;
   const heads: number[] = [];
   const tails: number[] = [];
@@ -97,8 +98,11 @@ function followNames(region: Region, start: number, period: number, coding: Name
   if (coding.alignment > 1 && isEven) return undefined;
   if (coding.length && isEven && tails.some((tail) => region.byte(tail - 2) + region.byte(tail - 1) === 0))
     return undefined;
-  if (!coding.length) heads[0] = trueFirstHead(region, heads, tails[0], period, coding);
-  return Rows.listed(region, period, heads, tails, coding);
+  const first = coding.length ? heads[0] : trueFirstHead(region, heads, tails[0], period, coding);
+  // Only the numbers beside it show for sure where the first name starts.
+  return [...new Set([first, heads[0]])].map((head) =>
+    Rows.listed(region, period, [head, ...heads.slice(1)], tails, coding),
+  );
 }
 
 function isChain(region: Region, heads: number[], tails: number[], period: number, coding: NameCoding): boolean {

@@ -63,7 +63,7 @@ function mostNames(
 }
 
 export const haveExtensions = (names: Names | undefined, rows: readonly number[]): boolean =>
-  mostNames(names, rows, 0.5, (name) => /\w\.\w{1,4}$/.test(name));
+  mostNames(names, rows, 0.5, (name) => /\w\.(?=\d*[a-z_]|\d{3}$)\w{1,4}$/i.test(name));
 
 export const areReadable = (names: Names | undefined, rows: readonly number[]): boolean =>
   mostNames(names, rows, 0.8, (name) => nameBits(name) > 1.5 && /[a-z\d]{2}/i.test(name));

@@ -167,6 +167,9 @@ function nameRows(
       const isWide = region.byte(head + 1) === 0;
       if (probes.some((row) => nameBits(textAt(region, head + row * period, Math.min(period, 32), isWide)) < 1.5))
         continue;
+      const isLine = (row: number): boolean =>
+        region.byte(rows.head(first + row) + textAt(region, rows.head(first + row), period).length) === 0x0a;
+      if (probes.some(isLine)) continue;
       const names = findInlineNames(rows, numbers, [], [0, period]);
       const hasMore = [-1, count].filter((row) => nameBits(textAt(region, head + row * period, period)) > 3).length;
       if (names?.slot.at === 0) options.push({ names, bonus: 2.5 - 3 * hasMore });

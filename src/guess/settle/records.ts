@@ -15,11 +15,6 @@ import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
 const LONGEST_HEADER = 300;
-/** Most of a document's own structures are smaller than this, and most files are larger. */
-const STRUCTURE_BYTES = 256;
-/** The most that a chain of such structures is worth, however long it is. */
-const STRUCTURE_CHAIN_BITS = 10;
-
 const MOST_DIRECTORY_BYTES = 2 ** 14;
 
 /** Works out where in each of a draft's records the header ends and the data begins. */
@@ -129,12 +124,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
   const oddFirsts = sampleOf(all.slice(3), 8).some(isOdd)
     ? 0
     : all.slice(0, Math.min(count - 1, 3)).filter(isOdd).length;
-  const [signatures, ...edges] = contentClues(data, ranges);
-  // Many documents are a chain of small structures. With no names or signatures, nothing says that these are files.
-  const isDocument =
-    !names && signatures.bits < 8 && entries.sizes.filter((each) => each < STRUCTURE_BYTES).length > count / 2;
   const hasDirectory = isDirectory(draft, lead, entries);
-  const chainBits = isDocument ? Math.min(draft.chainBits, STRUCTURE_CHAIN_BITS) : draft.chainBits;
   return {
     ...draft,
     lead,
@@ -152,13 +142,12 @@ export function settleRecords(draft: Draft): Layout | undefined {
     coverage: 1 - (rest + Math.max(tableRange[0] - 300, 0)) / data.size,
     clues: [
       {
-        bits: chainBits * (isAdrift ? 0.3 : 1) - 12 * oddFirsts,
+        bits: draft.chainBits * (isAdrift ? 0.3 : 1) - 12 * oddFirsts,
         text: `each of ${count} records leads to the next`,
       },
       { bits: closingBits(lead), text: left === 0 ? 'the last record ends with the file' : undefined },
       { bits: stop.bits, text: stop.bits > 3 ? 'a field gives their count or size' : undefined },
-      signatures,
-      ...edges,
+      ...contentClues(data, ranges),
       nameClue(names, all),
       { bits: rows.coding ? -cutNameBits(rows, sampleOf(all, 12)) : 0 },
     ],
