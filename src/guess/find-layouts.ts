@@ -16,7 +16,7 @@ import { contentEvidence } from './settle/content.js';
 import { rangesOf } from './settle/entries.js';
 import { knownEntry } from './settle/known-files.js';
 import { findPacking } from './settle/packing.js';
-import { withOwnSizes, withParallelSizes } from './settle/parallel.js';
+import { withOwnSizes, withParallelOffsets, withParallelSizes } from './settle/parallel.js';
 import { settleRecords } from './settle/records.js';
 import { settleTable } from './settle/table.js';
 import type { Range, Subject } from './subject.js';
@@ -53,8 +53,8 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
   const places = tablePlaces(subject);
   // The numbers after a name may be its own or the next one's, and both readings fit all rows but one.
   const named = new ColumnSearch(subject, drafts, { encores: 5, isThorough: true });
-  searchNamedRows(subject, places, named, share(0.1));
-  named.finish(share(0.1) + 400 * named.longestRun);
+  searchNamedRows(subject, places, named, share(0.18));
+  named.finish(share(0.12) + 700 * named.longestRun);
   // Names in fields of a fixed size can pass for ones that vary.
   drafts.isConclusive = false;
   if (subject.table === subject.data) searchRecords(subject, drafts, reads * 0.2);
@@ -98,6 +98,7 @@ function settleAll(found: Draft[], limit: number): Layout[] {
     .slice(0, 6)
     .flatMap((draft) => withOwnSizes(draft) ?? withParallelSizes(draft) ?? []);
   const bestSizes = found.filter(({ kind }) => kind === 'sizes').slice(0, 2);
+  parallel.push(...bestSizes.flatMap((draft) => withParallelOffsets(draft) ?? []));
   const layouts: Layout[] = [];
   const settled = new Map<Draft['kind'], number>();
   let highest = 0;

@@ -27,6 +27,8 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
   if (layout.coverage < (rankOf(layout) >= SURE_BITS ? 0.85 : 0.95))
     return 'it leaves too much of the file unexplained';
   if (isDocument(layout, ranges)) return 'nothing shows that its entries are files, and not the parts of one';
+  const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
+  if (overlaps > Math.max(ranges.length / 16, 1)) return 'its entries overlap';
   if (runsOnIntoData(layout, ranges)) return 'its rows go on where its data would begin';
   if (hasUnevenGaps(layout, ranges)) return 'bytes of varying length lie between its entries';
   if (await missesKnownFiles(layout, ranges)) return 'its entries do not match the known files in them';
@@ -56,8 +58,8 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
     !hasExtensions &&
     !(hasNames && ranges.length >= MANY_NAMES);
   const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
-  if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'pairs') return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
+  if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'records') {
     const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
     const isFine = entries.sizes.filter((size) => size < 2 * STRUCTURE_BYTES).length > ranges.length / 3;

@@ -40,6 +40,7 @@ const LAYOUTS = {
   'terminated names after their numbers': { names: 'terminated', fields: ['offset', 'size', 'name'] },
   'a pool of names': { names: 'pool', fields: ['nameAt', 'offset', 'size'] },
   'offsets behind an array of names': { isAllParallel: true },
+  'parallel arrays in no order': { isAllParallel: true, isShuffled: true, fields: ['offset', 'size', 'name'] },
   'parallel arrays': { names: 'apart', isParallel: true, fields: ['offset', 'size'] },
   '64-bit and 16-bit fields at odd places': {
     offsetBytes: 8,

@@ -1,6 +1,6 @@
 import { SECTOR_BYTES } from '../priors.js';
 import { type NumberType, numberType } from '../region.js';
-import { type Column, column, type Rows, range, valueAt } from '../rows.js';
+import { type Column, column, freeAddresses, type Rows, range, sampleOf, valueAt } from '../rows.js';
 import type { Field, Subject } from '../subject.js';
 import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
@@ -165,6 +165,23 @@ export class ColumnSearch {
       while (done < runs.length && effort.spent < limit && !(this.drafts.isConclusive && this.encores-- <= 0))
         this.followUp(runs[done++], limit);
       runs.splice(0, done);
+    }
+  }
+
+  /** For rows that are known from first to last, looks for the offsets of each wide column that could be their sizes. */
+  pairAll(rows: Rows, limit: number): void {
+    const { subject, drafts, fitted } = this;
+    const inner = range(1, rows.length - 1);
+    const misfitOf = (sizes: Column): number => {
+      const fits = sampleOf(inner, 12).every((row) => valueAt(sizes, row) <= subject.data.size);
+      const total = fits ? inner.reduce((sum, row) => sum + valueAt(sizes, row), 0) : 0;
+      return Math.abs(Math.log2(total / subject.data.size));
+    };
+    const columns = TYPES.slice(0, 2).flatMap((type) => freeAddresses(rows, [], 4).map((at) => column(rows, at, type)));
+    const rated = inner.length < 6 ? [] : columns.map((sizes) => ({ sizes, misfit: misfitOf(sizes) }));
+    for (const { sizes } of rated.filter(({ misfit }) => misfit < 3).sort((a, b) => a.misfit - b.misfit)) {
+      const run: Run = { column: sizes, from: 0, to: rows.length, filled: rows.length, role: 'sizes' };
+      draftWithOffsets({ subject, drafts, fitted, isThorough: true, limit }, run);
     }
   }
 

@@ -108,12 +108,12 @@ function namePromise(rows: Rows, first: number, count: number, slots: (Slot | un
   return names ? Math.min(namesBits(names, sample) * 0.6, MOST_NAME_PROMISE) : 0;
 }
 
-/** Whether the same number places the last entry in both. */
+/** Whether the same numbers place the last entry in both. */
 function isKin(a: Draft, b: Draft): boolean {
-  const [first, second] = [a, b].map(({ rows, first, count, offset, size }) =>
-    rows.position(first + count - 1, ((offset ?? size) as Column).at),
-  );
-  return first === second && (a.kind !== 'records' || a.alignment > 1 === b.alignment > 1);
+  const placeOf = ({ first, count }: Draft, each?: Column): number | undefined =>
+    each?.rows.position(first + count - 1, each.at);
+  const isPaddedAlike = a.kind !== 'records' || a.alignment > 1 === b.alignment > 1;
+  return isPaddedAlike && placeOf(a, a.offset) === placeOf(b, b.offset) && placeOf(a, a.size) === placeOf(b, b.size);
 }
 
 function isSame(a: Draft, b: Draft): boolean {

@@ -10,6 +10,9 @@ const NAME_ALIGNMENTS = [1, 4, 2, 8];
 /** A header's own strings may pass for the first rows. */
 const DOUBTFUL_ROWS = 3;
 
+/** So many of the longest chains have their columns paired at once, ahead of all the runs in shorter ones. */
+const SURE_CHAINS = 4;
+
 /** Looks for offsets and sizes between names that vary in length. */
 export function searchNamedRows(subject: Subject, places: Range[], search: ColumnSearch, limit: number): void {
   const { table, data } = subject;
@@ -24,9 +27,11 @@ export function searchNamedRows(subject: Subject, places: Range[], search: Colum
     if (effort.spent < share)
       chains.push(...nameChains(table, [start, end + MOST_FIXED_BYTES], start === 0 ? 14 : 4, 2, share, seen));
   }
-  const last = effort.spent + budget / 2;
   // Among long names, many gaits go on for a few steps, so the longest chains come first.
-  for (const rows of chains.sort((a, b) => b.length - a.length)) {
+  chains.sort((a, b) => b.length - a.length);
+  for (const rows of chains.slice(0, SURE_CHAINS)) search.pairAll(rows, effort.spent + 100_000 + 2000 * rows.length);
+  const last = effort.spent + budget / 2;
+  for (const rows of chains) {
     if (effort.spent > last) return;
     for (const type of probeTypes(data.size, Math.min(rows.period, 32))) {
       for (let at = -rows.period; at + type.bytes <= rows.period; at++) {

@@ -7,6 +7,8 @@ import type { Run } from '../search/run.js';
 import { fitPairs } from '../search/tiling.js';
 
 const PERIODS = range(2, 33);
+/** For each entry, in the arrays between two others. */
+const MOST_BYTES_BETWEEN = 300;
 const MOST_SEARCHED_BYTES = 2 ** 20;
 
 /**
@@ -59,7 +61,7 @@ export function withParallelSizes(draft: Draft): Draft | undefined {
   const [{ row, offset: opening, distance }] = steps;
   const room = distance * offsetUnit;
   const least = Math.max(room - Math.max(draft.alignment, 32), 1);
-  const reach = Math.min(300 * count + 512, MOST_SEARCHED_BYTES);
+  const reach = Math.min(MOST_BYTES_BETWEEN * count + 512, MOST_SEARCHED_BYTES);
   const [start, end] = [first, first + count].map((each) => rows.position(each, offset.at));
   const found: Draft[] = [];
   const limit = region.effort.spent + 300_000 + 3000 * count;
@@ -94,4 +96,26 @@ function withoutOverlap(draft: Draft, runStart: number): Draft {
   const [earlier, later] = ([draft.offset, draft.size] as Column[]).sort((a, b) => placeOf(a) - placeOf(b));
   const count = Math.min(draft.count, Math.ceil((placeOf(later) - placeOf(earlier)) / earlier.rows.period));
   return { ...draft, first: Math.max(draft.first, Math.min(runStart, draft.first + draft.count - count)), count };
+}
+
+/** Offsets in no order do not rise. For an array of sizes, they are looked for a whole number of arrays away. */
+export function withParallelOffsets({ rows, first, count, size, subject }: Draft): Draft | undefined {
+  const sizes = size as Column;
+  if (rows.coding || rows.period > 8 || count < 6) return undefined;
+  const type = numberType(4, sizes.type.big);
+  const start = rows.position(first, sizes.at) - (type.big ? rows.period - sizes.bytes : 0);
+  const sample = sampleOf(range(first, first + count), 8);
+  const run: Run = { column: sizes, from: first, to: first + count, filled: count, role: 'sizes' };
+  const limit = rows.region.effort.spent + 100_000 + 3000 * count;
+  for (const bytesEach of range(1, MOST_BYTES_BETWEEN).flatMap((each) => [each, -each])) {
+    for (const period of [4, 8]) {
+      const at = start + bytesEach * count + (type.big ? period - 4 : 0);
+      const offset = column(Rows.evenlySpaced(rows.region, period, at).renumbered(first), 0, type);
+      const fits = (row: number): boolean => valueAt(offset, row) + valueAt(sizes, row) <= subject.data.size;
+      if (rows.region.effort.spent > limit || !sample.every(fits)) continue;
+      const found = fitPairs(subject, { offset, size: sizes, isEnd: false, ratio: 1 }, run)?.draft;
+      if (found && found.joints >= count * 0.8 - 1) return withoutOverlap(found, first);
+    }
+  }
+  return undefined;
 }
