@@ -1,136 +1,25 @@
-import type { RawEntry } from '../../../../archive/entry.js';
-import { alignUp, latin1Text } from '../../../../io/index.js';
-import { type AddressSpace, listIn, type Range } from '../../trace/trace.js';
+import { latin1Text } from '../../../../io/index.js';
+import { listIn, type Range } from '../../trace/trace.js';
 import { positionsOf } from '../checksums/matching.js';
 import { FILLER_WORDS } from '../doubts/looks.js';
-import { CERTAIN, mayMeasure, POSSIBLE, type Quantity, type Scale, sumOf, surprise, withHint } from '../evidence.js';
+import { CERTAIN, mayMeasure, POSSIBLE, type Scale, surprise, withHint } from '../evidence.js';
 import type { NumberRule } from '../rules.js';
-import type { ArchiveState, EntryState } from '../state.js';
-import { endOfRange, type Landmark, type Span, spansBetween, startOf } from '../survey/landmarks.js';
-import { bytesAt, integerAt, isWholeFooter, type NumberSlot, rowsOf } from '../survey/slots.js';
+import type { ArchiveState } from '../state.js';
+import { endOfRange, type Landmark, spansBetween, startOf } from '../survey/landmarks.js';
+import { bytesAt, isWholeFooter, type NumberSlot, rowsOf } from '../survey/slots.js';
+import { ENTRY_COUNT, linksToLast, type Measure, spanMeasure, totalsOver } from './archive-measures.js';
+import { rowOfOneEntry, weakMeasures } from './single-entry-measures.js';
 
-/** Something about the archive as a whole that a field may hold. */
-interface Measure {
-  meaning: string;
-  quantity: Quantity;
-  cost: number;
-  space?: AddressSpace;
-  span?: Span;
-  target?: Range | undefined;
-  /** From this value on it is too likely to be left stale without a word, although one match proves nothing. */
-  suspectFrom?: number | undefined;
-  of(archive: ArchiveState): number;
-}
-
-/** A number this near to a file's size is probably that size less some header. */
-const NEAR_BYTES = 64;
 const TAG_BYTES = 4;
 const MOST_COPIES = 4;
 /** How much likelier a number is to be the length of what follows it, if it follows a tag. */
 const TAG_BITS = 3;
-const ENTRY_COUNT = 'the number of entries';
 /** An explanation that scores within this many bits of the best is as good. */
 const RIVAL_BITS = 1;
 /** A number up to this is rather a version or a flag than the file's size in some unit that nothing else shows. */
 const HIGHEST_USUAL_VERSION = 4;
 /** A footer that is one number is seldom a constant, so it may be any measure that costs no more than this. */
 const COSTLIEST_FOOTER = 9;
-
-function spanMeasure(span: Span): Measure {
-  const { from, to, cost } = span;
-  const isOffset = from.offset === 0 && to.offset < to.space.size;
-  return {
-    meaning: isOffset ? 'the offset of a part of the file' : 'the size of the file or of a part of it',
-    quantity: isOffset ? 'offset' : 'size',
-    // A pointer leads to the start of something.
-    cost: isOffset ? Math.min(cost, to.startCost) : cost,
-    space: to.space,
-    span,
-    target: to.bounds?.start === to.offset && from.bounds !== to.bounds ? to.bounds : undefined,
-    of: (archive) => to.in(archive) - from.in(archive),
-  };
-}
-
-function measureOfOne(
-  { entry: { origin } }: EntryState,
-  property: 'offset' | 'size' | 'storedSize',
-  cost: number,
-): Measure {
-  const quantity = property === 'offset' ? 'offset' : 'size';
-  const of = ({ entries }: ArchiveState): number =>
-    entries.find(({ entry }) => entry.origin === origin && !entry.isAdded)?.[property] ?? Number.NaN;
-  return { meaning: `the ${quantity} of "${origin.name}"`, quantity, cost, of };
-}
-
-type Sized = EntryState | RawEntry;
-
-const most = (all: Sized[], measure: (entry: Sized) => number): number =>
-  all.reduce((largest, entry) => Math.max(largest, measure(entry)), 0);
-
-const everyEntry = new WeakMap<ArchiveState, Sized[]>();
-
-function everyEntryOf(archive: ArchiveState): Sized[] {
-  if (!everyEntry.has(archive)) everyEntry.set(archive, (archive.entries as Sized[]).concat(archive.others));
-  return everyEntry.get(archive) as Sized[];
-}
-
-/** A chain of records may be entered from its end. */
-function linksToLast({ entries }: ArchiveState): Measure[] {
-  const of = (state: ArchiveState): number => {
-    const { entry } = state.entries.at(-1) ?? {};
-    const read = entry?.origin.reads[0];
-    return read ? state.byte(read.space, read.start, entry) : 0;
-  };
-  if (entries.length <= 2) return [];
-  const toData = (state: ArchiveState): number => state.entries.at(-1)?.offset ?? 0;
-  const links: Measure[] = [
-    { meaning: 'the offset of the last record', quantity: 'offset', cost: 0.1, of },
-    { meaning: 'the offset of the last entry', quantity: 'offset', cost: 1.5, of: toData },
-  ];
-  // An empty entry's offset is also that of whatever follows it.
-  return entries.at(-1)?.size ? links : links.slice(0, 1);
-}
-
-/** `otherRows` are the numbers of rows, such as those of folders, that tables have besides the entries' own. */
-function totalsOver(alignment: number, otherRows: number[]): Measure[] {
-  const total = (meaning: string, quantity: Quantity, cost: number, of: (all: Sized[]) => number): Measure => ({
-    meaning,
-    quantity,
-    cost,
-    of: (archive) => of(everyEntryOf(archive)),
-  });
-  const nameBytes = (each: Sized): number => ('entry' in each ? each.entry.storedName : each.name).length;
-  const padded = ({ storedSize }: Sized): number => Math.ceil(storedSize / alignment) * alignment;
-  return [
-    total(ENTRY_COUNT, 'count', 0, (all) => all.length),
-    ...otherRows.map((others) => total('the number of rows', 'count', 0.5, (all) => all.length + others)),
-    ...[1, -1].map((more) => total(ENTRY_COUNT, 'count', 3, (all) => all.length + more)),
-    total("the sum of the entries' sizes", 'size', 1.5, (all) => sumOf(all, ({ size }) => size)),
-    total("the sum of the entries' stored sizes", 'size', 1.6, (all) => sumOf(all, (each) => each.storedSize)),
-    total("the sum of the entries' padded sizes", 'size', 3, (all) => sumOf(all, padded)),
-    ...[4, 16, 2048].map((unit) =>
-      total("the sum of the entries' padded sizes", 'size', 4, (all) => sumOf(all, ({ size }) => alignUp(size, unit))),
-    ),
-    ...[4, 16, 2048].map((unit) =>
-      total("the largest entry's padded size", 'largest', unit === 2048 ? 2 : 4, (all) =>
-        alignUp(
-          most(all, ({ size }) => size),
-          unit,
-        ),
-      ),
-    ),
-    total("the sum of the entries' offsets", 'size', 4, (all) => sumOf(all, ({ offset }) => offset)),
-    total("the entries' sizes, XORed", 'size', 4, (all) => all.reduce((bits, { size }) => (bits ^ size) >>> 0, 0)),
-    total("the largest entry's size", 'largest', 2.5, (all) => most(all, ({ size }) => size)),
-    total("the largest entry's stored size", 'largest', 2.6, (all) => most(all, (each) => each.storedSize)),
-    total("the smallest entry's size", 'size', 5, (all) =>
-      all.reduce((least, { size }) => Math.min(least, size), 2 ** 53),
-    ),
-    total('the length of all names', 'size', 2, (all) => sumOf(all, nameBytes) + all.length),
-    total('the length of all names', 'size', 3, (all) => sumOf(all, nameBytes)),
-    total("the longest name's length", 'largest', 5, (all) => most(all, nameBytes)),
-  ];
-}
 
 /** From which value on a measure in some scale is likely enough to stop an edit on one match. */
 function leastSuspect(
@@ -228,10 +117,10 @@ export class ArchiveNumbers {
       const of = (state: ArchiveState): number => (state.sizeOf(place.space) ^ key) >>> 0;
       consider({ meaning: 'the size of the file under a key', quantity: 'size', cost: 20, of });
     }
-    for (const measure of this.rowOfOneEntry(slot)) consider(measure);
+    for (const measure of rowOfOneEntry(this.archive, slot)) consider(measure);
     if (!found.some(({ score }) => score >= CERTAIN)) {
       const ceiling = slot.hint === 'size' || slot.hint === 'offset' ? Number.POSITIVE_INFINITY : CERTAIN - 1;
-      for (const measure of this.weakMeasures(value, place.space))
+      for (const measure of weakMeasures(this.archive, value, place.space))
         consider(measure, measure.cost < 9 ? ceiling : CERTAIN - 1);
     }
     const [best, ...others] = found.sort((a, b) => b.score - a.score);
@@ -240,73 +129,5 @@ export class ArchiveNumbers {
     // A number that equals the count of entries is that count, sooner than any measure that is as doubtful.
     const rivals = best?.score < CERTAIN && best.meaning !== ENTRY_COUNT ? others : others.filter(isAsGood);
     return best && { ...best, rivals };
-  }
-
-  /** A header may repeat the offset and size of one entry, such as the program to start. */
-  private *rowOfOneEntry(slot: NumberSlot): Generator<Measure> {
-    const [value] = slot.values;
-    const place = slot.place() as Range;
-    const beside = [-1, 1].flatMap((side) => {
-      const bytes = bytesAt({ ...place, start: Math.max(place.start + side * place.length, 0) });
-      return bytes ? [integerAt(bytes, true), integerAt(bytes, false)] : [];
-    });
-    for (const [own, other] of [
-      ['offset', 'storedSize'],
-      ['storedSize', 'offset'],
-    ] as const) {
-      const entry = this.archive.entries.find(
-        (each) => each[own] === value && each.size > 0 && beside.includes(each[other]),
-      );
-      if (entry && entry.index > 0) yield measureOfOne(entry, own, -4);
-    }
-  }
-
-  /** Matches that could easily be chance: with one entry's offset or size, or nearly with a size of the whole. */
-  private *weakMeasures(value: number, space: AddressSpace): Generator<Measure> {
-    const { archive } = this;
-    for (const property of ['offset', 'size', 'storedSize'] as const) {
-      const entry = archive.entries.find((each) => each[property] === value);
-      if (entry) yield measureOfOne(entry, property, 3 + Math.log2(archive.entries.length));
-    }
-    // A part of the file may end with any entry, as a program's code segment does.
-    for (const from of [() => 0, ({ entries }: ArchiveState) => entries[0]?.offset ?? 0]) {
-      const limit = value + from(archive);
-      const { origin } = archive.entries.find(({ end }) => end === limit)?.entry ?? {};
-      const inside = new Set(origin && archive.entries.flatMap(({ entry, end }) => (end <= limit ? entry.origin : [])));
-      const of = (state: ArchiveState): number =>
-        state.entries.reduce((last, { entry, end }) => (inside.has(entry.origin) ? Math.max(last, end) : last), 0) -
-        from(state);
-      if (origin)
-        yield {
-          meaning: `the length up to the end of "${origin.name}"`,
-          quantity: 'size',
-          cost: 4 + Math.log2(archive.entries.length),
-          of,
-        };
-    }
-    const record = archive.entries
-      .flatMap(({ entry }) => entry.origin.reads.slice(0, 1))
-      .find(({ start }) => start === value);
-    if (record?.space === space) {
-      const of = (state: ArchiveState): number => state.byte(space, value);
-      yield { meaning: 'the offset of a record', quantity: 'offset', cost: 3 + Math.log2(archive.entries.length), of };
-    }
-    const near: [meaning: string, cost: number, of: Measure['of']][] = [
-      ['the size of the file less a header', 3, (state) => state.sizeOf(space)],
-      [
-        "the largest entry's size with a header",
-        5,
-        (state) => most(everyEntryOf(state), ({ storedSize }) => storedSize),
-      ],
-      ["the first entry's size with a header", 5, ({ entries }) => entries[0]?.storedSize ?? 0],
-    ];
-    for (const [meaning, cost, measure] of near) {
-      const distance = value - measure(archive);
-      const of = (state: ArchiveState): number => measure(state) + distance;
-      if (Math.abs(distance) <= NEAR_BYTES && value > NEAR_BYTES * 8) {
-        const suspectFrom = distance > 0 && distance % 4 === 0 && distance <= 16 && surprise(value) > 6 ? 0 : undefined;
-        yield { meaning, quantity: 'size', cost: cost + surprise(distance), suspectFrom, of };
-      }
-    }
   }
 }
