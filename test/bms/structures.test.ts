@@ -159,6 +159,19 @@ const withColumn = (
 ];
 
 const OTHERS: Structure[] = [
+  ...[0, 0x3a].map(
+    (byte): Structure => [
+      `the byte ${byte} behind each entry`,
+      script(),
+      (members) => {
+        const { offsets, data } = place(
+          members.map(({ content }) => join(content, Buffer.from([byte]))),
+          4 + members.length * ROW_BYTES,
+        );
+        return join(u32(members.length), rowsFor(members, offsets), data);
+      },
+    ],
+  ),
   withColumn("the next entry's size", (at, members) => u32(members[(at + 1) % members.length].content.length + 12)),
   withColumn('the room of each entry', (at, _, offsets) => u32(offsets[at + 1] - offsets[at]), 64),
   withColumn(

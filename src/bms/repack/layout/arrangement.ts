@@ -54,11 +54,19 @@ export function statedUnits(trace: Trace, space: AddressSpace): Set<number> {
 export function ownUnitsOf(map: FileMap, unit: number): Map<number, number> {
   const unitAt = (start: number): number => Math.min(start & -start || LIKELY_UNITS, LIKELY_UNITS);
   const entries = map.blocks.filter(isEntry).map(({ start }) => start);
+  const isPadding = ({ start, length }: { start: number; length: number }): boolean =>
+    map.space.content
+      .read(start, Math.min(length, LIKELY_UNITS))
+      .every((byte, _, all) => byte === (length > 3 ? all[0] : 0));
+  const gaps = [...map.gaps()].filter(({ start }) => start > entries[0]);
+  const inner = gaps.filter(({ next }) => next && isEntry(next));
+  // The same gap between all entries, or one with something in it, is a header or a trailer.
+  const areEqual = inner.length >= entries.length - 1 && inner.every(({ length }) => length === inner[0].length);
   const units = new Map<number, number>();
+  if ((inner.length > 0 && areEqual) || inner.some((gap) => gap.length < LIKELY_UNITS && !isPadding(gap))) return units;
   const padded: number[] = [];
-  for (const { start, length, next } of map.gaps()) {
-    if (!next || start <= entries[0] || length >= unitAt(next.start)) continue;
-    if (!map.space.content.read(start, length).every((byte, _, all) => byte === all[0])) continue;
+  for (const { start, length, next } of gaps) {
+    if (!next || length >= unitAt(next.start) || !isPadding({ start, length })) continue;
     if (isEntry(next) && length >= unit && map.data.overlaps(start - 1, 1)) padded.push(next.start);
     // A table gets no more than its padding shows, as a game may work out where it lies.
     else if (
