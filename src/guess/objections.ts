@@ -1,4 +1,5 @@
 import { type Layout, rankOf } from './layout.js';
+import { nameAt } from './names.js';
 import { sampleOf } from './rows.js';
 import { sampleOfKnownFiles } from './scanned.js';
 import { areFileNames, areReadable, haveExtensions } from './settle/clues.js';
@@ -58,12 +59,18 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
     !hasExtensions &&
     !(hasNames && ranges.length >= MANY_NAMES);
   const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
+  if (ranges.length < 5 && !hasExtensions && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'pairs') return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
   if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'records') {
     const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
     const isFine = entries.sizes.filter((size) => size < 2 * STRUCTURE_BYTES).length > ranges.length / 3;
-    if (!names && (isFine || (isUncounted && !hasTags(layout)))) return true;
+    const labels = new Set(names ? sampleOf(entries.rows, 16).map((row) => nameAt(names, row)) : []);
+    // Text inside the entries names a database's records as well as it does files.
+    const isInHeader = names?.kind !== 'fixed' || names.slot.at < (layout.dataAt?.[0] ?? 0);
+    const isLabelled = isInHeader && areReadable(names, entries.rows) && labels.size > 3;
+    if (isFine && (!names || (ranges.length > 8 && !isLabelled))) return true;
+    if (isUncounted && !names && !hasTags(layout)) return true;
     return isWeak && ((isSmall && !isTagged) || (rows.period > LONGEST_USUAL_HEADER && !hasExtensions));
   }
   return isUncounted || isSmall || !(isExact || hasNames || isNamedApart(layout));

@@ -5,7 +5,8 @@ import { type Layout, rankOf } from './layout.js';
  * small difference in it says nothing.
  */
 export function supersedes(better: Layout, other: Layout): boolean {
-  if (outcounts(other, better)) return false;
+  if (outcounts(other, better) || namesHalf(other, better)) return false;
+  if (namesHalf(better, other)) return true;
   const [count, otherCount] = [better, other].map((layout) => ends(layout).length);
   const stored = ({ entries, base }: Layout): number[] => entries.offsets.map((offset) => offset - base);
   if (better.kind === 'pairs' && other.kind === 'offsets' && better.joints >= count * 0.8 - 1)
@@ -57,6 +58,12 @@ function needsNoPadding(plain: Layout, padded: Layout): boolean {
     entries.rows.map((row) => rows.position(row, size?.at ?? 0));
   const isSimpler = plain.alignment === 1 && padded.alignment > 1 && plain.rows.period < padded.rows.period;
   return isSimpler && shareOf(sizesAt(padded), sizesAt(plain)) === 1;
+}
+
+/** A name with its length before it passes for a record too, so a chain with no names may have twice as many. */
+function namesHalf(named: Layout, bare: Layout): boolean {
+  const isChains = named.kind === 'records' && bare.kind === 'records' && Math.abs(bare.count - 2 * named.count) <= 3;
+  return isChains && named.names?.kind === 'varying' && !bare.names && shareOf(ends(named), ends(bare)) > 0.9;
 }
 
 const dividesRows = (finer: Layout, other: Layout): boolean =>

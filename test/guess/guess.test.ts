@@ -126,6 +126,8 @@ test.each([
   ['shuffled entries in sectors with 24-bit sizes', inventFormat, 6032],
   ['offsets alone to entries that show nothing until they are unpacked', inventFormat, 6038],
   ['padded records whose names can be entered late', inventFormat, 6069],
+  ['padded records whose packed data shows a signature', inventFormat, 20020],
+  ['records whose counted names pass for records too', inventFormat, 20172],
   ['packed entries that did not shrink', inventFormat, 3087],
   ['a short column of sizes before content of small numbers', inventFormat, 7017],
   ['starts and ends that also fit every other row', inventVariedFormat, 26],

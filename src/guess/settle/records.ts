@@ -42,12 +42,14 @@ export function settleRecords(draft: Draft): Layout | undefined {
     const lastSize = valueAt(size, count - 1);
     const padding = draft.pads === 'record' ? padded - end : alignUp(lastSize, alignment) - lastSize;
     const isExact =
-      slack === 0 || (slack === padding && data.isFiller(end, data.size)) || (isPadding && slack === rows.period);
+      slack === 0 ||
+      (slack === padding && data.isFiller(end, data.size) && (slack > 1 || isPadding || data.byte(end) >= 0xcd)) ||
+      (isPadding && slack === rows.period);
     if (slack < 0) return Number.NEGATIVE_INFINITY;
     // A writer that pads its records mostly pads the last one too.
     const isBare = slack === 0 && padding > 0;
     return (
-      closenessBits(isExact ? 0 : isPadding ? 15 : slack + 15, Math.min(data.size / count, 4000)) - 2 * Number(isBare)
+      closenessBits(isExact ? 0 : isPadding ? 15 : slack + 15, Math.min(data.size / count, 4000)) - 3 * Number(isBare)
     );
   };
   const fitOf = (each: number): number => {
@@ -73,7 +75,9 @@ export function settleRecords(draft: Draft): Layout | undefined {
     .sort((a, b) => b.fit - a.fit)
     .slice(0, 32);
   const isInTail = (each: number): boolean => lastEnd(each) >= filledEnd - alignment && each + rows.period >= high;
-  const isOpen = likeliest.length > 0 && (alignment > 1 || lastEnd(likeliest[0].each) < data.size);
+  const lastPadding = alignUp(valueAt(size, count - 1), alignment) - valueAt(size, count - 1);
+  const isOpen =
+    (draft.pads === 'record' && alignment > 1) || lastEnd(likeliest[0]?.each ?? 0) + lastPadding !== data.size;
   const lead = best(likeliest, ({ each, fit }) => fit + (isOpen && isInTail(each) ? contentOf(each) / 2 : 0))?.each;
   if (lead === undefined || lastEnd(lead) > data.size) return undefined;
 
