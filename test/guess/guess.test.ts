@@ -130,6 +130,7 @@ test.each([
   ['records whose counted names pass for records too', inventFormat, 20172],
   ['packed entries that did not shrink', inventFormat, 3087],
   ['a short column of sizes before content of small numbers', inventFormat, 7017],
+  ['data behind the two sizes of a packed table', inventFormat, 41110],
   ['starts and ends that also fit every other row', inventVariedFormat, 26],
   ['gzip entries that follow each other', inventVariedFormat, 33],
   ['an array of ends, behind names that are padded with spaces', inventVariedFormat, 55],

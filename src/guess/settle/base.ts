@@ -31,7 +31,11 @@ const USUAL_ALIGNMENTS = [4, 16, 32, 512, 2048];
 
 function obstacleOf({ subject, rows, first, count, offset, size, hasEndRow }: Draft): Obstacle | undefined {
   if (subject.index !== subject.data) return undefined;
-  if (subject.scrambling?.kind === 'packed') return { range: subject.scrambling.stored, play: 8 };
+  if (subject.scrambling?.kind === 'packed') {
+    // Its sizes may come before the stream, unless a pointer leads right to it.
+    const { stored } = subject.scrambling;
+    return { range: stored, play: subject.fieldsWith(stored[0]).some(({ type }) => type.bytes >= 4) ? 0 : 8 };
+  }
   const [low, high] = spanOf(rows, slotsOf(rows, [offset, size]));
   const last = first + count - Number(!hasEndRow);
   const end = hasEndRow && offset ? rows.position(last, offset.at) + offset.bytes : rows.tail(last) + high;
@@ -222,8 +226,8 @@ function baseCosts(
   return costs;
 }
 
-/** If a header points to a table behind the data, where that pointer and the count end. The data cannot start before. */
-function endOfHeader(subject: Subject, { range: [start], play }: Obstacle, count: number): number | undefined {
+/** If a header points to a table behind the data, where that pointer, the count and a packed table's sizes end. The data cannot start before. */
+function endOfHeader(subject: Subject, { range: [start, end], play }: Obstacle, count: number): number | undefined {
   const early = subject.fields.filter(
     ({ at, from, region }) => at < 64 && from === 'start' && region === subject.index,
   );
@@ -231,7 +235,11 @@ function endOfHeader(subject: Subject, { range: [start], play }: Obstacle, count
     ({ value, type }) => type.bytes >= 4 && value > 256 && value <= start && value >= start - play - 24,
   );
   const counted = early.find(({ value, type }) => value === count && type.bytes > 1 && type.big === pointer?.type.big);
-  return pointer && Math.max(...[pointer, counted ?? pointer].map(({ at, type }) => at + type.bytes));
+  const sizes = subject.scrambling?.kind === 'packed' ? [end - start, subject.table.size] : [];
+  const stated = early.filter(
+    ({ value, type }) => sizes.includes(value) && type.bytes === 4 && type.big === pointer?.type.big,
+  );
+  return pointer && Math.max(...[pointer, counted ?? pointer, ...stated].map(({ at, type }) => at + type.bytes));
 }
 
 /** The bases near one at which entries start with a signature, or begin to be alike. */
