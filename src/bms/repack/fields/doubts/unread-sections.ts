@@ -33,6 +33,7 @@ export function judgeUnread(
     facts.isPartlyKnown
       ? blockChecksumsIn(explainer, section)
       : tableOrSignatureIn(explainer, section, facts.hasPointer),
+    facts.isPartlyKnown ? listBeforeFooter(explainer, section) : undefined,
     entryOffsetsIn(explainer, section),
     sectorMapIn(explainer, section),
   ].filter((leftover) => leftover !== undefined);
@@ -56,6 +57,17 @@ function tableOrSignatureIn(explainer: Explainer, section: Section, hasPointer: 
     : (signatureIn(explainer, section, hasPointer) ?? blockChecksumsIn(explainer, section));
   if (signature || !(mayBeExplained || (rows.length > 2 && !isText(concatBytes(rows))))) return signature;
   const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
+}
+
+/** A list with something for each entry may share its section with a footer that is explained. */
+function listBeforeFooter({ usage, archive, claims }: Explainer, section: Section): Leftover | undefined {
+  let end = endOf(section);
+  while (end > section.start && claims.has(section.space, end - 1)) end--;
+  const rest = { ...section, length: end - section.start };
+  const isList = end < endOf(section) && rest.length > 0 && rest.length % archive.entries.length === 0;
+  if (!isList || archive.entries.length <= 2 || section.area !== 'back') return undefined;
+  const slot = slotIn(usage.trace, loneStrip(rest, [], section.statement), 0, rest.length);
   return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
 }
 

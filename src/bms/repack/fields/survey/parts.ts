@@ -209,7 +209,8 @@ function shareOutGaps(kind: PartKind, before: number[], after: number[], { unit,
     kind.trail = Math.min(reach(trailing, true), between - kind.lead);
     // The upper half of a 64-bit number looks like padding.
     const endsInField = parts[0].record.segments.every((segment) => endOf(segment) < endOf(parts[0]));
-    if (endsInField && Math.min(between - kind.lead, roomAfter) >= 4) kind.trail ||= 4;
+    const hasZerosAfter = trailing.every((row) => !row.subarray(0, 4).some(Boolean));
+    if (endsInField && hasZerosAfter && Math.min(between - kind.lead, roomAfter) >= 4) kind.trail ||= 4;
     const startsInSkippedField = !touched.overlaps(parts[0].start, 1) && parts[0].length > 0;
     const hasZerosBefore = room >= 4 && leading.every((row) => !row.subarray(0, 4).some(Boolean));
     if (startsInSkippedField && hasZerosBefore && between - kind.trail >= 4) kind.lead ||= 4;

@@ -26,7 +26,7 @@ export interface SecondTable extends Strip {
 
 /** Whether rows are all of a section, but for one number or tag, or padding. */
 export const isBareList = (section: Section, rows: Range): boolean =>
-  section.length - rows.length <= 4 || (rows.start === section.start && endOf(withoutPadding(section)) <= endOf(rows));
+  section.length - rows.length <= 8 || (rows.start === section.start && endOf(withoutPadding(section)) <= endOf(rows));
 
 function tableOf(
   section: Section,
