@@ -82,6 +82,7 @@ export class Rewriter {
   private readonly maps = new Map<AddressSpace, FileMap>();
   private readonly fixed = new Map<AddressSpace, FixedParts>();
   private readonly alignments = new Map<AddressSpace, Alignment[]>();
+  private readonly ownUnits = new Map<AddressSpace, Map<number, number>>();
   private readonly entryEdits = new Map<Destination, DestinationEdit>();
   private contentChecksums: NewChecksum[] = [];
 
@@ -114,7 +115,10 @@ export class Rewriter {
 
   private ownUnitsIn(space: AddressSpace): Map<number, number> {
     const { unit = 1, base = 0 } = this.alignmentsIn(space)[0] ?? {};
-    return base === 0 ? ownUnitsOf(this.maps.get(space) as FileMap, unit) : new Map();
+    const found =
+      this.ownUnits.get(space) ?? (base === 0 ? ownUnitsOf(this.maps.get(space) as FileMap, unit) : new Map());
+    this.ownUnits.set(space, found);
+    return found;
   }
 
   /** The ways to lay the files out, the best first. */

@@ -46,6 +46,8 @@ export class Analysis {
   readonly leftovers: Leftover[] = [];
   /** Sizes in the header that the script uses, but not on their own. */
   usedSizes: NumberRule[] = [];
+  /** Whether the script gets entries' sizes or offsets from digits in their records, for which there are rules. */
+  parsesNumbers = false;
   partKinds: PartKind[] = [];
   readonly tables: SecondTable[] = [];
   readonly sections = new Map<Section, Mobility>();
@@ -65,11 +67,11 @@ export class Analysis {
   ): Promise<Analysis> {
     const analysis = new Analysis(trace, new Contents(scratch, known));
     await analysis.run(edited);
+    analysis.parsesNumbers = analysis.hasParsedNumbers();
     return analysis;
   }
 
-  /** Whether the script gets entries' sizes or offsets from digits in their records, for which there are rules. */
-  get parsesNumbers(): boolean {
+  private hasParsedNumbers(): boolean {
     const isUntraced = ({ offset, storedSize }: Segment): boolean =>
       !(offset instanceof Traced && storedSize instanceof Traced);
     return (

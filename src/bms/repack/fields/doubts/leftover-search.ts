@@ -6,8 +6,8 @@ import { groupColumns } from '../numbers/group-numbers.js';
 import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from '../survey/parts.js';
 import { SAMPLES_OF_EACH_KIND } from '../survey/samples.js';
-import { bytesAt, integerAt, type NumberSlot, type Slot, type Strip, slotIn } from '../survey/slots.js';
-import { loneStrip } from '../survey/strips.js';
+import { bytesAt, integerAt, type NumberSlot, type Slot, type Strip } from '../survey/slots.js';
+import { loneSlot } from '../survey/strips.js';
 import type { Usage } from '../survey/usage.js';
 import { judgeColumn } from './columns.js';
 import { type Leftover, openFields } from './leftovers.js';
@@ -81,7 +81,7 @@ function growingRows({ usage, contents }: Explainer, kinds: PartKind[]): Leftove
         gaps.map((_, at) => contents.sizeOf(rows[at + side].record)),
       ) > thresholdFor(gaps.length + 2);
     if (gaps.length < 2 || !(follows(0) || follows(1))) return [];
-    const slot = slotIn(usage.trace, loneStrip(gaps[0], [], statement), 0, gaps[0].length);
+    const slot = loneSlot(usage.trace, gaps[0], statement);
     return { slot, dependsOn: 'content', look: 'a list of checksums or sizes' };
   });
 }
@@ -102,7 +102,7 @@ function chunkLeftovers(usage: Usage, samples: EntryState[]): Leftover[] {
   return [...repeated].flatMap((statement): Leftover | [] => {
     const reads = (columns.get(statement) as Read[]).slice(0, 64);
     const cells = reads.map((read) => bytesAt(read) ?? new Uint8Array(read.length));
-    const slot = slotIn(usage.trace, loneStrip(reads[0], [reads[0]], statement), 0, reads[0].length);
+    const slot = loneSlot(usage.trace, reads[0], statement, [reads[0]]);
     const distinct = new Set(cells.map((cell) => cell.join())).size;
     const isSize = reads.every(({ field }) =>
       usage.trace.segments.some((each) => each.decoded === field?.int || each.length === field?.int),

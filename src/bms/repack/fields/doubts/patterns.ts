@@ -5,7 +5,7 @@ import type { ArchiveState, EntryState } from '../state.js';
 import type { SecondTable } from '../survey/second-tables.js';
 import type { Section } from '../survey/sections.js';
 import { bytesAt, integerAt, rowsOf, type Strip, slotIn } from '../survey/slots.js';
-import { loneStrip } from '../survey/strips.js';
+import { loneSlot, loneStrip } from '../survey/strips.js';
 import type { Leftover } from './leftovers.js';
 
 // Patterns across records, which no single field shows. grafs recognises them and does not write them.
@@ -88,7 +88,7 @@ export function rankings({ usage, archive }: Explainer, sections: Section[]): Le
     return (['size', 'offset'] as const).flatMap((key): Leftover | [] => {
       const order = orderBy(archive, key);
       if (!lists.some((list) => [order, order.toReversed()].some((each) => each.join() === list.join()))) return [];
-      const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+      const slot = loneSlot(usage.trace, section, section.statement);
       return {
         slot,
         dependsOn: 'position',

@@ -5,8 +5,8 @@ import type { Explainer } from '../explainer.js';
 import type { ArchiveState } from '../state.js';
 import { isBareList, secondTables } from '../survey/second-tables.js';
 import { LONGEST_FOOTER, type Section, withoutPadding } from '../survey/sections.js';
-import { bytesAt, rowsOf, slotIn } from '../survey/slots.js';
-import { loneStrip } from '../survey/strips.js';
+import { bytesAt, rowsOf } from '../survey/slots.js';
+import { loneSlot } from '../survey/strips.js';
 import { judgeColumn } from './columns.js';
 import { type Leftover, openFields } from './leftovers.js';
 import { isNoise, isText, isWithin, looksRandom } from './looks.js';
@@ -56,7 +56,7 @@ function tableOrSignatureIn(explainer: Explainer, section: Section, hasPointer: 
     ? undefined
     : (signatureIn(explainer, section, hasPointer) ?? blockChecksumsIn(explainer, section));
   if (signature || !(mayBeExplained || (rows.length > 2 && !isText(concatBytes(rows))))) return signature;
-  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  const slot = loneSlot(usage.trace, section, section.statement);
   return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
 }
 
@@ -67,7 +67,7 @@ function listBeforeFooter({ usage, archive, claims }: Explainer, section: Sectio
   const rest = { ...section, length: end - section.start };
   const isList = end < endOf(section) && rest.length > 0 && rest.length % archive.entries.length === 0;
   if (!isList || archive.entries.length <= 2 || section.area !== 'back') return undefined;
-  const slot = slotIn(usage.trace, loneStrip(rest, [], section.statement), 0, rest.length);
+  const slot = loneSlot(usage.trace, rest, section.statement);
   return { slot, dependsOn: 'count', look: 'a table with a number for each entry' };
 }
 
@@ -79,7 +79,7 @@ function signatureIn({ usage, archive }: Explainer, section: Section, hasPointer
   const isSignature = !hasPointer && length <= LONGEST_SIGNATURE && length % 16 === 0;
   const head = { ...section, start, length: Math.min(length, 32) };
   if (!(isDigests || isSignature) || !looksRandom(bytesAt(head) as Uint8Array)) return undefined;
-  const slot = slotIn(usage.trace, loneStrip(head, [], section.statement), 0, head.length);
+  const slot = loneSlot(usage.trace, head, section.statement);
   return { slot, dependsOn: 'content', look: 'a signature' };
 }
 
@@ -92,7 +92,7 @@ function blockChecksumsIn({ usage, claims }: Explainer, section: Section): Lefto
   const length = Math.min(own.length, 256);
   const tail = { ...own, start: endOf(own) - length, length };
   if (claims.overlaps(tail) || !isNoise(bytesAt(tail) as Uint8Array)) return undefined;
-  const slot = slotIn(usage.trace, loneStrip(own, [], section.statement), 0, own.length);
+  const slot = loneSlot(usage.trace, own, section.statement);
   return { slot, dependsOn: 'content', look: 'a list of checksums' };
 }
 
@@ -117,12 +117,12 @@ function entryOffsetsIn(explainer: Explainer, section: Section): Leftover | unde
 /** A section with a number for each of an archive's sectors says who owns it, or which comes next. */
 function sectorMapIn(explainer: Explainer, section: Section): Leftover | undefined {
   const { archive, alignment, claims } = explainer;
+  if (alignment < SMALLEST_SECTOR || section.start <= LONGEST_HEADER) return undefined;
   const own = withoutPadding(section);
   const used = sumOf([...archive.entries, ...archive.others], ({ storedSize }) => Math.ceil(storedSize / alignment));
   const fits = (width: number): boolean =>
     isWithin(Math.ceil(own.length / width), [used, section.space.size / alignment + 1]);
-  const isMap =
-    alignment >= SMALLEST_SECTOR && used >= FEWEST_SECTORS && [1, 2, 4].some(fits) && section.start > LONGEST_HEADER;
+  const isMap = used >= FEWEST_SECTORS && [1, 2, 4].some(fits);
   return isMap && !claims.overlaps(own) && !isText(bytesAt(own) as Uint8Array)
     ? staleIfRearranged(explainer, section, 'a map of sectors')
     : undefined;
@@ -132,6 +132,6 @@ function staleIfRearranged({ usage, archive }: Explainer, section: Section, look
   const isStaleIn = ({ entries }: ArchiveState): boolean =>
     entries.length !== archive.entries.length ||
     entries.some(({ offset, end }, at) => offset !== archive.entries[at].offset || end !== archive.entries[at].end);
-  const slot = slotIn(usage.trace, loneStrip(section, [], section.statement), 0, section.length);
+  const slot = loneSlot(usage.trace, section, section.statement);
   return { slot, dependsOn: 'position', look, isStaleIn };
 }

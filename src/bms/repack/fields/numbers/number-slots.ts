@@ -15,7 +15,7 @@ import {
   type Strip,
   slotIn,
 } from '../survey/slots.js';
-import { loneStrip } from '../survey/strips.js';
+import { loneSlot } from '../survey/strips.js';
 
 interface NumberFormat {
   decode(bytes: Uint8Array): number;
@@ -122,7 +122,7 @@ export function declared(trace: Trace, slot: Slot, example: Read): NumberSlot {
 
 /** The number that one read gave, as a field of its own. */
 export function readSlot(trace: Trace, read: Read): NumberSlot {
-  return declared(trace, slotIn(trace, loneStrip(read, [read], read.statement), 0, read.length), read);
+  return declared(trace, loneSlot(trace, read, read.statement, [read]), read);
 }
 
 const isInText = (row: Uint8Array, at: number, width: number): boolean =>

@@ -1,11 +1,11 @@
 import type { EntryRecord } from '../../trace/records.js';
-import { byStart, endOf, listIn, type Range, type Read } from '../../trace/trace.js';
+import { byStart, endOf, listIn, type Range, type Read, type Trace } from '../../trace/trace.js';
 import { sumOf } from '../evidence.js';
 import type { EntryState } from '../state.js';
 import { extentOf, type PartKind } from './parts.js';
 import type { SecondTable } from './second-tables.js';
 import { LONGEST_FOOTER, type Section } from './sections.js';
-import { bytesAt, type Strip } from './slots.js';
+import { bytesAt, type Slot, type Strip, slotIn } from './slots.js';
 import type { SpaceUsage, Usage } from './usage.js';
 
 /** How far from a field or from the data skipped bytes are examined. */
@@ -129,6 +129,11 @@ function isUnclearedPadding(usage: Usage, sightings: Sighting[], anchor: Anchor)
 /** A strip that occurs once. */
 export function loneStrip(range: Range, reads: Read[], statement: number): Strip {
   return { length: range.length, place: () => range, samples: [], reads, statement };
+}
+
+/** All of a range that occurs once, as one slot. */
+export function loneSlot(trace: Trace, range: Range, statement: number, reads: Read[] = []): Slot {
+  return slotIn(trace, loneStrip(range, reads, statement), 0, range.length);
 }
 
 /** The ignored reads that belong to no entry, joined where they follow each other. */
