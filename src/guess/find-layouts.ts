@@ -14,6 +14,7 @@ import { searchRecords } from './search/records.js';
 import { haveExtensions } from './settle/clues.js';
 import { contentEvidence } from './settle/content.js';
 import { rangesOf } from './settle/entries.js';
+import { beginWithNames, findEntryHeader, withoutHeaders } from './settle/entry-headers.js';
 import { knownEntry } from './settle/known-files.js';
 import { findPacking } from './settle/packing.js';
 import { withOwnSizes, withParallelOffsets, withParallelSizes } from './settle/parallel.js';
@@ -59,7 +60,7 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
   drafts.isConclusive = false;
   if (subject.table === subject.data) searchRecords(subject, drafts, reads * 0.2);
   searchFixedRows(subject, places, drafts, reads * 0.6);
-  if (!drafts.isConclusive) new ColumnSearch(subject, drafts).pairUp(share(0.05) + 500_000);
+  new ColumnSearch(subject, drafts).pairUp(share(0.05) + 500_000);
   return drafts.all();
 }
 
@@ -127,7 +128,7 @@ function withOtherAlignments(draft: Draft): Draft[] {
   }));
 }
 
-/** Adds whether the entries are under the table's key, and how they are packed. */
+/** Adds whether the entries are under the table's key, what headers they have, and how they are packed. */
 async function lookIntoEntries(layout: Layout): Promise<void> {
   const { scrambling } = layout.subject;
   let { data } = layout.subject;
@@ -143,11 +144,23 @@ async function lookIntoEntries(layout: Layout): Promise<void> {
         text: 'the key also fits the entries',
       });
   }
+  takeOffHeaders(layout, data);
   layout.packing = await findPacking(layout, data);
   if (!layout.packing) return;
   const { codec, unpacked, size } = layout.packing;
   const text = `${unpacked} of ${unpacked} entries tried unpack with ${codec.replace('_noerror', '')}${size ? ' to their stated size' : ''}`;
   layout.clues = [...withoutStrangeness(layout), { bits: unpacked * (size ? 14 : 6), text }];
+}
+
+function takeOffHeaders(layout: Layout, data: Region): void {
+  const { kind, entries, names, alignment } = layout;
+  if (kind !== 'offsets' && kind !== 'records') return;
+  const header = beginWithNames(data, names, entries)
+    ? { kind: 'name' as const }
+    : findEntryHeader(data, rangesOf(entries), kind === 'offsets' ? alignment : 1);
+  // A record has a header already. What follows that is the file's own, unless it varies as a name does.
+  const inner = header && (kind === 'offsets' || header.kind !== 'fixed') && withoutHeaders(data, entries, header);
+  if (inner) Object.assign(layout, { header, entries: inner });
 }
 
 /** How much some entries look like files as they are: by their signatures, and by the zeros and text at their start. */

@@ -1,3 +1,4 @@
+import type { NumberType } from './region.js';
 import type { Column, Rows, Slot } from './rows.js';
 import type { Field, Range, Subject } from './subject.js';
 
@@ -33,6 +34,8 @@ export interface Draft {
   count: number;
   offset?: Column;
   size?: Column;
+  /** Where only packed entries have a size, the column that has the others'. */
+  plainSize?: Column;
   /** The size column holds each entry's end. */
   sizeIsEnd?: boolean;
   /** That end is the entry's last byte, not the one after it. */
@@ -67,9 +70,18 @@ export type Names =
   | { kind: 'fixed'; slot: Slot; isWide: boolean; isSpacePadded: boolean }
   | { kind: 'pool'; pointer: Column; unit: number; pool: number; length?: Column; isWide: boolean };
 
+/** What lies between the place that an entry is given and its content. */
+export type EntryHeader =
+  /** It is `bytes` long, and states the content's size. */
+  | { kind: 'fixed'; size: { at: number; type: NumberType }; bytes: number }
+  /** It states the content's size, and takes the rest. */
+  | { kind: 'varying'; size: { at: number; type: NumberType } }
+  /** It is the entry's terminated name. */
+  | { kind: 'name' };
+
 export interface Packing {
   codec: string;
-  /** Where the unpacked size is: in the table, or so many bytes into the entry. */
+  /** Where the unpacked size is: in the table, or so many bytes into the entry. Below 0, that is in its header. */
   size?: Column | { inEntry: number; big: boolean };
   /** The stream starts this far into the entry. */
   skip: number;
@@ -106,6 +118,9 @@ export interface Layout extends Draft {
   /** For records: where the data starts and ends, from a record's anchor and from that plus its size. */
   dataAt?: Range;
   entries: Entries;
+  header?: EntryHeader;
+  /** Each entry has a field that agrees with the length that the table leaves it. */
+  hasOwnSizes?: boolean;
   names?: Names;
   packing?: Packing;
   /** For a packed table: where its stream starts, and the fields with its two sizes. */

@@ -21,6 +21,7 @@ const LONGEST_USUAL_HEADER = 300;
 /** What a layout needs whose entries have neither names nor signatures. */
 const ANONYMOUS_BITS = 56;
 const MANY_NAMES = 32;
+const MANY_ENTRIES = 200;
 
 /** Why a layout must not be believed, if there is a reason. */
 export async function objectionTo(layout: Layout): Promise<string | undefined> {
@@ -38,8 +39,9 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
 
 /** Where the best reading of a file is set aside, a worse one on slight evidence is no likelier to be right. */
 export function objectToRunnersUp(ranked: readonly Layout[]): void {
-  const objection = ranked[0]?.objection && 'a better one was set aside';
-  for (const layout of ranked) if (objection && rankOf(layout) < ANONYMOUS_BITS) layout.objection ??= objection;
+  if (!ranked[0]?.objection) return;
+  const least = Math.min(Math.max(rankOf(ranked[0]) * 0.9, ANONYMOUS_BITS), SURE_BITS);
+  for (const layout of ranked) if (rankOf(layout) < least) layout.objection ??= 'a better one was set aside';
 }
 
 /**
@@ -53,6 +55,10 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   if (packing || known >= Math.max(sample.length / 8, 2)) return false;
   const hasExtensions = haveExtensions(names, entries.rows);
   const hasNames = areFileNames(names, rows, entries.rows);
+  if (hasExtensions && ranges.length >= 5 && rankOf(layout) >= ANONYMOUS_BITS) return false;
+  const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
+  const isMany = ranges.length >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
+  if (isExact && ranges.length >= 4 && (usualSize >= 2 * STRUCTURE_BYTES || isMany)) return false;
   const isWeak = rankOf(layout) < 2 * SURE_BITS;
   const isSmall =
     sample.filter(([start, end]) => end - start < STRUCTURE_BYTES).length > sample.length / 2 &&
@@ -60,7 +66,7 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
     !(hasNames && ranges.length >= MANY_NAMES);
   const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
   if (ranges.length < 5 && !hasExtensions && rankOf(layout) < ANONYMOUS_BITS) return true;
-  if (kind === 'pairs') return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
+  if (kind === 'pairs' || layout.hasOwnSizes) return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
   if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'records') {
     const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
@@ -114,13 +120,14 @@ async function missesKnownFiles(layout: Layout, ranges: readonly Range[]): Promi
   if (layout.isDataScrambled || (packing?.size && packing.unpacked >= 3)) return false;
   const stored = subject.scrambling?.kind === 'packed' ? subject.scrambling.stored : undefined;
   const files = (await sampleOfKnownFiles(subject.data)).filter(({ offset }) => offset !== stored?.[0]);
+  const isNamed = layout.isExact && haveExtensions(layout.names, layout.entries.rows);
   const misses = files.filter(({ offset, length, codec }, index) => {
     const [start, end] = ranges[overlapIn(ranges, offset, offset + 1)] ?? [];
     if (start === undefined || end === undefined) return true;
     if (offset + length > end + MISSTATED_BYTES)
       return chainBits < FIRM_CHAIN_BITS || offset - start > LONGEST_USUAL_HEADER;
     // An entry may be packed in several streams.
-    const mayBeLumped = chainBits < FIRM_CHAIN_BITS && (codec === undefined || kind !== 'pairs');
+    const mayBeLumped = !isNamed && chainBits < FIRM_CHAIN_BITS && (codec === undefined || kind !== 'pairs');
     const [previous, next] = [files[index - 1], files[index + 1]];
     return mayBeLumped && (previous?.offset === start || (offset === start && next !== undefined && next.offset < end));
   });

@@ -1,19 +1,25 @@
 import { type Layout, rankOf } from './layout.js';
+import { type Column, sampleOf, valueAt } from './rows.js';
 
 /**
  * Whether `better` explains all that `other` does, and more. Their evidence is then mostly the same evidence, and the
  * small difference in it says nothing.
  */
 export function supersedes(better: Layout, other: Layout): boolean {
-  if (outcounts(other, better) || namesHalf(other, better)) return false;
-  if (namesHalf(better, other)) return true;
+  if (outcounts(other, better) || namesHalf(other, better) || listsNamesToo(better, other)) return false;
+  if (namesHalf(better, other) || listsNamesToo(other, better)) return true;
   const [count, otherCount] = [better, other].map((layout) => ends(layout).length);
-  const stored = ({ entries, base }: Layout): number[] => entries.offsets.map((offset) => offset - base);
   if (better.kind === 'pairs' && other.kind === 'offsets' && better.joints >= count * 0.8 - 1)
-    return count >= otherCount - 1 && shareOf(stored(other), stored(better)) > 0.9;
+    return count >= otherCount - 1 && shareOf(storedOffsets(other), storedOffsets(better)) > 0.9;
   // Entries that state their own sizes pass for records. A table of the same entries says more.
-  if (other.kind === 'records' && !other.names && better.kind !== 'records' && better.names && count >= otherCount)
-    return shareOf(startsOf(other), better.entries.offsets) > 0.9;
+  const saysMore = better.names !== undefined || (better.hasOwnSizes && !other.names);
+  if (other.kind === 'records' && !other.rows.coding && better.offset && saysMore && count >= otherCount)
+    return (
+      shareOf(
+        startsOf(other),
+        storedOffsets(better).map((offset) => offset + better.base),
+      ) > 0.9
+    );
   if (rankOf(better) < rankOf(other) * 0.6) return false;
   if (better.kind === 'records' && other.kind === 'records') {
     if ((count === otherCount && wraps(better, other)) || needsNoPadding(better, other)) return true;
@@ -27,6 +33,9 @@ export function supersedes(better: Layout, other: Layout): boolean {
     );
   return better.names !== undefined && other.names === undefined && other.kind !== 'pairs';
 }
+
+const storedOffsets = ({ entries, offset, offsetUnit }: Layout): number[] =>
+  entries.rows.map((row) => valueAt(offset as Column, row) * offsetUnit);
 
 const startsOf = ({ rows, entries, lead }: Layout): number[] => entries.rows.map((row) => rows.start(row, lead));
 
@@ -49,6 +58,16 @@ export function outcounts(counted: Layout, other: Layout): boolean {
     (counted.kind === other.kind || (other.chainBits < 60 && counted.count > other.count)) &&
     rankOf(counted) > rankOf(other) * 0.4 &&
     bytesOf(counted) >= bytesOf(other) - 32
+  );
+}
+
+/** A name's place and length tile a pool as an offset and a size tile the data, so they pass for rows of their own. */
+function listsNamesToo(bare: Layout, { names, entries }: Layout): boolean {
+  const pool = names?.kind === 'pool' && !bare.names ? new Set(bare.entries.offsets) : undefined;
+  return (
+    names?.kind === 'pool' &&
+    pool !== undefined &&
+    sampleOf(entries.rows, 12).every((row) => pool.has(names.pool + valueAt(names.pointer, row) * names.unit))
   );
 }
 

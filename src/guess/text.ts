@@ -68,7 +68,7 @@ export interface NameStart {
 const LENGTH_TYPES = [4, 2].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
 LENGTH_TYPES.push(numberType(1, false));
 /** Other fields may lie between a name and its length. */
-const FARTHEST_LENGTH = 28;
+const FARTHEST_LENGTH = 60;
 const TERMINATORS = [0, 0x0a];
 
 /** The first `most` runs of text in a range, each with every coding that explains where it ends. A name with a

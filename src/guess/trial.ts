@@ -45,8 +45,8 @@ export function listsLayout(all: readonly RawEntry[], { entries: found, packing,
     const skipped = offset - entries.offsets[index];
     return (skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index];
   };
-  // A script replaces the characters that a path cannot have.
-  const letters = (name: string): string => name.replace(/[^a-z\d]/gi, '');
+  // A script drops a drive, and replaces the characters that a path cannot have.
+  const letters = (name: string): string => name.replace(/^.*:|[^a-z\d]/gi, '');
   const hasName = (index: number): boolean => {
     const name = names ? nameAt(names, entries.rows[index]).trim() : '';
     // Other bytes are read in the user's encoding, and a name that ends like this is given an extension.

@@ -137,6 +137,8 @@ export function writeTable(writer: Writer, isCounted: boolean, between?: () => v
     const comment = layout.skip ? 'other rows are folders, or not in use' : 'other rows are not in use';
     if (tests.length > 0) lines.open(`if ${tests.join(' && ')}`, comment);
     if (kind === 'pairs') {
+      if (layout.plainSize)
+        lines.when('SIZE == 0 || SIZE == 0xffffffff', 'math SIZE = PLAIN_SIZE', 'only packed entries have both sizes');
       if (sizeIsEnd) lines.add(`xmath SIZE "END - OFFSET${layout.isEndInclusive ? ' + 1' : ''}"`);
       if (offsetUnit > 1) lines.add(`math OFFSET * ${numeral(offsetUnit)}`);
       if ((sizeIsEnd ? offsetUnit : sizeUnit) > 1)
@@ -193,7 +195,10 @@ export function writeRecords(writer: Writer): void {
   const { layout, lines } = writer;
   const { rows, lead, size, alignment, pads, names } = layout;
   const [dataStart, dataEnd] = layout.dataAt ?? [0, 0];
-  const nameEnd = names?.kind === 'fixed' ? names.slot.at + names.slot.bytes : Number.NEGATIVE_INFINITY;
+  const nameEnd =
+    names?.kind === 'fixed' && layout.header?.kind !== 'name'
+      ? names.slot.at + names.slot.bytes
+      : Number.NEGATIVE_INFINITY;
   const headerEnd = Math.max(dataStart, spanOf(rows, slotsOf(rows, [size]))[1], nameEnd);
   const beyond = lead + rows.period - dataStart;
   const hasDirectory = layout.entries.rows[0] > 0;

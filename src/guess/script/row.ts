@@ -1,5 +1,5 @@
 import { hex } from '../../io/index.js';
-import type { Flag, Layout } from '../layout.js';
+import type { EntryHeader, Flag, Layout } from '../layout.js';
 import { numberType } from '../region.js';
 import { type Column, column, type Rows, range, type Slot, sampleOf, valueAt } from '../rows.js';
 import type { Lines } from './lines.js';
@@ -22,10 +22,11 @@ function partsOf(layout: Layout, rows: Rows): Part[] {
   const slots: Record<string, Slot | undefined> = {
     OFFSET: offset,
     [sizeIsEnd ? 'END' : 'SIZE']: size,
+    PLAIN_SIZE: layout.plainSize,
     KIND: skip?.column,
     UNPACKED_SIZE: packing?.size && 'rows' in packing.size ? packing.size : undefined,
     FLAGS: packingFlag(layout)?.column,
-    NAME: names?.kind === 'fixed' ? names.slot : undefined,
+    NAME: names?.kind === 'fixed' && layout.header?.kind !== 'name' ? names.slot : undefined,
     NAME_OFFSET: names?.kind === 'pool' ? names.pointer : undefined,
     NAME_SIZE: names?.kind === 'pool' ? names.length : length && column(rows, length.at, length.type),
   };
@@ -122,9 +123,38 @@ export function flagTest(lines: Lines, name: string, { mask, isSet }: Flag, hold
   return `${name} ${isSet === holds ? '!=' : '=='} 0`;
 }
 
+/** Writes lines that read something at a distance from OFFSET, and come back. */
+function readInEntry(lines: Lines, at: number, file: string, read: () => void): void {
+  lines.add(`savepos HERE ${file}`);
+  lines.add(`goto OFFSET ${file}`);
+  if (at < 0) lines.add(`goto ${at} ${file || 0} SEEK_CUR`);
+  lines.skip(at, file);
+  read();
+  lines.add(`goto HERE ${file}`);
+}
+
+/** Moves OFFSET and SIZE from an entry with its header to the content. */
+function skipHeader(lines: Lines, header: EntryHeader, file: string): void {
+  lines.open('if SIZE > 0', 'each entry has a header of its own');
+  if (header.kind !== 'fixed') lines.add('xmath END "OFFSET + SIZE"');
+  if (header.kind === 'name') {
+    readInEntry(lines, 0, file, () => {
+      lines.add(`get NAME string ${file}`);
+      lines.add(`savepos OFFSET ${file}`);
+    });
+    lines.add('xmath SIZE "END - OFFSET"');
+  } else {
+    readInEntry(lines, header.size.at, file, () => lines.get('SIZE', header.size.type, file));
+    if (header.kind === 'fixed') lines.shift('OFFSET', header.bytes);
+    else lines.add('xmath OFFSET "END - SIZE"');
+  }
+  lines.close('endif');
+}
+
 /** Writes the lines that emit the entry at OFFSET. */
 export function logEntry(lines: Lines, layout: Layout, file: string): void {
-  const { packing, names } = layout;
+  const { packing, names, header } = layout;
+  if (header) skipHeader(lines, header, file);
   const name = names ? 'NAME' : '""';
   const log = `log ${name} OFFSET SIZE ${file}`;
   if (!packing) {
@@ -134,20 +164,19 @@ export function logEntry(lines: Lines, layout: Layout, file: string): void {
   const { size, skip, when } = packing;
   const sizeInEntry = size && 'inEntry' in size ? size : undefined;
   const readSize = (): void => {
-    if (!sizeInEntry) return;
-    lines.add(`savepos HERE ${file}`);
-    lines.add(`goto OFFSET ${file}`);
-    lines.skip(sizeInEntry.inEntry, file);
-    lines.get('UNPACKED_SIZE', numberType(4, sizeInEntry.big), file);
-    lines.add(`goto HERE ${file}`);
+    if (sizeInEntry)
+      readInEntry(lines, sizeInEntry.inEntry, file, () =>
+        lines.get('UNPACKED_SIZE', numberType(4, sizeInEntry.big), file),
+      );
   };
   const flag = packingFlag(layout);
-  if (when === 'size-given') readSize();
+  const testsSize = when === 'size-given' || when === 'sizes-differ';
+  if (testsSize) readSize();
   const test = flag
     ? flagTest(lines, 'FLAGS', flag, true)
     : { 'sizes-differ': 'UNPACKED_SIZE != SIZE', 'size-given': 'UNPACKED_SIZE != 0' }[when as string];
   if (test) lines.open(`if ${test}`);
-  if (when !== 'size-given') readSize();
+  if (!testsSize) readSize();
   lines.shift('OFFSET', skip, "past the entry's own header");
   lines.shift('SIZE', -skip);
   lines.add(

@@ -5,7 +5,13 @@ import type { Field, Subject } from '../subject.js';
 import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
 import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
-import { draftWithNeighbours, draftWithOffsets, draftWithShorterRows, draftWithSizes } from './partners.js';
+import {
+  draftWithNeighbours,
+  draftWithOffsets,
+  draftWithPlainSizes,
+  draftWithShorterRows,
+  draftWithSizes,
+} from './partners.js';
 import type { Run } from './run.js';
 
 const MOST_WAITING = 10_000;
@@ -185,9 +191,31 @@ export class ColumnSearch {
     }
   }
 
+  /** For rows with a name at address 0, follows up each column before or after it whose numbers fit the data. */
+  tryEveryColumn(rows: Rows, count: number, limit: number): void {
+    const sample = sampleOf(range(0, count), 24);
+    const addresses = range(1 - rows.period, rows.period).sort((a, b) => Number(a < 0) - Number(b < 0));
+    for (const type of [...TYPES.slice(0, 2), ...TYPES.slice(4, 6)]) {
+      for (const found of addresses.map((at) => column(rows, at, type))) {
+        const [lowByte, isNarrow] = [found.at + (type.big ? type.bytes - 1 : 0), type.bytes < 4];
+        const lows = new Set(sample.map((row) => rows.region.byte(rows.position(row, lowByte))));
+        const values = sample.map((row) => valueAt(found, row));
+        const fitting = values.filter((value) => value <= this.subject.data.size);
+        const run = { column: found, from: 0, to: count, filled: count };
+        if (fitting.length < values.length * 0.8 || new Set(fitting).size < 3 || (isNarrow && lows.size === 1))
+          continue;
+        if (rows.region.effort.spent > limit || this.drafts.isConclusive) return;
+        const isRising = values.every((value, index) => index === 0 || value >= values[index - 1]);
+        if (!isText({ ...run, role: 'sizes' })) this.followUp({ ...run, role: isRising ? 'rising' : 'sizes' }, limit);
+      }
+    }
+  }
+
   /** Gives the best drafts the search for their other column or their missing rows, which the effort may not have reached. */
   pairUp(limit: number): void {
     const context = { subject: this.subject, drafts: this.drafts, fitted: this.fitted, isThorough: true, limit };
+    for (const draft of this.drafts.of('pairs').slice(0, 3)) draftWithPlainSizes(context, draft);
+    if (this.drafts.isConclusive) return;
     for (const draft of this.drafts
       .of('pairs')
       .filter(({ joints }) => joints >= 6)

@@ -5,6 +5,7 @@ import type { Range, Subject } from '../subject.js';
 import { ColumnSearch, HIGH_MERIT, probeTypes } from './columns.js';
 import type { Drafts } from './drafts.js';
 import { searchJoints, searchNarrowJoints } from './joints.js';
+import { searchNameFields } from './name-fields.js';
 import { contentEnd } from './places.js';
 import { measuredRowBytes } from './rhythm.js';
 
@@ -52,6 +53,7 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
     }
   };
   searchJoints(subject, places, drafts, reads * 0.15);
+  if (!drafts.isConclusive) searchNameFields(subject, places, drafts, reads * 0.1);
   searchLikelyRows(subject, windows, drafts, reads * 0.2);
   searchCountedSizes(subject, drafts, reads * 0.08);
   searchArrays(subject, drafts, reads * 0.08);

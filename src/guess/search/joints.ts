@@ -11,7 +11,7 @@ const PLACE_BYTES = 2 ** 12;
 const NARROW_REACH = 48;
 const NARROW_PLACE_BYTES = 2 ** 10;
 const LONGEST_ROW = 1100;
-const ALIGNMENTS = [1, 4, 16, 32, 512, 2048];
+const ALIGNMENTS = [1, 4, 8, 16, 32, 64, 128, 256, 512, 2048, 4096];
 /** Smaller numbers add up to each other by chance. */
 const LEAST_SIZE = 24;
 const LEAST_OFFSET = 400;

@@ -2,13 +2,14 @@ import { latin1Text } from '../../io/index.js';
 import type { Region } from '../region.js';
 import { best, type NameCoding, Rows, range, sampleOf } from '../rows.js';
 import type { Range, Subject } from '../subject.js';
-import { isUsualInName, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
+import { isUsualInName, LONGEST_NAME, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
 import { type ColumnSearch, probeTypes } from './columns.js';
 
 const MOST_FIXED_BYTES = 96;
 const NAME_ALIGNMENTS = [1, 4, 2, 8];
 /** A header's own strings may pass for the first rows. */
 const DOUBTFUL_ROWS = 3;
+const MOST_EARLIER_ROWS = 64;
 
 /** So many of the longest chains have their columns paired at once, ahead of all the runs in shorter ones. */
 const SURE_CHAINS = 4;
@@ -98,6 +99,7 @@ function followNames(region: Region, start: number, period: number, coding: Name
     head = tail + period;
   }
   if (!isChain(region, heads, tails, period, coding)) return undefined;
+  if (coding.length) prependCounted(region, heads, tails, period, coding);
   // A number that is the same in every row is not the length of names that differ.
   const isEven = tails.every((tail, row) => tail - heads[row] === tails[0] - heads[0]);
   if (coding.alignment > 1 && isEven) return undefined;
@@ -110,11 +112,31 @@ function followNames(region: Region, start: number, period: number, coding: Name
   );
 }
 
+/** A chain may have been entered late. Counted names can be followed backwards, since each length must agree. */
+function prependCounted(region: Region, heads: number[], tails: number[], period: number, coding: NameCoding): void {
+  const earlier: Range[] = [];
+  for (
+    let next: number | undefined = heads[0];
+    next !== undefined && heads.length > 3 && earlier.length < MOST_EARLIER_ROWS;
+  ) {
+    const tail: number = next - period;
+    next = range(1, Math.min(LONGEST_NAME, tail) + 1)
+      .map((length) => tail - length)
+      .find((head) => nameEnd(region, head, coding) === tail);
+    if (next !== undefined) earlier.push([next, tail]);
+  }
+  earlier.reverse();
+  heads.splice(0, 0, ...earlier.map(([head]) => head));
+  tails.splice(0, 0, ...earlier.map(([, tail]) => tail));
+}
+
 function isChain(region: Region, heads: number[], tails: number[], period: number, coding: NameCoding): boolean {
   const sample = sampleOf(range(0, heads.length), 12);
   const most = Math.max(sample.length * 0.7, 2);
   const nameOf = (row: number): string => textAt(region, heads[row], tails[row] - heads[row], coding.isWide);
-  if (sample.filter((row) => nameBits(nameOf(row)) >= 1.5).length < most) return false;
+  // With a wide length before it, one letter is a name too.
+  const least = (coding.length?.type.bytes ?? 0) >= 2 && heads.length > 5 ? 0.5 : 1.5;
+  if (sample.filter((row) => nameBits(nameOf(row)) >= least).length < most) return false;
   // With too long a period, a chain steps over every other name.
   const hidesName = (row: number): boolean => /[\w.]{5}/.test(latin1Text(region.read(tails[row], period)));
   const isPadded = (row: number): boolean => tails[row] !== nameEnd(region, heads[row], { ...coding, alignment: 1 });

@@ -1,6 +1,7 @@
 import type { Draft } from '../layout.js';
 import { type NumberType, numberType } from '../region.js';
-import { type Column, column, Rows, range, slotsOf, spanOf, valueAt } from '../rows.js';
+import { type Column, column, freeAddresses, Rows, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
+import { isAllOnes } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
 import { type Drafts, isNeedlesslyNarrow } from './drafts.js';
 import type { Run } from './run.js';
@@ -185,6 +186,35 @@ export function draftWithShorterRows(search: PairSearch, draft: Draft): void {
     const run: Run = { column: offsets, from: 0, to: (count - 1) * parts + 1, filled: count, role: 'scattered' };
     if (Math.abs(offset.at - size.at) < shorter.period)
       fitOnce(search, run, offsets, sizes, sizeIsEnd, offsetUnit / sizeUnit);
+  }
+}
+
+/** Where only packed entries have a stored size, neither it nor the unpacked size beside it fits all rows. */
+export function draftWithPlainSizes({ subject, drafts }: PairSearch, draft: Draft): void {
+  const { rows, first, count, offset, size, sizeIsEnd, offsetUnit, sizeUnit } = draft;
+  if (!offset || size?.rows !== rows || size.bytes !== 4 || sizeIsEnd || draft.plainSize) return;
+  const sample = sampleOf(range(first, first + count), 200).filter((row) => valueAt(offset, row) > 0);
+  const isBlank = (each: Column, row: number): boolean =>
+    valueAt(each, row) === 0 || isAllOnes(each, valueAt(each, row));
+  const run: Run = { column: offset, from: first, to: first + count, filled: count, role: 'scattered' };
+  for (const at of freeAddresses(rows, [offset, size], 4).filter((each) => [4, 8].includes(Math.abs(each - size.at)))) {
+    const other = { ...size, at };
+    for (const [packed, plainSize] of [
+      [size, other],
+      [other, size],
+    ]) {
+      const stored = sample.filter((row) => isBlank(packed, row) && !isBlank(plainSize, row)).length;
+      const shrunk = sample.filter(
+        (row) => !isBlank(packed, row) && valueAt(packed, row) < valueAt(plainSize, row),
+      ).length;
+      if (stored === 0 || shrunk === 0 || stored + shrunk < sample.length * 0.7) continue;
+      const found = fitPairs(
+        subject,
+        { offset, size: packed, plainSize, isEnd: false, ratio: offsetUnit / sizeUnit },
+        run,
+      );
+      if (found && found.draft.joints > draft.joints) drafts.offer(found.draft, found.coverage);
+    }
   }
 }
 

@@ -28,7 +28,7 @@ const WRITTEN_TYPES = [
 ];
 const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
   { alignment: 1, pads: 'data' },
-  ...[4, 2, 16, 8, 2048, 512, 32].flatMap((alignment) =>
+  ...[4, 2, 16, 8, 2048, 512, 32, 64].flatMap((alignment) =>
     (['data', 'record'] as const).map((pads) => ({ alignment, pads })),
   ),
 ];
@@ -162,7 +162,7 @@ function namedOpenings(data: Region): Opening[] {
   const plain = nameStarts(data, 0, FIRST_RECORD_BYTES, 4, 3);
   const starts = [...plain, ...plain.flatMap(withPaddedName)];
   const addresses = range(-NAMED_REACH, NAMED_REACH).sort((a, b) => Math.abs(a) - Math.abs(b));
-  return TYPES.slice(0, data.size < 2 ** 20 ? 4 : 2).flatMap((type) =>
+  return TYPES.slice(0, data.size < 2 ** 24 ? 6 : 2).flatMap((type) =>
     addresses.flatMap((at) =>
       at < 0 && at + type.bytes > 0
         ? []

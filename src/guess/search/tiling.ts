@@ -1,7 +1,7 @@
 import type { Draft, Flag } from '../layout.js';
 import { BYTE } from '../region.js';
 import { best, type Column, column, freeAddresses, range, sampleOf, valueAt } from '../rows.js';
-import { hasFlag, overlapIn, rangesOf } from '../settle/entries.js';
+import { hasFlag, overlapIn, rangesOf, sizeAt } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
 import { countPromise } from './drafts.js';
 import type { Run } from './run.js';
@@ -9,6 +9,7 @@ import type { Run } from './run.js';
 export interface Pair {
   offset: Column;
   size: Column;
+  plainSize?: Column;
   isEnd: boolean;
   /** How many of the sizes' units make one of the offsets'. */
   ratio: number;
@@ -37,7 +38,9 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
   // A few rows may share an alignment by chance.
   const margin = run.role === 'scattered' ? 20 : 0;
   const inRun = around.filter(({ row, size }) => row >= run.from - margin && row < run.to + margin && size > 0);
-  const alignment = Math.max(alignmentOf(inRun.map(({ start }) => start)), pair.ratio);
+  // A folder's row holds the numbers of other rows.
+  const large = inRun.filter(({ start, size }) => start + size > 2 * around.length);
+  const alignment = Math.max(alignmentOf((large.length > 3 ? large : inRun).map(({ start }) => start)), pair.ratio);
   const joints = link(around, alignment);
   const rough = bestStretch(around, joints, new Set());
   // What follows a table may link up with its entries by chance, but then it also overlaps some.
@@ -83,6 +86,7 @@ export function fitPairs(subject: Subject, pair: Pair, run: Run): { draft: Draft
     count,
     offset: pair.offset,
     size: pair.size,
+    plainSize: pair.plainSize,
     sizeIsEnd: pair.isEnd,
     isEndInclusive: pair.isEnd && pair.ratio === 1 && linked.length > 1 && linked.every(({ gap }) => gap === 1),
     offsetUnit: pair.ratio * scale,
@@ -149,10 +153,14 @@ function hasEntriesBetween({ offset, size, isEnd, ratio }: Pair, pieces: Piece[]
 }
 
 /** Reads the run's rows, and on either side those that could be entries. A piece that could not has the size -1. */
-function readPieces({ offset, size, isEnd, ratio }: Pair, { from, to, role }: Run, dataSize: number): Piece[] {
+function readPieces(
+  { offset, size, plainSize, isEnd, ratio }: Pair,
+  { from, to, role }: Run,
+  dataSize: number,
+): Piece[] {
   const read = (row: number): Piece => {
     const start = valueAt(offset, row) * ratio;
-    const length = valueAt(size, row) * (isEnd ? ratio : 1) - (isEnd ? start : 0);
+    const length = sizeAt(size, plainSize, row) * (isEnd ? ratio : 1) - (isEnd ? start : 0);
     const fits = length >= 0 && start + length <= dataSize;
     return { row, start: fits ? start : -1, size: fits ? length : -1, gap: 0, bits: undefined, followsAnother: false };
   };

@@ -7,6 +7,7 @@ import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
+import { findOwnSize } from './entry-headers.js';
 import { signatureBits } from './known-files.js';
 
 export interface Base {
@@ -118,6 +119,12 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
   const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
   const sample = indices.map((index) => ranges[index]);
   const costs = baseCosts(draft, table, [low, high], opening, closing);
+  const header = draft.kind === 'pairs' ? usualGap(ranges, indices, draft.alignment) : 0;
+  if (header > 0 && !costs.has(header)) costs.set(header, 6);
+  const isSized = draft.kind === 'offsets' && low > 0 && findOwnSize(data, ranges, draft.alignment) !== undefined;
+  // Offsets from a base seldom begin with the very place at which the rows end.
+  const afterRows = table ? low - table.range[1] : -1;
+  const isAbsolute = table !== undefined && afterRows >= 0 && afterRows <= table.play + draft.rows.period;
   const anchors = [...costs].filter(([base]) => isPossible(base)).sort((a, b) => a[1] - b[1]);
   const fitOf = (base: number): number => opening(base) + closing(base) - (costs.get(base) ?? 14);
   const top = (rate: (base: number) => number, most: number): number[] =>
@@ -126,11 +133,15 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       .sort((a, b) => b[1] - a[1])
       .slice(0, most)
       .map(([base]) => base);
-  const likeliest = [...top(fitOf, 18), ...top(closing, 6), ...top(opening, 6)];
+  const likeliest = [...top(fitOf, 18), ...top(closing, 6), ...top(opening, 6), ...[0, header].filter(isPossible)];
   // Packed data shows its content's signature a few bytes in, which is no reason to leave a base that fits well.
   const meeting = (base: number): number => opening(base) + closing(base);
   const isNoWorse = (base: number): boolean =>
-    fitOf(likeliest[0]) < 8 || Math.abs(base - likeliest[0]) > 16 || meeting(base) > meeting(likeliest[0]) - 1;
+    base === 0 ||
+    base === header ||
+    fitOf(likeliest[0]) < 8 ||
+    Math.abs(base - likeliest[0]) > 16 ||
+    meeting(base) > meeting(likeliest[0]) - 1;
   const shifts = likeliest.length > 0 ? tellingShifts(data, sample, likeliest[0], isPossible) : [];
   const value = best(new Set([...likeliest, ...shifts].filter(isNoWorse)), (base) => {
     const { signedBits, edgeBits } = contentEvidence(data, sample, base);
@@ -139,11 +150,14 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     // Among so many shifts, one is sure to meet some signature.
     const luck = likeliest.includes(base) ? 0 : 7;
     // A stated base at which the data also ends with the file is hardly ever chance.
-    const isConfirmed =
+    const isStated =
       base > 0 && base + high === data.size && draft.subject.fieldsWith(base).some(({ type }) => type.bytes >= 4);
+    const isConfirmed = isStated || (base === 0 && isAbsolute);
     return (
       fitOf(base) +
-      8 * Number(isConfirmed) -
+      8 * Number(isConfirmed) +
+      16 * Number(base === 0 && isSized) +
+      16 * Number(header > 0 && followOwnSizes(draft, sample, base, header)) -
       luck +
       signedBits +
       Math.min(edgeBits, 5 + edgeBits / 6) +
@@ -154,6 +168,23 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     );
   });
   return value === undefined ? undefined : { value, fitBits: fitOf(value) };
+}
+
+/** The length of what lies between any two entries, if that is more than padding. */
+function usualGap(ranges: readonly Range[], indices: readonly number[], alignment: number): number {
+  const gaps = indices.filter((index) => index > 0).map((index) => ranges[index][0] - ranges[index - 1][1]);
+  const least = Math.min(...gaps);
+  return gaps.length > 1 && least >= 4 && least <= MOST_SHIFTS && Math.max(...gaps) - least < alignment
+    ? least - (alignment > 1 ? least % 4 : 0)
+    : 0;
+}
+
+/** Whether the bytes between entries repeat the size of the one that follows, as its header would. */
+function followOwnSizes({ subject, size }: Draft, sample: readonly Range[], base: number, header: number): boolean {
+  const type = numberType(4, (size as Column).type.big);
+  return range(-header, -3).some((at) =>
+    sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
+  );
 }
 
 /** The bases that formats use, each with the bits that choosing it costs. A base that is made to fit proves nothing by fitting. */
@@ -198,13 +229,14 @@ function baseCosts(
   const { type } = (offset ?? size) as Column;
   for (let base = 4; base <= Math.min(data.size - high, CHUNKED_BYTES); base += 2) {
     const surplus = data.number(base - 4, numberType(4, type.big)) - high;
-    if (surplus >= 0 && surplus <= 8 + Math.min(alignment, 32) && high > 256) offer(base, -2);
+    const isInTable = table !== undefined && base > table.range[0] && base <= table.range[1];
+    if (surplus >= 0 && surplus <= 8 + Math.min(alignment, 32) && high > 256 && !isInTable) offer(base, -2);
   }
   if (!table) return costs;
   const [start, end] = table.range;
   for (let base = start - table.play; base <= start; base++) offer(base, 6);
   if (low === 0 && start > high)
-    for (let header = 4; header <= 128; header += 2) offer(header, 6 + (header % 4) + (header >> 6));
+    for (let header = 2; header <= 128; header += 2) offer(header, 6 + (header % 4) + (header >> 6));
   // Names may lie between the table and the data.
   let afterNames = end + table.play;
   for (let at = afterNames; at < end + MOST_NAME_BYTES && (data.byte(at) === 0 || isUsualInName(data.byte(at))); at++)

@@ -92,6 +92,8 @@ export function coverageOf(
   const unknownIn = ([start, end]: Range): number => {
     const length = end - start;
     if (length < Math.min(alignment, 32) + 1.5 * header * Number(alignment < 64) || data.isFiller(start, end)) return 0;
+    // Free slots may follow the last row, whose end is only roughly known.
+    if (length > 256 && data.isFiller(start + 32, end)) return 32;
     return length < Math.min(alignment, 2048) + 1.5 * header ? length * junkWeight : length;
   };
   const unknown = gaps.reduce((total, gap) => total + unknownIn(gap), 0);

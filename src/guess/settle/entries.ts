@@ -11,10 +11,15 @@ export function isAllOnes({ type }: Column, value: number): boolean {
   return value === (type.mask || 2 ** (8 * type.bytes) - 1);
 }
 
+export function sizeAt(sizes: Column, plainSizes: Column | undefined, row: number): number {
+  const size = valueAt(sizes, row);
+  return plainSizes && (size === 0 || isAllOnes(sizes, size)) ? valueAt(plainSizes, row) : size;
+}
+
 /** Where a row of offsets and sizes puts its entry, before the base is added. Undefined for a row that is not in use. */
 export function pieceAt(draft: Draft, row: number): [offset: number, size: number] | undefined {
   const [offsets, sizes] = [draft.offset as Column, draft.size as Column];
-  const [offset, size] = [valueAt(offsets, row), valueAt(sizes, row)];
+  const [offset, size] = [valueAt(offsets, row), sizeAt(sizes, draft.plainSize, row)];
   if (isAllOnes(offsets, offset) || (draft.skip && hasFlag(draft.skip, row))) return undefined;
   const start = offset * draft.offsetUnit;
   return [

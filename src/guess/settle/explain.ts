@@ -193,7 +193,9 @@ export function explainStop(ending: Ending, fieldsWith: (value: number) => Field
         };
       });
     }
-    offer(end, countBits(count) - 3, (field) => ({ kind: 'end', end: ofField(field) }));
+    // A field may give where the data starts, after a mark that ends the rows.
+    for (const mark of [0, 1, 2, 4])
+      offer(end + mark, countBits(count) - 3 - mark / 2, (field) => ({ kind: 'end', end: ofField(field, -mark) }));
     if (regionSize - end <= 32) {
       const way: Stop = { kind: 'end', end: { terms: [{ of: 'fileSize', times: 1 }], add: end - regionSize } };
       options.push({ way, bits: end === regionSize ? 3 : 1.8 });

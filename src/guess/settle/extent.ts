@@ -3,7 +3,7 @@ import { findInlineNames, nameAt } from '../names.js';
 import { type Column, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
 import { isUsualInName, nameBits, textAt } from '../text.js';
-import { overlapIn, pieceAt } from './entries.js';
+import { isAllOnes, overlapIn, pieceAt } from './entries.js';
 import { type Explanation, explainStart, explainStop } from './explain.js';
 
 /** Exactly which bytes are the table, and how a script finds them. */
@@ -44,7 +44,7 @@ export function usableFields(draft: Draft, ranges: readonly Range[], [start, end
 export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[], namePointer?: Column): Extent {
   const { subject, rows, first: coreFirst, count: coreCount } = draft;
   const coreEnd = coreFirst + coreCount;
-  const known = slotsOf(rows, [draft.offset, draft.size, draft.skip?.column, namePointer]);
+  const known = slotsOf(rows, [draft.offset, draft.size, draft.plainSize, draft.skip?.column, namePointer]);
   const [low, high] = spanOf(rows, known);
   const fields = usableFields(draft, ranges, [rows.start(coreFirst, low), rows.tail(coreEnd - 2) + high]);
   const isInTableSpace = ({ region }: Field): boolean => region === subject.table || subject.scrambling?.kind === 'xor';
@@ -60,12 +60,22 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
   const firsts = [
     ...range(coreFirst - NEAR_ROWS, coreFirst + 2),
     ...pointed,
+    lowest,
     ...counts.map(({ value }) => coreEnd - value),
   ];
   const isFlexible = draft.kind === 'pairs';
   const byValue = new Map<number, Field[]>();
   for (const field of fields) byValue.set(field.value, [...(byValue.get(field.value) ?? []), field]);
 
+  // A further row whose entry fills a hole among the others belongs to them, whatever padding keeps it from touching.
+  const fillsHole = (row: number): boolean => {
+    const [offset, size] = (isFlexible && pieceAt(draft, row)) || [0, 0];
+    const [start, end] = [offset + base, offset + base + size];
+    const isNear = overlapIn(ranges, start - size / 2, end + size / 2) >= 0;
+    return size >= 64 && isNear && overlapIn(ranges, start, end) < 0;
+  };
+  const filledBits = (first: number, end: number): number =>
+    5 * [...sampleOf(range(first, coreFirst), 4), ...sampleOf(range(coreEnd, end), 4)].filter(fillsHole).length;
   const misfits = edgeMisfits(draft, low, high);
   let chosen: (Extent & { merit: number }) | undefined;
   for (const first of [...new Set(firsts)]
@@ -112,6 +122,7 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
           stop.bits +
           meetingBits(draft, ranges, tableRange, names !== undefined) +
           edgeBits(draft, names, first, end, lead) +
+          filledBits(first, end) +
           (lead === low ? 0.3 : 0) -
           misfits[low - lead] +
           (tableStart % 4 === 0 ? 0.2 : 0);
@@ -142,10 +153,15 @@ function inPrelude(field: Field, tableStart: number, start: Formula): Field {
 function reach(draft: Draft, base: number, ranges: readonly Range[], step: number): number {
   const { rows, subject } = draft;
   const edge = step < 0 ? draft.first : draft.first + draft.count;
-  if (draft.kind !== 'pairs') return edge;
+  if (rows.coding ? draft.kind !== 'pairs' : draft.hasEndRow && step > 0) return edge;
+  const placing = (draft.offset ?? draft.size) as Column;
   const fits = (row: number): boolean => {
-    const at = rows.position(row, (draft.offset as Column).at);
+    const at = rows.position(row, placing.at);
     if (!(at >= 0 && at < rows.region.size) || (subject.isOneSpace && overlapIn(ranges, at, at + 1) >= 0)) return false;
+    // One column alone goes on only through free slots. An offset of 0 before the first would be taken for an entry.
+    if (draft.kind === 'sizes') return valueAt(placing, row) === 0;
+    if (draft.kind === 'offsets')
+      return isAllOnes(placing, valueAt(placing, row)) || (step > 0 && valueAt(placing, row) === 0);
     const [offset, size] = pieceAt(draft, row) ?? [0, 0];
     const [start, end] = [offset + base, offset + base + size];
     if (!(size >= 0 && end <= subject.data.size)) return false;
@@ -183,8 +199,8 @@ function stopOf(
   let blank: 'name' | 'numbers' | undefined;
   if (rows.coding) blank = isNameless(draft, tableEnd - lead) ? 'name' : undefined;
   else if (!hasEndRow && [draft.offset, draft.size].every((each) => !each || valueAt(each, end) === 0)) {
-    const hasBlankInside = sampleOf(range(first, Math.min(end, first + 400)), 400).some(
-      (row) => valueAt((offset ?? draft.size) as Column, row) === 0 && (!draft.size || valueAt(draft.size, row) === 0),
+    const hasBlankInside = sampleOf(range(first, Math.min(end, first + 400)), 400).some((row) =>
+      [offset, draft.size].every((each) => each?.rows !== rows || valueAt(each, row) === 0),
     );
     const isBlankRow =
       choice.hasNames && rows.region.byte(tableEnd) === 0 && rows.region.isFiller(tableEnd, tableEnd + rows.period);

@@ -25,7 +25,7 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
   const misreading = draft.offsetUnit > 1 && alignment >= 128 * draft.offsetUnit ? 12 : 0;
   // Free slots at even distances are the other fields of longer rows.
   const steps = new Set(
-    sampleOf(range(1, entries.rows.length), 12).map((index) => entries.rows[index] - entries.rows[index - 1]),
+    sampleOf(range(2, entries.rows.length), 12).map((index) => entries.rows[index] - entries.rows[index - 1]),
   );
   const striding = sample.length > 3 && steps.size === 1 && !steps.has(1) ? 20 : 0;
   const { offset, first, count } = draft;

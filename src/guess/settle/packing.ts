@@ -91,7 +91,8 @@ function sizeSources(layout: Layout, data: Region): SizeSource[] {
     ...spareColumns(layout, 3),
     ...spareColumns(layout, 2),
   ];
-  const inEntry = [0, 4, 8, 12].flatMap((at) => [false, true].map((big) => ({ inEntry: at, big })));
+  const before = layout.header?.kind === 'fixed' ? range(-Math.min(layout.header.bytes, 32), -3) : [];
+  const inEntry = [...before, 0, 4, 8, 12].flatMap((at) => [false, true].map((big) => ({ inEntry: at, big })));
   return [
     ...columns.map((place) => ({ place, valueOf: ({ row }: Sample) => valueAt(place, row) })),
     ...inEntry.map((place) => ({
@@ -164,7 +165,10 @@ async function tryBare(
   grown: Sample[],
   source: SizeSource,
 ): Promise<Packing | undefined> {
-  const skips = 'inEntry' in source.place ? [source.place.inEntry + 4, source.place.inEntry + 8] : [0, 4];
+  const skips =
+    'inEntry' in source.place && source.place.inEntry >= 0
+      ? [source.place.inEntry + 4, source.place.inEntry + 8]
+      : [0, 4];
   const tried = sampleOf(
     grown.filter(({ offset }) => !fileTypeOf(data.read(offset, 32))),
     4,
@@ -205,7 +209,8 @@ function conditionOf(
   const hasZeros = values.some((value, index) => value === 0 && sizes[index] > 0);
   if (hasZeros && agrees((sample) => source.valueOf(sample) !== 0)) return 'size-given';
   // Other archives of the format may store what does not shrink, even if this one has no such entry.
-  if (inTable && agrees((sample) => source.valueOf(sample) !== sample.size) && !hasFlagColumn()) return 'sizes-differ';
+  const isApart = !('inEntry' in source.place) || source.place.inEntry < 0;
+  if (isApart && agrees((sample) => source.valueOf(sample) !== sample.size) && !hasFlagColumn()) return 'sizes-differ';
   return flagFor() ?? (agrees(() => true) ? 'always' : undefined);
 
   function flagFor(): Flag | undefined {

@@ -9,12 +9,15 @@ import type { Field, Range } from '../subject.js';
 import { isTag } from '../text.js';
 import { contentClues, nameClue } from './clues.js';
 import { contentEvidence } from './content.js';
+import { findEntryHeader } from './entry-headers.js';
 import { explainStop } from './explain.js';
 import { signatureBits } from './known-files.js';
 import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
 const LONGEST_HEADER = 300;
+/** How many zeros may mark the end of the records. */
+const END_MARKS = [1, 2, 4, 8];
 const MOST_DIRECTORY_BYTES = 2 ** 14;
 
 /** Works out where in each of a draft's records the header ends and the data begins. */
@@ -48,9 +51,18 @@ export function settleRecords(draft: Draft): Layout | undefined {
     if (slack < 0) return Number.NEGATIVE_INFINITY;
     // A writer that pads its records mostly pads the last one too.
     const isBare = slack === 0 && padding > 0;
-    return (
-      closenessBits(isExact ? 0 : isPadding ? 15 : slack + 15, Math.min(data.size / count, 4000)) - 3 * Number(isBare)
-    );
+    const doubt = isExact ? 0 : !isPadding ? slack + 15 : END_MARKS.includes(slack) ? 3 : 15;
+    return closenessBits(doubt, Math.min(data.size / count, 4000)) - 3 * Number(isBare);
+  };
+  // Zeros that end the last entry and no other are a mark after it.
+  const markBits = (lead: number): number => {
+    const zeros = Math.min(lastEnd(lead) - filledEnd, 4);
+    const endsAlike = (row: number): boolean => {
+      const end = rows.end(row, lead) + valueAt(size, row);
+      return data.byte(end - 1) === 0 && data.isFiller(end - zeros, end);
+    };
+    const others = zeros > 0 ? sampleOf(all.slice(0, -1), 24) : [];
+    return Math.log2((others.length + 1) / (others.filter(endsAlike).length + 1));
   };
   const fitOf = (each: number): number => {
     const isOnGrid = alignment > 1 && rows.start(1, each) % alignment === 0;
@@ -59,7 +71,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
     const bonus =
       (each === tagAt ? 2 : 0) + Number(fitsHeader) + Number(isOnGrid) * (draft.pads === 'record' ? 3 : 0.5);
     const isOfWords = !rows.coding && rows.period % 4 === 0 && each % 4 === 0;
-    return closingBits(each) + 2 * Number(isOfWords) + bonus - (cutsName ? 3 : 0) + each / 1000;
+    return closingBits(each) - markBits(each) + 2 * Number(isOfWords) + bonus - (cutsName ? 3 : 0) + each / 1000;
   };
   // Padding or a blank record at the end leaves several places, and then the content tells.
   const contentOf = (each: number): number => {
@@ -179,7 +191,11 @@ function dataPlace(draft: Draft, lead: number, high: number): { dataAt: Range; h
   if (signedAt(signed) >= Math.max(sample.length / 4, 2))
     return { dataAt: [signed, isInclusive ? plain : signed], header: Math.max(signed, high) };
   if (!isInclusive) return { dataAt: [plain, plain], header: plain };
-  const header = includedHeaderEnd(draft, high, plain + smallest);
+  const bodies = range(0, count).map(
+    (row): Range => [rows.tail(row) + high, rows.tail(row) + plain + valueAt(size, row)],
+  );
+  const isVarying = findEntryHeader(rows.region, bodies, 1)?.kind === 'varying';
+  const header = isVarying ? high : includedHeaderEnd(draft, high, plain + smallest);
   return { dataAt: [header, plain], header };
 }
 
@@ -191,14 +207,11 @@ function includedHeaderEnd({ rows, count }: Draft, high: number, limit: number):
     sample.length / 3;
   const start = range(high, Math.min(high + 17, limit)).find(isLabel);
   if (start === undefined) return high;
-  const isPadding = (at: number): boolean => {
-    const bytes = sample.map((row) => rows.region.byte(rows.tail(row) + at));
-    return (
-      bytes.filter((byte, index) => byte === rows.region.byte(rows.tail(sample[index]) + at - 1)).length >
-      sample.length * 0.9
-    );
-  };
-  const width = [256, 128, 64, 32, 16].find((each) => start + each <= limit && isPadding(start + each - 1));
+  const isPadded = (width: number): boolean =>
+    sample.filter((row) => rows.region.isFiller(rows.tail(row) + start + width - 6, rows.tail(row) + start + width))
+      .length >
+    sample.length * 0.7;
+  const width = [256, 128, 64, 32, 16].find((each) => start + each <= limit && isPadded(each));
   return width ? start + width : high;
 }
 

@@ -16,6 +16,7 @@ import { type Field, fieldsIn, type Range } from '../subject.js';
 import { chooseBase, pointerBefore } from './base.js';
 import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
 import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
+import { findOwnSize, ownSizeClue } from './entry-headers.js';
 import { explainPlace, explainStart, explainStartAfterArrays, isOnlyThisFile, ofField } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
 import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
@@ -67,8 +68,11 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
   const used = withoutUnused(draft, entries, names);
   const oddness = oddnessOf(draft, { lead, base, names, entries: used });
-  const isExact = oddness <= 1.5 && extent.stop.bits >= 5 && leavesNothing(draft, subject.isOneSpace ? taken : ranges);
+  const fillsIndex = !subject.isOneSpace && tableRange[0] <= 16 && subject.table.size - tableRange[1] <= rows.period;
+  const isBounded = extent.stop.bits >= 5 || extent.stop.way.kind === 'first-data' || fillsIndex;
+  const isExact = oddness <= 3 && isBounded && leavesNothing(draft, subject.isOneSpace ? taken : ranges, tableRange);
   const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
+  const ownSize = draft.kind === 'offsets' ? findOwnSize(subject.data, ranges, draft.alignment) : undefined;
   // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
   const meetsBothEnds = base === 0 && extent.stop.way.kind === 'first-data' && fitBits >= 20;
   const isOfFiles =
@@ -91,9 +95,10 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
           : undefined,
     },
     ...content,
+    ownSizeClue(ownSize),
     nameClue(names, entries.rows),
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
-    { bits: isExact ? 7 : 0 },
+    { bits: isExact ? 7 + (fitBits >= 15 ? Math.min(ranges.length / 2, 8) : 0) : 0 },
     // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
     { bits: subject.scrambling?.kind === 'xor' ? -4 - subject.scrambling.key.length : 0, isOfRows: true },
   ];
@@ -108,6 +113,7 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     roundsTo,
     dataEnd,
     entries: used,
+    hasOwnSizes: ownSize !== undefined,
     names,
     places,
     stream,
@@ -300,6 +306,7 @@ function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
 function leavesNothing(
   { subject, kind, alignment, offset, size, count, hasEndRow, rows }: Draft,
   taken: Range[],
+  table: Range,
 ): boolean {
   const { data } = subject;
   const isExplained = ([start, end]: Range): boolean => {
@@ -308,8 +315,9 @@ function leavesNothing(
         end - start <= (start === 0 ? SHORT_HEADER_BYTES : SHORT_FOOTER_BYTES) ||
         data.isFiller(start || SHORT_HEADER_BYTES, end)
       );
-    // A count may come before the rows, and an end or a blank row after them.
+    // A count may come before the rows, and an end or free slots after them.
     return (
+      (start === table[1] && data.isFiller(start + rows.period, end - 1)) ||
       end - start <= 8 + rows.period * Number(hasEndRow ?? false) ||
       (end - start < alignment + 8 + rows.period && data.isFiller(start + 4, end - 8))
     );
