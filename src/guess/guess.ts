@@ -13,7 +13,7 @@ import { commonSignature, writeScript } from './script/index.js';
 import { fileNames, whatWasSeen } from './seen.js';
 import { isOnlyThisFile } from './settle/explain.js';
 import { Subject } from './subject.js';
-import { listsLayout, runScript, type Specimen, tilesFile } from './trial.js';
+import { listsLayout, runScript, type Specimen, simplified, tilesFile } from './trial.js';
 
 export interface GuessedLayout {
   /** A BMS script, which has been run on the file. */
@@ -54,6 +54,8 @@ export async function guessSpecimens(specimens: readonly Specimen[], signal?: Ab
   let found: GuessedLayout | undefined;
   let first: Search | undefined;
   for (const specimen of specimens.slice(0, MOST_SEARCHED_FILES)) {
+    // A script from another archive of the format may read more of them. One from an index would not open the first.
+    if (found && extensionOf(specimen.source.name) !== extensionOf(specimens[0].source.name)) continue;
     const search = await searchFile(specimen, specimens, signal);
     first ??= search;
     const believed = search.layouts
@@ -170,16 +172,17 @@ async function* subjectsOf(
   }
 }
 
+const extensionOf = (name: string): string => splitExtension(baseName(name))[1].toLowerCase();
+
 /** The files that may be its index or its data: those that were given with it, and its namesakes. */
 function companionsOf({ source, folder }: Specimen, given: readonly Specimen[], effort: Effort): Region[] {
   const own = baseName(source.name);
   const stemOf = (name: string): string => splitExtension(name)[0].toLowerCase();
   const isKept = (name: string): boolean => /\.(bms|bak\d*|edited\d*|txt)$/i.test(name);
   const namesakes = folder.list().filter((name) => stemOf(name) === stemOf(own) && !isKept(name));
-  const extension = splitExtension(own)[1];
   const named = given
     .map((each) => baseName(each.source.name))
-    .filter((name) => splitExtension(name)[1] !== extension || given.length === 2);
+    .filter((name) => extensionOf(name) !== extensionOf(own) || given.length === 2);
   const names = [...new Set([...named, ...namesakes])].filter((name) => name.toLowerCase() !== own.toLowerCase());
   return names.slice(0, MOST_COMPANIONS).flatMap((name) => {
     const other = folder.open(name);
@@ -212,7 +215,10 @@ async function scriptFor(
   const heading = [title, summary, ...evidence.map((line) => `- ${line}`)].map((line) => line.replace(/\p{Cc}/gu, ' '));
   const script = writeScript(layout, { opened, signature, heading });
   const listed = await runScript(script, specimen, signal);
-  if (!listed || !listsLayout(listed, layout)) return undefined;
+  if (!listed || !listsLayout(listed, layout)) {
+    const plainer = simplified(layout);
+    return plainer && scriptFor(plainer, opened, specimen, given, signal);
+  }
   const unread: string[] = [];
   for (const other of others)
     if (!tilesFile((await runScript(script, other, signal)) ?? [])) unread.push(other.source.name);

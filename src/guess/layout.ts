@@ -46,6 +46,8 @@ export interface Draft {
   alignment: number;
   /** The rows that are no entries, such as folders. */
   skip?: Flag;
+  /** For offsets: 0 marks a free slot even in the first row, as no entry can start there. */
+  isZeroFree?: boolean;
   /** For offsets: one more row holds the end of the last entry. */
   hasEndRow?: boolean;
   /** For records: whether the size is rounded up to the alignment, or the whole record. */
@@ -99,6 +101,8 @@ export interface Clue {
   isOfRows?: boolean;
   /** It counts against entries in which nothing speaks of files, and falls away if they unpack. */
   isOfStrangeness?: boolean;
+  /** It comes from what the entries hold, and so bears out where they were placed. */
+  isOfContent?: boolean;
 }
 
 /** A complete hypothesis, from which a script can be written. */
@@ -108,6 +112,7 @@ export interface Layout extends Draft {
   tableRange: Range;
   start: Formula;
   stop: Stop;
+  stopBits: number;
   /** What is added to each offset, or where the first entry is if there are no offsets. */
   base: number;
   /** Offsets are rounded up to this. */
@@ -119,6 +124,8 @@ export interface Layout extends Draft {
   dataAt?: Range;
   entries: Entries;
   header?: EntryHeader;
+  /** The evidence that the data begins and ends where the file has room for it. */
+  fitBits?: number;
   /** Each entry has a field that agrees with the length that the table leaves it. */
   hasOwnSizes?: boolean;
   names?: Names;

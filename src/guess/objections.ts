@@ -1,6 +1,7 @@
-import { type Layout, rankOf } from './layout.js';
+import { type Layout, rankOf, totalBits } from './layout.js';
 import { nameAt } from './names.js';
-import { sampleOf } from './rows.js';
+import { numberType } from './region.js';
+import { type Column, range, sampleOf } from './rows.js';
 import { sampleOfKnownFiles } from './scanned.js';
 import { areFileNames, areReadable, haveExtensions } from './settle/clues.js';
 import { overlapIn, rangesOf } from './settle/entries.js';
@@ -26,8 +27,12 @@ const MANY_ENTRIES = 200;
 /** Why a layout must not be believed, if there is a reason. */
 export async function objectionTo(layout: Layout): Promise<string | undefined> {
   const ranges = rangesOf(layout.entries);
-  if (layout.coverage < (rankOf(layout) >= SURE_BITS ? 0.85 : 0.95))
-    return 'it leaves too much of the file unexplained';
+  // Rows that nothing counts may be only those that the search could follow.
+  const leastCoverage =
+    layout.stop.kind === 'count' && layout.stopBits < 4 ? 0.97 : rankOf(layout) >= SURE_BITS ? 0.85 : 0.95;
+  if (layout.coverage < leastCoverage) return 'it leaves too much of the file unexplained';
+  if (isUnsupported(layout)) return 'nothing bears out its one column';
+  if (isGroupedByTable(layout)) return 'a table behind its records puts several in one entry';
   if (isDocument(layout, ranges)) return 'nothing shows that its entries are files, and not the parts of one';
   const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
   if (overlaps > Math.max(ranges.length / 16, 1)) return 'its entries overlap';
@@ -44,12 +49,40 @@ export function objectToRunnersUp(ranked: readonly Layout[]): void {
   for (const layout of ranked) if (rankOf(layout) < least) layout.objection ??= 'a better one was set aside';
 }
 
+const isUncounted = ({ stop }: Layout): boolean => stop.kind === 'count' && stop.count.terms.length === 0;
+
+/** One column cuts up any file. Unless the content agrees with the cuts, its data must meet the table and the file's end. */
+function isUnsupported({ kind, clues, packing, base, fitBits = 0, isExact, names, count }: Layout): boolean {
+  const isBorneOut =
+    packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
+  if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
+  return (
+    (!names && count < 6) || (fitBits < (base <= 32 ? 12 : 15) && !(base === 0 && (isExact || kind === 'offsets')))
+  );
+}
+
+/** Whether the bytes after the records hold the places of some of them, as a table of entries that have several chunks does. */
+function isGroupedByTable({ kind, subject: { data }, size, rows, lead, count, tableRange }: Layout): boolean {
+  if (kind !== 'records') return false;
+  const [start, end] = tableRange;
+  const type = numberType(4, (size as Column).type.big);
+  const numbers = new Set(range(end - 8, Math.min(end + 2 ** 14, data.size)).map((at) => data.number(at, type)));
+  const starts = range(0, count).map((row) => rows.start(row, lead));
+  // The table may count from a base, which the first record's place gives away.
+  return [...numbers]
+    .filter((number) => number <= start)
+    .some((first) => {
+      const listed = starts.filter((each) => numbers.has(each - start + first)).length;
+      return listed >= 8 && listed < count * 0.8;
+    });
+}
+
 /**
  * Many a document has an index of its own parts, or is a chain of them. Where no names, signatures or streams show files,
  * the entries must be as large as files are, and one column alone must be counted and leave nothing else in the file.
  */
 function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
-  const { kind, subject, stop, names, entries, packing, rows, isExact, chainBits } = layout;
+  const { kind, subject, names, entries, packing, rows, isExact, chainBits } = layout;
   const sample = sampleOf(ranges, 24);
   const known = sample.filter(([start, end]) => (knownEntry(subject.data, start, end - start)?.bits ?? 0) > 6).length;
   if (packing || known >= Math.max(sample.length / 8, 2)) return false;
@@ -58,13 +91,14 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   if (hasExtensions && ranges.length >= 5 && rankOf(layout) >= ANONYMOUS_BITS) return false;
   const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
   const isMany = ranges.length >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
-  if (isExact && ranges.length >= 4 && (usualSize >= 2 * STRUCTURE_BYTES || isMany)) return false;
+  const isSnug = (layout.fitBits ?? 0) >= 15;
+  if (isExact && ranges.length >= 4 && (usualSize >= (isSnug ? 2 : 8) * STRUCTURE_BYTES || (isMany && isSnug)))
+    return false;
   const isWeak = rankOf(layout) < 2 * SURE_BITS;
   const isSmall =
     sample.filter(([start, end]) => end - start < STRUCTURE_BYTES).length > sample.length / 2 &&
     !hasExtensions &&
     !(hasNames && ranges.length >= MANY_NAMES);
-  const isUncounted = stop.kind === 'count' && stop.count.terms.length === 0;
   if (ranges.length < 5 && !hasExtensions && rankOf(layout) < ANONYMOUS_BITS) return true;
   if (kind === 'pairs' || layout.hasOwnSizes) return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
   if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
@@ -76,10 +110,10 @@ function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
     const isInHeader = names?.kind !== 'fixed' || names.slot.at < (layout.dataAt?.[0] ?? 0);
     const isLabelled = isInHeader && areReadable(names, entries.rows) && labels.size > 3;
     if (isFine && (!names || (ranges.length > 8 && !isLabelled))) return true;
-    if (isUncounted && !names && !hasTags(layout)) return true;
+    if (isUncounted(layout) && !names && !hasTags(layout)) return true;
     return isWeak && ((isSmall && !isTagged) || (rows.period > LONGEST_USUAL_HEADER && !hasExtensions));
   }
-  return isUncounted || isSmall || !(isExact || hasNames || isNamedApart(layout));
+  return isUncounted(layout) || isSmall || !(isExact || hasNames || isNamedApart(layout));
 }
 
 const hasTags = ({ rows, entries }: Layout): boolean =>

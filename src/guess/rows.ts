@@ -9,6 +9,8 @@ export interface NameCoding {
   isWide: boolean;
   /** The name and its terminator are padded to a multiple of this. */
   alignment: number;
+  /** The padding reaches to such a place in the file, wherever the name starts. */
+  alignsInFile?: boolean;
 }
 
 /**
@@ -92,14 +94,17 @@ export interface Slot {
 
 export interface Column extends Slot {
   type: NumberType;
+  /** Its numbers count from their own place. */
+  isSelfRelative?: boolean;
 }
 
 export function column(rows: Rows, at: number, type: NumberType): Column {
   return { rows, at, bytes: type.bytes, type };
 }
 
-export function valueAt({ rows, at, type }: Column, row: number): number {
-  return rows.region.number(rows.position(row, at), type);
+export function valueAt({ rows, at, type, isSelfRelative }: Column, row: number): number {
+  const position = rows.position(row, at);
+  return rows.region.number(position, type) + (isSelfRelative ? position : 0);
 }
 
 /** The addresses at which `bytes` more fit into a row beside the slots that are known. */

@@ -42,7 +42,9 @@ export function nameBits(padded: string): number {
 }
 
 /** Where a name that starts at `head` ends, with its terminator and padding. -1 if no name starts there. */
-export function nameEnd(region: Region, head: number, { length, terminator, isWide, alignment }: NameCoding): number {
+export function nameEnd(region: Region, head: number, coding: NameCoding): number {
+  const { length, terminator, isWide, alignment } = coding;
+  const origin = coding.alignsInFile ? 0 : head;
   const step = isWide ? 2 : 1;
   const stated = length ? region.number(head + length.at, length.type) * (length.countsBytes ? 1 : step) : undefined;
   const room = stated ?? LONGEST_NAME * step;
@@ -51,7 +53,7 @@ export function nameEnd(region: Region, head: number, { length, terminator, isWi
   while (used < room && isNameUnit(region, head + used, isWide)) used += step;
   if (used === 0) return -1;
   const next = region.byte(head + used);
-  if (stated === undefined) return next === terminator ? head + alignUp(used + step, alignment) : -1;
+  if (stated === undefined) return next === terminator ? origin + alignUp(head - origin + used + step, alignment) : -1;
   return used === stated || (next === 0 && stated - used <= 16) ? head + alignUp(stated, alignment) : -1;
 }
 

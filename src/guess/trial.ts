@@ -1,7 +1,7 @@
 import type { RawEntry } from '../archive/index.js';
 import { scriptFormat } from '../bms/index.js';
 import { baseName, type Folder, GrafsError, MEMORY_SCRATCH, type Source, UTF8 } from '../io/index.js';
-import type { Layout } from './layout.js';
+import { constant, type Layout } from './layout.js';
 import { nameAt } from './names.js';
 import { range, sampleOf } from './rows.js';
 import { leftovers, rangesOf } from './settle/entries.js';
@@ -57,6 +57,14 @@ export function listsLayout(all: readonly RawEntry[], { entries: found, packing,
     listed.every(matches) &&
     sampleOf(range(0, listed.length), 50).every(hasName)
   );
+}
+
+/** The same entries, with less for a script to get wrong: counted by a constant, or else without names that do not read. */
+export function simplified(layout: Layout): Layout | undefined {
+  const { stop, names, count, places } = layout;
+  if (stop.kind !== 'count') return { ...layout, stop: { kind: 'count', count: constant(count) } };
+  if (names?.kind !== 'fixed' || places.size > 0 || layout.header?.kind === 'name') return undefined;
+  return { ...layout, names: undefined };
 }
 
 /** Whether what a script lists in a further file lies inside it, does not overlap, and leaves little of it. */

@@ -39,6 +39,7 @@ const ROWS: Record<FileKind, Row[]> = {
     [/TIM2/, 'tm2', 'PlayStation 2 texture'],
     [/MIG\.00\.1PSP/, 'gim', 'PSP texture'],
     [/qoif/, 'qoi', 'QOI image'],
+    [/Xcur\x10\0\0\0/, 'xcur', 'X11 cursor'],
     [/v\/1\x01/, 'exr', 'OpenEXR image'],
     [/FORM....(?:ILBM|PBM )/, 'lbm', 'IFF image'],
     [
@@ -100,6 +101,7 @@ const ROWS: Record<FileKind, Row[]> = {
   ],
   document: [
     [/%PDF-/, 'pdf', 'PDF document'],
+    [/MATLAB \d\.\d MAT-file/, 'mat', 'MATLAB data'],
     [/SQLite format 3\0/, 'sqlite', 'SQLite database'],
     [/\xde\x12\x04\x95|\x95\x04\x12\xde/, 'mo', 'gettext catalogue'],
     [/[FCZ]WS[\x01-\x30]/, 'swf', 'Flash file'],

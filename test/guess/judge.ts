@@ -10,9 +10,11 @@ const AGREEMENT = 0.9;
 /** Guesses at the first of some files, and runs the script. */
 export async function guessAndList(files, guess) {
   const sources = Object.entries(files).map(([name, bytes]) => [name, new MemorySource(bytes, name)]);
-  const [[name, source]] = sources;
+  const [[, source]] = sources;
   const folder = folderOf(sources);
-  const { layout } = guess ? guess(files) : await guessLayout(source, { name, folder });
+  const { layout } = guess
+    ? guess(files)
+    : await guessLayout(sources.map(([name, input]) => ({ name, input, folder })));
   return { layout, listed: layout && (await runScript(layout.script, { source, folder })) };
 }
 

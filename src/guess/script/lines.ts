@@ -59,7 +59,6 @@ export class Lines {
     this.close('endif');
   }
 
-  /** Reads a number, leaving any flag bits in it. */
   get(name: string, type: NumberType, file: string, comment?: string): void {
     if (type.radix) {
       this.add(`getdstring ${name} ${type.bytes} ${file}`, comment);
@@ -68,6 +67,11 @@ export class Lines {
     }
     this.add(`get ${name} ${TYPE_NAMES[type.bytes]} ${file}`, comment);
     if (type.big !== this.big && type.bytes > 1) this.add(`math ${name} s ${type.bytes}`, 'in the other byte order');
+    this.dropFlags(name, type);
+  }
+
+  dropFlags(name: string, type: NumberType): void {
+    if (type.mask) this.add(`math ${name} & ${hex(type.mask)}`, 'the top bits are flags');
   }
 
   skip(bytes: number, file: string): void {

@@ -101,7 +101,9 @@ function entryTests({ layout, lines }: Writer): string[] {
   const values = offset ? left.map((row) => valueAt(offset, row)) : [];
   const tests: string[] = [];
   if (values.includes(0) && kind === 'offsets')
-    tests.push(valueAt(offset as Column, first) === 0 ? 'OFFSET != 0 || FOUND == 0' : 'OFFSET != 0');
+    tests.push(
+      valueAt(offset as Column, first) === 0 && !layout.isZeroFree ? 'OFFSET != 0 || FOUND == 0' : 'OFFSET != 0',
+    );
   else if (values.includes(0))
     tests.push(
       `OFFSET != 0 || ${sizeIsEnd ? 'END' : 'SIZE'} != 0${names && names.kind !== 'pool' ? ' || NAME != ""' : ''}`,

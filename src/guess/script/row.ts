@@ -1,5 +1,5 @@
 import { hex } from '../../io/index.js';
-import type { EntryHeader, Flag, Layout } from '../layout.js';
+import type { EntryHeader, Flag, Layout, Packing } from '../layout.js';
 import { numberType } from '../region.js';
 import { type Column, column, type Rows, range, type Slot, sampleOf, valueAt } from '../rows.js';
 import type { Lines } from './lines.js';
@@ -41,7 +41,8 @@ function partsOf(layout: Layout, rows: Rows): Part[] {
 function widened({ offset, size, entries, lead, rows }: Layout, parts: Part[]): Part[] {
   if (!offset || size?.rows !== offset.rows || Math.abs(offset.at - size.at) % 8 !== 0) return parts;
   const wide = (slot: Slot): Column | undefined => {
-    if (!isColumn(slot) || slot.bytes !== 4 || slot.type.mask || slot.rows !== rows) return undefined;
+    if (!isColumn(slot) || slot.bytes !== 4 || slot.type.mask || slot.isSelfRelative || slot.rows !== rows)
+      return undefined;
     const whole = column(rows, slot.type.big ? slot.at - 4 : slot.at, numberType(8, slot.type.big));
     const crossesName = rows.coding && whole.at < 0 && whole.at + 8 > 0;
     const isFree = !parts.some(
@@ -86,10 +87,13 @@ export function readRow(
     if (slot.at < here) continue;
     reach(slot.at, slot.at >= 0);
     if (isColumn(slot)) {
-      lines.get(name, slot.type, file);
+      if (slot.isSelfRelative) lines.add(`savepos FIELD ${file}`);
+      // A twin may need the flags, so they are dropped last.
+      lines.get(name, { ...slot.type, mask: 0 }, file);
       for (const twin of parts)
         if (twin.slot.at === slot.at && twin.name !== name) lines.add(`math ${twin.name} = ${name}`);
-      if (slot.type.mask) lines.add(`math ${name} & ${hex(slot.type.mask)}`, 'the top bits are flags');
+      lines.dropFlags(name, slot.type);
+      if (slot.isSelfRelative) lines.add(`math ${name} + FIELD`, 'it counts from its own place');
       here += slot.bytes;
       continue;
     }
@@ -105,8 +109,9 @@ export function readRow(
 }
 
 function readVaryingName(lines: Lines, rows: Rows, first: number, file: string): void {
-  const { length, terminator, isWide, alignment } = rows.coding as NonNullable<Rows['coding']>;
-  const isAligned = sampleOf(range(first, first + 2), 2).every((row) => rows.head(row) % alignment === 0);
+  const { length, terminator, isWide, alignment, alignsInFile } = rows.coding as NonNullable<Rows['coding']>;
+  const isAligned =
+    alignsInFile || sampleOf(range(first, first + 2), 2).every((row) => rows.head(row) % alignment === 0);
   if (!isAligned) lines.add(`savepos NAME_START ${file}`);
   if (length) {
     if (isWide && !length.countsBytes) lines.add('math NAME_SIZE * 2');
@@ -156,12 +161,17 @@ export function logEntry(lines: Lines, layout: Layout, file: string): void {
   const { packing, names, header } = layout;
   if (header) skipHeader(lines, header, file);
   const name = names ? 'NAME' : '""';
-  const log = `log ${name} OFFSET SIZE ${file}`;
   if (!packing) {
-    lines.add(log, names ? undefined : 'no names were found, so entries are numbered');
+    lines.add(`log ${name} OFFSET SIZE ${file}`, names ? undefined : 'no names were found, so entries are numbered');
     return;
   }
-  const { size, skip, when } = packing;
+  const hasEmpty = layout.entries.sizes.includes(0) && packing.when === 'always';
+  if (hasEmpty) lines.open('if SIZE > 0');
+  logPacked(lines, layout, packing, [name, file]);
+  if (hasEmpty) lines.close('endif');
+}
+
+function logPacked(lines: Lines, layout: Layout, { size, skip, when }: Packing, [name, file]: string[]): void {
   const sizeInEntry = size && 'inEntry' in size ? size : undefined;
   const readSize = (): void => {
     if (sizeInEntry)
@@ -185,6 +195,6 @@ export function logEntry(lines: Lines, layout: Layout, file: string): void {
   );
   if (!test) return;
   lines.otherwise();
-  lines.add(log);
+  lines.add(`log ${name} OFFSET SIZE ${file}`);
   lines.close('endif');
 }

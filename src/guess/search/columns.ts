@@ -9,6 +9,7 @@ import {
   draftWithNeighbours,
   draftWithOffsets,
   draftWithPlainSizes,
+  draftWithSelfRelative,
   draftWithShorterRows,
   draftWithSizes,
 } from './partners.js';
@@ -191,24 +192,12 @@ export class ColumnSearch {
     }
   }
 
-  /** For rows with a name at address 0, follows up each column before or after it whose numbers fit the data. */
-  tryEveryColumn(rows: Rows, count: number, limit: number): void {
-    const sample = sampleOf(range(0, count), 24);
-    const addresses = range(1 - rows.period, rows.period).sort((a, b) => Number(a < 0) - Number(b < 0));
-    for (const type of [...TYPES.slice(0, 2), ...TYPES.slice(4, 6)]) {
-      for (const found of addresses.map((at) => column(rows, at, type))) {
-        const [lowByte, isNarrow] = [found.at + (type.big ? type.bytes - 1 : 0), type.bytes < 4];
-        const lows = new Set(sample.map((row) => rows.region.byte(rows.position(row, lowByte))));
-        const values = sample.map((row) => valueAt(found, row));
-        const fitting = values.filter((value) => value <= this.subject.data.size);
-        const run = { column: found, from: 0, to: count, filled: count };
-        if (fitting.length < values.length * 0.8 || new Set(fitting).size < 3 || (isNarrow && lows.size === 1))
-          continue;
-        if (rows.region.effort.spent > limit || this.drafts.isConclusive) return;
-        const isRising = values.every((value, index) => index === 0 || value >= values[index - 1]);
-        if (!isText({ ...run, role: 'sizes' })) this.followUp({ ...run, role: isRising ? 'rising' : 'sizes' }, limit);
-      }
-    }
+  /** Follows up runs that were found elsewhere, each with an equal share of the effort. */
+  followUpAll(runs: readonly Run[], reads: number): void {
+    const { effort } = this.subject.table;
+    const limit = effort.spent + reads;
+    for (const run of runs)
+      if (effort.spent < limit && !this.drafts.isConclusive) this.followUp(run, effort.spent + reads / runs.length);
   }
 
   /** Gives the best drafts the search for their other column or their missing rows, which the effort may not have reached. */
@@ -225,7 +214,9 @@ export class ColumnSearch {
       for (const { offset, size, first, count, hasEndRow } of this.drafts.of(kind).slice(0, 3)) {
         const rows = { from: first, to: first + count + Number(hasEndRow ?? 0), filled: count };
         if (offset) draftWithSizes(context, { ...rows, column: offset, role: 'rising' });
-        else if (size) draftWithOffsets(context, { ...rows, column: size, role: 'sizes' });
+        else if (size)
+          for (const draftWith of [draftWithOffsets, draftWithSelfRelative])
+            draftWith(context, { ...rows, column: size, role: 'sizes' });
       }
     }
   }
@@ -259,17 +250,21 @@ export class ColumnSearch {
       Number(rows.period > 64);
     const isCounted = this.isCounted(run);
     const isPointedTo = this.subject.pointsNear(rows.position(run.from, at), 2 * rows.period + 8);
+    // A long chain of names is no chance, and nor is a field that fits in all of its rows.
+    const spansNames = rows.length >= 12 && run.to - run.from > rows.length * 0.9 && bytes >= 4;
     const merit =
       Math.min(Math.log2(filled), 5) +
       1.5 * fit +
       (isCounted ? 6 : 3) +
+      5 * Number(spansNames) +
       (isPointedTo ? 2 : !isCounted && this.isMidway(run, start) ? -3 : 0) -
       oddness -
       (isMonotonous(run) ? 3 : 0) -
       (role === 'rising' && run.filled > 8 && skipsRows(run, 3) ? 6 : 0) -
       this.placeDoubt;
     const rank = Math.max(Math.round(2 * merit), 0);
-    // Offsets alone are cheap to draft, and must not wait behind the search for other runs' sizes.
+    // One column alone is cheap to draft, and must not wait behind the search for other runs' partners.
+    if (role === 'sizes' && spansNames) draftSizesAlone(this.subject, this.drafts, run);
     if (role === 'rising' && merit >= HIGH_MERIT && !skipsRows(run, 2))
       draftOffsetsAlone(this.subject, this.drafts, run);
     this.waiting[rank] ??= [];
@@ -311,7 +306,7 @@ export class ColumnSearch {
 }
 
 /** Two letters make a number too. */
-function isText({ column: { rows, at, bytes }, from, to }: Run): boolean {
+export function isText({ column: { rows, at, bytes }, from, to }: Run): boolean {
   const isLetter = (byte: number): boolean => (byte >= 0x20 && byte < 0x7f) || byte === 0x0a || byte === 0x0d;
   for (let row = from; row < Math.min(to, from + 6); row++) {
     const start = rows.position(row, at);

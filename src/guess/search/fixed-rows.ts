@@ -8,6 +8,7 @@ import { searchJoints, searchNarrowJoints } from './joints.js';
 import { searchNameFields } from './name-fields.js';
 import { contentEnd } from './places.js';
 import { measuredRowBytes } from './rhythm.js';
+import { searchSlots } from './slots.js';
 
 const FOOTER_BYTES = 128;
 const SHORT_HEADER_BYTES = 32;
@@ -53,6 +54,7 @@ export function searchFixedRows(subject: Subject, places: Range[], drafts: Draft
     }
   };
   searchJoints(subject, places, drafts, reads * 0.15);
+  searchSlots(subject, drafts, reads * 0.05);
   if (!drafts.isConclusive) searchNameFields(subject, places, drafts, reads * 0.1);
   searchLikelyRows(subject, windows, drafts, reads * 0.2);
   searchCountedSizes(subject, drafts, reads * 0.08);

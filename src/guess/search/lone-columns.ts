@@ -53,7 +53,7 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
   const { rows } = column;
   const size = subject.data.size;
   const highest = valueAt(column, to - 1);
-  if (run.filled < 3 || isStartsAndEnds(run) || isReadLate(run)) return;
+  if (run.filled < 3 || (highest > size / 32 && isStartsAndEnds(run)) || isReadLate(run)) return;
   const sector = SECTOR_BYTES.find((bytes) => highest * bytes <= size && highest * bytes > size / 2);
   const units = [...(highest > size / 32 ? [1] : []), ...(sector && run.filled >= 4 ? [sector] : [])];
   const counts = statedCounts(subject, run);
@@ -89,10 +89,12 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
         const scale = (end - start) / (last - first);
         const near = (slack: number): number =>
           closenessBits(slack < 0 ? slack : Math.max(slack, Math.min(rows.period - column.bytes, 16)), size / 8);
+        // Offsets may count from the end of a short header.
+        const fromHeader = tableEnd - start <= 32 ? near(tableEnd - start) - 3 : 0;
         const opening =
           start < tableStart
             ? closenessBits(start, size / 64) / 2
-            : Math.max(near(start - tableEnd), near(start - namesEnd + NAME_PLAY) || 0);
+            : Math.max(near(start - tableEnd), near(start - namesEnd + NAME_PLAY) || 0, fromHeader);
         const closing = Math.max(
           closenessBits(size - end, scale),
           start < tableStart ? near(tableStart - end) : 0,

@@ -218,6 +218,22 @@ export function draftWithPlainSizes({ subject, drafts }: PairSearch, draft: Draf
   }
 }
 
+/** For sizes that add up to the data, tries the field on either side as an offset that counts from its own place. */
+export function draftWithSelfRelative({ subject, drafts }: PairSearch, run: Run): void {
+  const { column: size } = run;
+  for (const at of subject.isOneSpace && size.bytes === 4 ? [size.at - 4, size.at + 4] : []) {
+    const offset = { ...size, at, isSelfRelative: true };
+    const rows = range(run.from, Math.min(run.to, run.from + SAMPLED_ROWS));
+    const [pieces, plain] = [offset, { ...size, at }].map((each) =>
+      rows.map((row) => ({ offset: valueAt(each, row), size: valueAt(size, row) })),
+    );
+    // Plain offsets can be read in this way too, with a row's length between their entries.
+    const fits = !overlapsIn(pieces, 1, 0) && overlapsIn(plain, 1, 0);
+    const found = fits ? fitPairs(subject, { offset, size, isEnd: false, ratio: 1 }, run) : undefined;
+    if (found) drafts.offer(found.draft, found.coverage);
+  }
+}
+
 function fitOnce(search: PairSearch, run: Run, offset: Column, size: Column, isEnd: boolean, ratio: number): void {
   const { rows } = offset;
   const describe = ({ type }: Column): string => `${type.bytes}${type.big}${type.mask}`;

@@ -1,10 +1,10 @@
-import { alignUp } from '../../io/index.js';
+import { alignUp, latin1Text } from '../../io/index.js';
 import type { Draft } from '../layout.js';
 import { nameAt } from '../names.js';
 import { type NumberType, numberType, type Region } from '../region.js';
 import { type Column, column, type NameCoding, Rows, range, sampleOf, valueAt } from '../rows.js';
 import { signatureBits } from '../settle/known-files.js';
-import type { Subject } from '../subject.js';
+import type { Range, Subject } from '../subject.js';
 import { isTag, isUsualInName, type NameStart, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
 import { closenessBits, countPromise, type Drafts } from './drafts.js';
 import { contentEnd } from './places.js';
@@ -57,10 +57,11 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   const { data } = subject;
   const end = contentEnd(data);
   let isFound = false;
-  const [fixed, named] = [
-    fixedOpenings(data).sort((a, b) => Number(b.isTagged) - Number(a.isTagged)),
-    namedOpenings(data),
-  ];
+  const fixed = fixedOpenings(data, [0, FIRST_RECORD_BYTES]).sort((a, b) => Number(b.isTagged) - Number(a.isTagged));
+  const named = namedOpenings(data);
+  // Other lists may come before the first record, whose file name then shows where it is.
+  const firstName = latin1Text(data.read(0, 2 ** 14)).search(/\w\.[a-z]{3}\0/i);
+  const late = firstName > FIRST_RECORD_BYTES - 64 ? fixedOpenings(data, [firstName - 64, firstName + 64]) : [];
   const wide = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes >= 4);
   const narrow = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes < 4);
   const near = (openings: Opening[]): Opening[] => openings.filter(({ at }) => Math.abs(at) <= 20);
@@ -73,6 +74,7 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
     { openings: wide(fixed), periods: PERIODS, share: 0.15 },
     { openings: near(wide(named)), periods: SHORT_PERIODS, share: 0.25 },
     { openings: wide(named), periods: PERIODS, share: 0.2 },
+    { openings: wide(late), periods: PERIODS, share: 0.05 },
     { openings: narrow(fixed), periods: PERIODS, share: 0.05 },
     { openings: near(narrow(named)), periods: SHORT_PERIODS, share: 0.2 },
   ];
@@ -151,9 +153,9 @@ function openingAt(
   ];
 }
 
-function fixedOpenings(data: Region): Opening[] {
+function fixedOpenings(data: Region, [start, end]: Range): Opening[] {
   const types = [...TYPES, ...WRITTEN_TYPES];
-  return range(0, FIRST_RECORD_BYTES).flatMap((head) =>
+  return range(start, end).flatMap((head) =>
     types.flatMap((type) => (type.bytes < 4 && head >= 64 ? [] : openingAt(data, head, undefined, 0, type))),
   );
 }
@@ -172,7 +174,12 @@ function namedOpenings(data: Region): Opening[] {
 }
 
 function withPaddedName({ head, coding }: NameStart): NameStart[] {
-  return head % 2 === 0 ? [{ head, coding: { ...coding, alignment: 4 } }] : [];
+  const paddings = [4, 16].filter((alignment) => head % (alignment === 4 ? 2 : alignment) === 0);
+  const padded = paddings.map((alignment) => ({ ...coding, alignment }));
+  return [...padded, ...(coding.length ? [] : [{ ...coding, alignment: 4, alignsInFile: true }])].map((each) => ({
+    head,
+    coding: each,
+  }));
 }
 
 function nextHead(head: number, tail: number, size: number, { period, alignment, pads }: Gait): number {
@@ -249,6 +256,7 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const isCut = (head: number): boolean => isUsualInName(data.byte(head - 1)) && isUsualInName(data.byte(head - 2));
   const mayBeCut = coding && coding.length?.at !== -(coding.length?.type.bytes ?? 0);
   if (mayBeCut && sampleOf(heads, 20).filter(isCut).length > Math.min(count, 20) / 4) return undefined;
+  if (!coding && startsInsideRecord(data, heads, gait)) return undefined;
   const rows = Rows.listed(data, period, heads, tails, coding);
   const size = column(rows, at, type);
   if (isRunOfKnownFiles(size)) return undefined;
@@ -260,7 +268,7 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const telling = alike === 4 && !coding && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
   const chainBits =
     distinct * Math.min(sizeBits, 1 + alike, rarityOfSizes(size, sizes) + alike) +
-    alike * Math.min(telling, 8) +
+    alike * Math.min(telling, sizeBits < 1 ? 24 : 8) +
     Math.log2(count) -
     (alignment > 1 ? 3 : 0) -
     // Within coarse padding, any length of header leads on.
@@ -270,6 +278,14 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;
   const numbers = { first: 0, count, offsetUnit: 1, sizeUnit: 1, alignment, chainBits, joints: count - 1, promise };
   return { kind: 'records', subject, rows, size, pads, ...numbers };
+}
+
+/** Whether the first records are the chunks inside one that comes just before them, and is like those that follow. */
+function startsInsideRecord(data: Region, heads: number[], gait: Gait): boolean {
+  const outer = heads[0] - gait.period;
+  const next = heads.indexOf(nextHead(outer, outer, data.number(outer, gait.type), gait));
+  const tagOf = (head: number): string => textAt(data, head - 4, 4);
+  return next > 0 && isTag(tagOf(outer)) && tagOf(outer) === tagOf(heads[next]);
 }
 
 /** In bits, how seldom the records' own content has a number that would have passed for a size as well. */

@@ -254,7 +254,7 @@ function bestStretch(pieces: Piece[], joints: Set<number>, strays: Set<Piece>): 
     if (size !== 0 && strays.has(piece)) return -2;
     if (bits !== undefined || followsAnother) return Math.max(bits ?? 0, Math.log2(size) / 2, 0.5);
     if (size !== 0) return -2;
-    return start > 0 && joints.has(start) ? 0.25 : -0.02;
+    return start > 0 && joints.has(start) ? 0.25 : start === 0 ? -0.001 : -0.02;
   };
   let [from, sum, highest, stretch] = [0, 0, 0, [0, 0]];
   for (const [index, piece] of pieces.entries()) {

@@ -7,7 +7,7 @@ import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
-import { findOwnSize } from './entry-headers.js';
+import { findOwnSize, SIZE_MASK } from './entry-headers.js';
 import { signatureBits } from './known-files.js';
 
 export interface Base {
@@ -157,7 +157,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       fitOf(base) +
       8 * Number(isConfirmed) +
       16 * Number(base === 0 && isSized) +
-      16 * Number(header > 0 && followOwnSizes(draft, sample, base, header)) -
+      40 * Number(header > 0 && (base === 0 || base === header) && followOwnSizes(draft, sample, base, header)) -
       luck +
       signedBits +
       Math.min(edgeBits, 5 + edgeBits / 6) +
@@ -181,7 +181,7 @@ function usualGap(ranges: readonly Range[], indices: readonly number[], alignmen
 
 /** Whether the bytes between entries repeat the size of the one that follows, as its header would. */
 function followOwnSizes({ subject, size }: Draft, sample: readonly Range[], base: number, header: number): boolean {
-  const type = numberType(4, (size as Column).type.big);
+  const type = numberType(4, (size as Column).type.big, SIZE_MASK);
   return range(-header, -3).some((at) =>
     sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
   );
@@ -244,7 +244,9 @@ function baseCosts(
   if (low === 0) for (const step of [1, alignment]) offer(alignUp(afterNames, step), 1);
   const afterTable = (base: number, cost: number): void => {
     offer(base, low === 0 ? Math.max(opening(base), 3) + cost - 3 : 6 + cost);
-    if (low !== 0) offer(base - low, opening(base - low) + cost + 4);
+    // Offsets may count from the end of a short header.
+    const isHeader = base - low <= 32 && (base - low) % 4 === 0;
+    if (low !== 0) offer(base - low, isHeader ? 5 + cost : opening(base - low) + cost + 4);
   };
   for (const tableEnd of new Set([...range(end, end + Math.min(table.play, 32) + 1), end + table.play])) {
     afterTable(tableEnd, 0);

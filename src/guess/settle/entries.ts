@@ -48,7 +48,7 @@ export function entriesOf(draft: Draft): Entries {
       next += alignUp(size, draft.alignment);
     } else {
       const offset = valueAt(draft.offset as Column, row);
-      const isHole = (offset === 0 && row > first) || isAllOnes(draft.offset as Column, offset);
+      const isHole = (offset === 0 && (row > first || draft.isZeroFree)) || isAllOnes(draft.offset as Column, offset);
       if (!isHole) add(row, offset * draft.offsetUnit, 0);
     }
   }

@@ -16,6 +16,14 @@ const SAMPLED_ENTRIES = 16;
 /** Narrow numbers match by chance, unless they come first. */
 const FARTHEST_NARROW_SIZE = 8;
 
+/** The top bits of a size may be flags. */
+export const SIZE_MASK = 0x0fffffff;
+const SIZE_TYPES = [false, true].flatMap((big) => [
+  numberType(4, big),
+  numberType(4, big, SIZE_MASK),
+  numberType(2, big),
+]);
+
 /** A field in each entry that gives nearly its whole length. */
 export interface OwnSize {
   at: number;
@@ -33,10 +41,12 @@ export function findOwnSize(data: Region, ranges: readonly Range[], alignment: n
   ).sort((a, b) => b[1] - b[0] - (a[1] - a[0]));
   const shortest = Math.min(...sample.map(([start, end]) => end - start), LONGEST_HEADER);
   const found: OwnSize[] = [];
-  for (const type of sample.length < 3
-    ? []
-    : [4, 2].flatMap((bytes) => [false, true].map((big) => numberType(bytes, big)))) {
-    for (let at = 0; at + type.bytes <= shortest && (type.bytes === 4 || at <= FARTHEST_NARROW_SIZE); at++) {
+  for (const type of sample.length < 3 ? [] : SIZE_TYPES) {
+    for (
+      let at = 0;
+      at + type.bytes <= shortest && (at <= FARTHEST_NARROW_SIZE || (type.bytes === 4 && !type.mask));
+      at++
+    ) {
       const slackOf = ([start, end]: Range): number => end - start - data.number(start + at, type);
       const isNear = (each: Range): boolean => {
         const slack = slackOf(each);
@@ -89,8 +99,9 @@ export function findEntryHeader(data: Region, ranges: readonly Range[], alignmen
       return end - filled < 2 || data.isFiller(filled, end);
     });
   const bytes = best(lengths, (each) => signedAt(each) + 8 * Number(isPaddedAfter(each)) + Number(each % 4 === 0));
-  // A tag and a size begin many a file.
-  const isTagged = shareOf((start) => isTag(textAt(data, start, 4))) > 0.8;
+  // Many a file begins with a tag, and has a size somewhere after it. A wrapper has nothing else.
+  const tags = new Set(sample.map(([start]) => textAt(data, start, 4)));
+  const isTagged = shareOf((start) => isTag(textAt(data, start, 4))) > 0.8 && !(bytes === 8 && tags.size === 1);
   return bytes && (!isTagged || signedAt(bytes) > sample.length)
     ? { kind: 'fixed', size: { at, type }, bytes }
     : undefined;

@@ -62,6 +62,8 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
     ...pointed,
     lowest,
     ...counts.map(({ value }) => coreEnd - value),
+    // Free slots may lie at both ends, between the count and the data.
+    ...(rows.coding ? [] : counts.map(({ value }) => highest - value)),
   ];
   const isFlexible = draft.kind === 'pairs';
   const byValue = new Map<number, Field[]>();
@@ -158,10 +160,13 @@ function reach(draft: Draft, base: number, ranges: readonly Range[], step: numbe
   const fits = (row: number): boolean => {
     const at = rows.position(row, placing.at);
     if (!(at >= 0 && at < rows.region.size) || (subject.isOneSpace && overlapIn(ranges, at, at + 1) >= 0)) return false;
-    // One column alone goes on only through free slots. An offset of 0 before the first would be taken for an entry.
+    // One column alone goes on only through free slots.
     if (draft.kind === 'sizes') return valueAt(placing, row) === 0;
     if (draft.kind === 'offsets')
-      return isAllOnes(placing, valueAt(placing, row)) || (step > 0 && valueAt(placing, row) === 0);
+      return (
+        isAllOnes(placing, valueAt(placing, row)) ||
+        (Boolean(step > 0 || draft.isZeroFree) && valueAt(placing, row) === 0)
+      );
     const [offset, size] = pieceAt(draft, row) ?? [0, 0];
     const [start, end] = [offset + base, offset + base + size];
     if (!(size >= 0 && end <= subject.data.size)) return false;

@@ -70,8 +70,17 @@ export function settleRecords(draft: Draft): Layout | undefined {
     const fitsHeader = each + rows.period >= high;
     const bonus =
       (each === tagAt ? 2 : 0) + Number(fitsHeader) + Number(isOnGrid) * (draft.pads === 'record' ? 3 : 0.5);
+    const alignsData = alignment > 1 && draft.pads === 'data' && rows.end(1, each) % alignment === 0;
     const isOfWords = !rows.coding && rows.period % 4 === 0 && each % 4 === 0;
-    return closingBits(each) - markBits(each) + 2 * Number(isOfWords) + bonus - (cutsName ? 3 : 0) + each / 1000;
+    return (
+      closingBits(each) -
+      markBits(each) +
+      2 * Number(isOfWords) +
+      Number(alignsData) +
+      bonus -
+      (cutsName ? 3 : 0) +
+      each / 1000
+    );
   };
   // Padding or a blank record at the end leaves several places, and then the content tells.
   const contentOf = (each: number): number => {
@@ -147,6 +156,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
     tableRange,
     start: constant(tableRange[0]),
     stop: stop.way,
+    stopBits: stop.bits,
     base: 0,
     baseFormula: constant(0),
     dataAt,

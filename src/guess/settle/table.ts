@@ -69,8 +69,11 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   const used = withoutUnused(draft, entries, names);
   const oddness = oddnessOf(draft, { lead, base, names, entries: used });
   const fillsIndex = !subject.isOneSpace && tableRange[0] <= 16 && subject.table.size - tableRange[1] <= rows.period;
+  // Narrow numbers fit any file roughly, so they must be many and fit to the byte.
+  const isTelling = [draft.offset, size].every((each) => !each || each.bytes >= 4) || (count >= 16 && fitBits >= 16);
   const isBounded = extent.stop.bits >= 5 || extent.stop.way.kind === 'first-data' || fillsIndex;
-  const isExact = oddness <= 3 && isBounded && leavesNothing(draft, subject.isOneSpace ? taken : ranges, tableRange);
+  const isExact =
+    oddness <= 3 && isBounded && isTelling && leavesNothing(draft, subject.isOneSpace ? taken : ranges, tableRange);
   const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
   const ownSize = draft.kind === 'offsets' ? findOwnSize(subject.data, ranges, draft.alignment) : undefined;
   // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
@@ -94,9 +97,10 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
           ? `a field gives the table's ${extent.stop.way.kind === 'count' ? 'count' : 'size'}`
           : undefined,
     },
-    ...content,
-    ownSizeClue(ownSize),
+    ...[...content, ownSizeClue(ownSize)].map((clue) => ({ ...clue, isOfContent: true })),
     nameClue(names, entries.rows),
+    // A blank row before the first passes for an entry at 0, and moves every other one.
+    { bits: startsNameless(names, used) ? -15 : 0 },
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
     { bits: isExact ? 7 + (fitBits >= 15 ? Math.min(ranges.length / 2, 8) : 0) : 0 },
     // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
@@ -108,11 +112,13 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     tableRange,
     start: startOf(extent, places, fields),
     stop: extent.stop.way,
+    stopBits: extent.stop.bits,
     base,
     baseFormula,
     roundsTo,
     dataEnd,
     entries: used,
+    fitBits,
     hasOwnSizes: ownSize !== undefined,
     names,
     places,
@@ -157,7 +163,8 @@ function placeAll(draft: Draft): Placed | undefined {
   const base = chooseBase(draft, ranges, high);
   if (!base) return undefined;
   const moved = ranges.map(([start, end]): Range => [start + base.value, end + base.value]);
-  return { draft, base: base.value, fitBits: base.fitBits, ranges: moved };
+  const isZeroFree = base.value === 0 && draft.subject.isOneSpace && ranges[0][0] > draft.rows.head(draft.first);
+  return { draft: { ...draft, isZeroFree }, base: base.value, fitBits: base.fitBits, ranges: moved };
 }
 
 /** The first entry's small numbers may pass for more rows. The table ends where the offsets before them say the data begins. */
@@ -250,6 +257,11 @@ function ownNames({ rows, offset, size, skip }: Draft, lead: number, entries: En
   return findInlineNames(rows, filled, slotsOf(rows, [offset, size, skip?.column]), [lead, lead + rows.period]);
 }
 
+function startsNameless(names: Names | undefined, { rows, sizes }: Entries): boolean {
+  const isBlank = (row: number): boolean => names?.kind === 'fixed' && nameAt(names, row) === '';
+  return sizes[0] > 0 && isBlank(rows[0]) && !sampleOf(rows.slice(1), 8).some(isBlank);
+}
+
 /** A row with no offset, size or name is a free slot. */
 function withoutUnused({ kind, offset }: Draft, entries: Entries, names: Names | undefined): Entries {
   if (kind !== 'pairs') return entries;
@@ -304,7 +316,7 @@ function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
 
 /** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */
 function leavesNothing(
-  { subject, kind, alignment, offset, size, count, hasEndRow, rows }: Draft,
+  { subject, kind, alignment, count, hasEndRow, rows }: Draft,
   taken: Range[],
   table: Range,
 ): boolean {
@@ -322,12 +334,11 @@ function leavesNothing(
       (end - start < alignment + 8 + rows.period && data.isFiller(start + 4, end - 8))
     );
   };
-  const isWide = [offset, size].every((each) => !each || each.bytes >= 4);
   const gaps = leftovers(taken, data.size);
   const odd = gaps.filter(
     ([start, end]) => end - start >= alignment || (end - start >= 4 && !data.isFiller(start, end)),
   );
-  return (kind !== 'offsets' || count >= 5) && isWide && odd.length <= 3 && odd.every(isExplained);
+  return (kind !== 'offsets' || count >= 4) && odd.length <= 3 && odd.every(isExplained);
 }
 
 function chainText({ kind, joints }: Draft, ranges: Range[]): string | undefined {

@@ -6,6 +6,15 @@ const form =
   (file: Peek): number =>
     file.hasTag(8) && file.hasTag(12) && size(file) >= 12 ? 8 + size(file) : NO;
 
+const iff = form((file) => file.big(4));
+
+/** An XMI score is a form that counts its songs, and the list of them that follows. */
+function iffOrXmi(file: Peek): number {
+  const length = iff(file);
+  const hasSongs = length > 0 && file.text(8, 4) === 'XDIR' && file.text(length, 4) === 'CAT ';
+  return hasSongs ? length + 8 + file.big(length + 4) : length;
+}
+
 /** Pages follow each other until every stream in them has had its last. */
 function ogg(file: Peek): number {
   const [FIRST, LAST] = [2, 4];
@@ -126,7 +135,7 @@ function vag(file: Peek): number {
 
 export const SOUNDS: Measure[] = [
   { magic: ['RIFF'], extension: 'riff', lengthOf: form((file) => file.little(4)) },
-  { magic: ['RIFX', 'FORM'], extension: 'iff', lengthOf: form((file) => file.big(4)) },
+  { magic: ['RIFX', 'FORM'], extension: 'iff', lengthOf: iffOrXmi },
   { magic: ['OggS\0\x02'], lengthOf: ogg },
   { magic: ['fLaC'], lengthOf: flac },
   { magic: ['ID3', '\xff\xfb', '\xff\xfa', '\xff\xf3', '\xff\xf2', '\xff\xe3'], extension: 'mp3', lengthOf: mp3 },
