@@ -157,7 +157,8 @@ async function missesKnownFiles(layout: Layout, ranges: readonly Range[]): Promi
   const isNamed = layout.isExact && haveExtensions(layout.names, layout.entries.rows);
   const misses = files.filter(({ offset, length, codec }, index) => {
     const [start, end] = ranges[overlapIn(ranges, offset, offset + 1)] ?? [];
-    if (start === undefined || end === undefined) return true;
+    // A file outside the entries is no sign of missed rows, where all rows are counted and lie end to end.
+    if (start === undefined || end === undefined) return chainBits < FIRM_CHAIN_BITS || layout.stopBits < 6;
     if (offset + length > end + MISSTATED_BYTES)
       return chainBits < FIRM_CHAIN_BITS || offset - start > LONGEST_USUAL_HEADER;
     // An entry may be packed in several streams.

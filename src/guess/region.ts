@@ -14,6 +14,9 @@ export function numberType(bytes: number, big: boolean, mask = 0, radix = 0): Nu
   return { bytes, big, mask, radix };
 }
 
+/** The top bits of a 32-bit number may be flags. */
+export const FLAGLESS_MASK = 0x0fffffff;
+
 export const BYTE: NumberType = numberType(1, false);
 
 /** Counts reads, so that a search stops after the same work on any machine. */

@@ -2,10 +2,10 @@ import { codecs } from '../codecs/index.js';
 import { MemorySource, Source } from '../io/index.js';
 import { keysIn } from './keys.js';
 import { BARE_CODECS } from './priors.js';
-import { Region } from './region.js';
+import { numberType, Region } from './region.js';
 import { range } from './rows.js';
 import { HEAD_BYTES, pointerTargets } from './search/places.js';
-import { attempt, inflateAt, MOST_UNPACKED_BYTES, streamCodecAt } from './streams.js';
+import { attempt, inflateAt, MOST_TABLE_RATIO, MOST_UNPACKED_BYTES, streamCodecAt } from './streams.js';
 import { type Range, Subject } from './subject.js';
 
 const MOST_PACKED_BYTES = 2 ** 24;
@@ -43,7 +43,7 @@ export async function packedTables(plain: Subject): Promise<Subject[]> {
     const unpacked = await unpack(plain, at, codec);
     if (unpacked && unpacked.bytes.length >= LEAST_TABLE_BYTES) subjects.push(subjectIn(plain, codec, unpacked));
   }
-  return [...(await bareTables(plain)), ...subjects];
+  return [...(await closingTables(plain)), ...(await bareTables(plain)), ...subjects];
 }
 
 /** Where pointers lead past the header. Any two scrambled bytes pass for a narrow pointer, so the wide ones come first. */
@@ -80,7 +80,9 @@ async function unpack({ index, fields }: Subject, at: number, name: string): Pro
 
 async function decode(region: Region, at: number, size: number, name: string): Promise<Uint8Array | undefined> {
   const codec = await codecs.load(name);
-  const bytes = attempt(() => codec.decode(region.read(at, size), Math.min(size * 64, MOST_UNPACKED_BYTES), { name }));
+  const bytes = attempt(() =>
+    codec.decode(region.read(at, size), Math.min(size * MOST_TABLE_RATIO, MOST_UNPACKED_BYTES), { name }),
+  );
   region.effort.spent += 2000 + size + (bytes?.length ?? 0) / 4;
   return bytes;
 }
@@ -113,6 +115,20 @@ async function bareTables(plain: Subject): Promise<Subject[]> {
         if (bytes && unpacked.some(({ value }) => value === bytes.length))
           return [subjectIn(plain, codec, { bytes, stored: [at, at + size] })];
       }
+    }
+  }
+  return [];
+}
+
+/** The same, for a stream behind a pointer that has only its stored size before it, and ends with the file. */
+async function closingTables(plain: Subject): Promise<Subject[]> {
+  const { index, pointers } = plain;
+  for (const at of pointers.slice(0, 6).flatMap((pointer) => [pointer + 4, pointer + 8])) {
+    const size = index.size - at;
+    const isStated = [false, true].some((big) => index.number(at - 4, numberType(4, big)) === size);
+    for (const codec of isStated && size <= MOST_PACKED_BYTES ? BARE_CODECS.slice(0, 3) : []) {
+      const bytes = await decode(index, at, size, codec);
+      if (bytes && bytes.length > size) return [subjectIn(plain, codec, { bytes, stored: [at, index.size] })];
     }
   }
   return [];

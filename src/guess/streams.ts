@@ -4,6 +4,8 @@ import { GrafsError, latin1Text } from '../io/index.js';
 import { numberType, type Region } from './region.js';
 
 export const MOST_UNPACKED_BYTES = 2 ** 26;
+/** A packed table of no stated size is given room for this many times its length. */
+export const MOST_TABLE_RATIO = 64;
 
 /** How the streams of the codecs that have a header begin. */
 const HEADERS: [start: string, codec: string][] = [

@@ -72,7 +72,12 @@ export class Subject {
 export function fieldsIn(region: Region, [start, end]: Range, from: Field['from'], landmark: number): Field[] {
   const types = region.size < 2 ** 32 ? [...TYPES, BYTE] : [...LONG_TYPES, ...TYPES, BYTE];
   const fields: Field[] = [];
+  // A title or reserved zeros in a header are one field, however long, so they hardly make the next ones doubtful.
+  let [run, passed] = [0, 0];
   for (let at = Math.max(start, 0); at < end; at++) {
+    const byte = from === 'start' ? region.byte(at - 1) : -1;
+    run = byte === 0 || (byte >= 0x20 && byte < 0x7f) ? run + 1 : 0;
+    if (run > 24) passed++;
     for (const type of types) {
       const value = at + type.bytes <= end ? region.number(at, type) : 0;
       if (value === 0 || value > 2 ** 48) continue;
@@ -80,7 +85,7 @@ export function fieldsIn(region: Region, [start, end]: Range, from: Field['from'
       // One byte of a signature equals some count every so often.
       const narrowness = type.bytes === 1 ? (at < 4 ? 10 : 6) : Number(type.bytes === 2);
       const misalignment = distance % Math.min(type.bytes, 4) === 0 ? 0 : 1.5;
-      const doubt = Math.log2(distance / 8 + 1) + narrowness + misalignment + (from === 'end' ? 1 : 0);
+      const doubt = Math.log2((distance - passed * 0.9) / 8 + 1) + narrowness + misalignment + (from === 'end' ? 1 : 0);
       fields.push({ region, at, type, value, from, doubt });
     }
   }

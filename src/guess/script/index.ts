@@ -1,8 +1,10 @@
 import { baseName, latin1Bytes, splitExtension } from '../../io/index.js';
 import type { Formula, Layout } from '../layout.js';
+import { BARE_CODECS } from '../priors.js';
 import type { Region } from '../region.js';
 import type { Column } from '../rows.js';
 import { isOnlyThisFile, ofField } from '../settle/explain.js';
+import { MOST_TABLE_RATIO } from '../streams.js';
 import { Lines, numeral, quoted } from './lines.js';
 import { eachRow, placeName, readMainRow, type Writer, writeRecords, writeTable } from './loops.js';
 import { Values } from './values.js';
@@ -87,8 +89,13 @@ function unpackTable(writer: Writer, indexFile: string): void {
   const codec = size
     ? scrambling.codec
     : ({ zlib: 'zlib_noerror', lzma: 'lzma_dynamic' }[scrambling.codec] ?? scrambling.codec);
+  const needsRoom = !size && BARE_CODECS.includes(codec);
+  if (needsRoom)
+    lines.add(`xmath UNPACKED_SIZE "PACKED_SIZE * ${MOST_TABLE_RATIO}"`, 'it is not stored, and this is enough');
   lines.add(`comtype ${codec}`);
-  lines.add(`clog MEMORY_FILE PACKED_TABLE PACKED_SIZE ${size ? 'UNPACKED_SIZE' : 'PACKED_SIZE'} ${indexFile}`);
+  lines.add(
+    `clog MEMORY_FILE PACKED_TABLE PACKED_SIZE ${size || needsRoom ? 'UNPACKED_SIZE' : 'PACKED_SIZE'} ${indexFile}`,
+  );
 }
 
 /** Switches the XOR key on, turned so that it starts at `origin`, which the script calls `name`. */

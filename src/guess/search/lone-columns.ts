@@ -54,9 +54,12 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
   const size = subject.data.size;
   const highest = valueAt(column, to - 1);
   if (run.filled < 3 || (highest > size / 32 && isStartsAndEnds(run)) || isReadLate(run)) return;
-  const sector = SECTOR_BYTES.find((bytes) => highest * bytes <= size && highest * bytes > size / 2);
-  const units = [...(highest > size / 32 ? [1] : []), ...(sector && run.filled >= 4 ? [sector] : [])];
   const counts = statedCounts(subject, run);
+  const sector = SECTOR_BYTES.find((bytes) => highest * bytes <= size && highest * bytes > size / 2);
+  const units = [
+    ...(highest > size / 32 || counts.includes(to - from) ? [1] : []),
+    ...(sector && run.filled >= 4 ? [sector] : []),
+  ];
   const blank = blankDraft('offsets', subject, run);
   const options: Draft[] = [];
   const namesEnd = endOfNames(subject, run);
@@ -123,7 +126,8 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
             hasEndRow ? countPromise(subject, rows, first, count + 1, column.type.big) - 0.5 : 0,
           );
           const bits = opening + (hasEndRow ? closing : 0) + countedBits + steadiness - crumbs;
-          const promise = bits * Math.min(share, 1);
+          // The last entry may be most of the file, if the header and the first offset leave no doubt of the rows.
+          const promise = bits * (countedBits >= 8 && opening >= 8 && !hasEndRow ? 1 : Math.min(share, 1));
           if (promise > 8)
             options.push({
               ...blank,

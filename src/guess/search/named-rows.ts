@@ -88,7 +88,16 @@ function followNames(region: Region, start: number, period: number, coding: Name
   const heads: number[] = [];
   const tails: number[] = [];
   let [head, cut] = [start, 0];
-  for (let tail = nameEnd(region, head, coding); tail > 0; tail = nameEnd(region, head, coding)) {
+  // Where a name is counted, some rows may have none. Those at the end are the blank that follows the table.
+  let blanks = 0;
+  const tailAt = (at: number): number => {
+    const isBlank = coding.length && region.number(at + coding.length.at, coding.length.type) === 0;
+    blanks = isBlank ? blanks + 1 : 0;
+    return isBlank && blanks <= heads.length * 2 && !region.isFiller(at - period, at)
+      ? at
+      : nameEnd(region, at, coding);
+  };
+  for (let tail = tailAt(head); tail > 0; tail = tailAt(head)) {
     // A chain with too long a period goes on as well, through the ends of the names.
     if (!coding.length && period > 0 && heads.length > 0 && isUsualInName(region.byte(head - (coding.isWide ? 2 : 1))))
       cut++;
@@ -98,6 +107,7 @@ function followNames(region: Region, start: number, period: number, coding: Name
     tails.push(tail);
     head = tail + period;
   }
+  while (heads.length > 0 && heads.at(-1) === tails.at(-1)) for (const places of [heads, tails]) places.pop();
   if (!isChain(region, heads, tails, period, coding)) return undefined;
   if (coding.length) prependCounted(region, heads, tails, period, coding);
   // A number that is the same in every row is not the length of names that differ.
@@ -131,7 +141,10 @@ function prependCounted(region: Region, heads: number[], tails: number[], period
 }
 
 function isChain(region: Region, heads: number[], tails: number[], period: number, coding: NameCoding): boolean {
-  const sample = sampleOf(range(0, heads.length), 12);
+  const sample = sampleOf(
+    range(0, heads.length).filter((row) => tails[row] > heads[row]),
+    12,
+  );
   const most = Math.max(sample.length * 0.7, 2);
   const nameOf = (row: number): string => textAt(region, heads[row], tails[row] - heads[row], coding.isWide);
   // With a wide length before it, one letter is a name too.

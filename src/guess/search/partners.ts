@@ -1,5 +1,5 @@
 import type { Draft } from '../layout.js';
-import { type NumberType, numberType } from '../region.js';
+import { FLAGLESS_MASK, type NumberType, numberType } from '../region.js';
 import { type Column, column, freeAddresses, Rows, range, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
 import { isAllOnes } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
@@ -19,7 +19,7 @@ export interface PairSearch {
 const typesIn = (big: boolean): NumberType[] => [
   numberType(4, big),
   numberType(4, big, 0x7fffffff),
-  numberType(4, big, 0x0fffffff),
+  numberType(4, big, FLAGLESS_MASK),
   numberType(3, big),
   numberType(2, big),
   numberType(8, big),

@@ -61,7 +61,9 @@ function lastNamesStart(region: Region): number {
   let [letters, lastZero] = [0, end];
   for (let at = end - 1; at >= Math.max(end - LONGEST_TABLE, 0); at--) {
     const byte = region.byte(at);
-    letters = isUsualInName(byte) ? letters + 1 : 0;
+    // The zero after a wide letter does not end its name.
+    const isInWideName = byte === 0 && isUsualInName(region.byte(at - 1)) && region.byte(at - 2) === 0;
+    letters = isUsualInName(byte) ? letters + 1 : isInWideName ? letters : 0;
     if (byte === 0) lastZero = at;
     if (letters >= 5 && lastZero - at < 3 * MOST_BYTES_BETWEEN_NAMES) start = at;
     if (start - at > MOST_BYTES_BETWEEN_NAMES * (start === end ? 3 : 1)) break;

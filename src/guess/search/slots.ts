@@ -1,4 +1,4 @@
-import { type NumberType, numberType } from '../region.js';
+import { FLAGLESS_MASK, type NumberType, numberType } from '../region.js';
 import { type Column, column, Rows, range, valueAt } from '../rows.js';
 import { isAllOnes } from '../settle/entries.js';
 import type { Subject } from '../subject.js';
@@ -11,16 +11,17 @@ const LONGEST_HEADER = 36;
 const ROW_BYTES = [4, 8, 12, 16];
 const MOST_ROWS = 2 ** 16;
 const LEAST_FILLED = 5;
+const TYPES = [0, FLAGLESS_MASK].flatMap((mask) => [numberType(4, false, mask), numberType(4, true, mask)]);
 
 /**
- * Looks for a table of numbered slots at the start of a file. Most of them may be free, and their offsets in any order,
- * so its rows are known only by reaching to the lowest offset in them.
+ * Looks for a table of numbered slots at the start of a file. Most may be free, and their offsets flagged or in any
+ * order, so its rows are known only by reaching to the lowest offset in them.
  */
 export function searchSlots(subject: Subject, drafts: Drafts, reads: number): void {
   const { table } = subject;
   const limit = table.effort.spent + reads;
   for (const period of subject.isOneSpace ? ROW_BYTES : []) {
-    for (const type of [numberType(4, false), numberType(4, true)]) {
+    for (const type of TYPES) {
       for (let start = 0; start < LONGEST_HEADER + period && table.effort.spent < limit; start += 2) {
         const run = slotsUpToData(column(Rows.evenlySpaced(table, period, start), 0, type));
         if (run) draftSlots(subject, drafts, run, type);
@@ -33,7 +34,8 @@ function slotsUpToData(offsets: Column): Run | undefined {
   const { rows } = offsets;
   const { size } = rows.region;
   const run: Run = { column: offsets, from: -1, to: 0, filled: 0, role: 'rising' };
-  let [lowest, previous, row] = [size, 0, 0];
+  const whole = { ...offsets, type: { ...offsets.type, mask: 0 } };
+  let [lowest, previous, row, flagged] = [size, 0, 0, 0];
   for (; rows.head(row) + offsets.bytes <= lowest; row++) {
     const offset = valueAt(offsets, row);
     if (row === MOST_ROWS) return undefined;
@@ -43,9 +45,11 @@ function slotsUpToData(offsets: Column): Run | undefined {
     if (run.from < 0) run.from = row;
     [lowest, previous, run.to] = [Math.min(lowest, offset), offset, row + 1];
     run.filled++;
+    flagged += Number(valueAt(whole, row) !== offset);
   }
-  // A full table in order is found as any other is.
-  return run.filled >= LEAST_FILLED && (run.filled < row * 0.8 || run.role === 'scattered') ? run : undefined;
+  // A full table of plain numbers in order is found as any other is.
+  const isSpecial = offsets.type.mask ? flagged > 0 : run.filled < row * 0.8 || run.role === 'scattered';
+  return run.filled >= LEAST_FILLED && isSpecial ? run : undefined;
 }
 
 function draftSlots(subject: Subject, drafts: Drafts, run: Run, type: NumberType): void {

@@ -1,13 +1,13 @@
 import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
-import { numberType, type Region } from '../region.js';
+import { FLAGLESS_MASK, numberType, type Region } from '../region.js';
 import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
 import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
-import { findOwnSize, SIZE_MASK } from './entry-headers.js';
+import { findOwnSize } from './entry-headers.js';
 import { signatureBits } from './known-files.js';
 
 export interface Base {
@@ -181,7 +181,7 @@ function usualGap(ranges: readonly Range[], indices: readonly number[], alignmen
 
 /** Whether the bytes between entries repeat the size of the one that follows, as its header would. */
 function followOwnSizes({ subject, size }: Draft, sample: readonly Range[], base: number, header: number): boolean {
-  const type = numberType(4, (size as Column).type.big, SIZE_MASK);
+  const type = numberType(4, (size as Column).type.big, FLAGLESS_MASK);
   return range(-header, -3).some((at) =>
     sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
   );

@@ -79,7 +79,8 @@ export function coverageOf(
   { subject, alignment, count, kind, hasEndRow, chainBits }: Draft,
   ranges: Range[],
   table: Range,
-  names?: Names,
+  names: Names | undefined,
+  hasOwnSizes: boolean,
 ): number {
   const { data, scrambling } = subject;
   const stored = scrambling?.kind === 'packed' ? scrambling.stored : table;
@@ -100,7 +101,8 @@ export function coverageOf(
   // With no end given, the last entry takes all that is left, which is no credit to the layout.
   const lengths = ranges.map(([start, end]) => end - start);
   const longest = lengths.slice(0, -1).reduce((most, length) => Math.max(most, length), 0);
-  const windfall = kind === 'offsets' && !hasEndRow ? Math.max(lengths[lengths.length - 1] - 4 * longest, 0) : 0;
+  const windfall =
+    kind === 'offsets' && !hasEndRow && !hasOwnSizes ? Math.max(lengths[lengths.length - 1] - 4 * longest, 0) : 0;
   const allowance = Math.min(300 + count * (names ? 96 : 32), data.size * (names ? 0.5 : 0.15));
   return 1 - Math.max(unknown + windfall - (subject.index === data ? allowance : 0), 0) / data.size;
 }

@@ -1,7 +1,7 @@
 import { latin1Text } from '../../io/index.js';
 import type { Clue, Entries, EntryHeader, Names } from '../layout.js';
 import { nameAt } from '../names.js';
-import { type NumberType, numberType, type Region } from '../region.js';
+import { FLAGLESS_MASK, type NumberType, numberType, type Region } from '../region.js';
 import { best, range, sampleOf } from '../rows.js';
 import type { Range } from '../subject.js';
 import { isTag, textAt } from '../text.js';
@@ -16,11 +16,9 @@ const SAMPLED_ENTRIES = 16;
 /** Narrow numbers match by chance, unless they come first. */
 const FARTHEST_NARROW_SIZE = 8;
 
-/** The top bits of a size may be flags. */
-export const SIZE_MASK = 0x0fffffff;
 const SIZE_TYPES = [false, true].flatMap((big) => [
   numberType(4, big),
-  numberType(4, big, SIZE_MASK),
+  numberType(4, big, FLAGLESS_MASK),
   numberType(2, big),
 ]);
 

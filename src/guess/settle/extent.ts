@@ -74,10 +74,13 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
     const [offset, size] = (isFlexible && pieceAt(draft, row)) || [0, 0];
     const [start, end] = [offset + base, offset + base + size];
     const isNear = overlapIn(ranges, start - size / 2, end + size / 2) >= 0;
-    return size >= 64 && isNear && overlapIn(ranges, start, end) < 0;
+    const isInTable = subject.isOneSpace && start < rows.tail(coreEnd - 1) && end > rows.head(coreFirst);
+    return size >= 64 && isNear && !isInTable && overlapIn(ranges, start, end) < 0;
   };
   const filledBits = (first: number, end: number): number =>
     5 * [...sampleOf(range(first, coreFirst), 4), ...sampleOf(range(coreEnd, end), 4)].filter(fillsHole).length;
+  const isOfWords =
+    !rows.coding && rows.period % 4 === 0 && known[0].bytes === 4 && rows.position(0, known[0].at) % 4 === 0;
   const misfits = edgeMisfits(draft, low, high);
   let chosen: (Extent & { merit: number }) | undefined;
   for (const first of [...new Set(firsts)]
@@ -127,7 +130,8 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
           filledBits(first, end) +
           (lead === low ? 0.3 : 0) -
           misfits[low - lead] +
-          (tableStart % 4 === 0 ? 0.2 : 0);
+          (tableStart % 4 === 0 ? 0.2 : 0) -
+          (isOfWords && (known[0].at - lead) % 4 !== 0 ? 4 : 0);
         if (!chosen || merit > chosen.merit)
           chosen = { first, count: end - first, lead, range: tableRange, start, stop, merit };
       }

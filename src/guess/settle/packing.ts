@@ -3,7 +3,7 @@ import { fileTypeOf } from '../../io/file-types.js';
 import type { Flag, Layout, Packing } from '../layout.js';
 import { nameAt, spareAddresses } from '../names.js';
 import { BARE_CODECS } from '../priors.js';
-import { BYTE, numberType, type Region } from '../region.js';
+import { BYTE, FLAGLESS_MASK, numberType, type Region } from '../region.js';
 import { type Column, column, range, type Slot, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { attempt, streamCodecAt } from '../streams.js';
 import { hasFlag } from './entries.js';
@@ -87,7 +87,7 @@ function spareColumns(layout: Layout, bytes: number, mask = 0): Column[] {
 function sizeSources(layout: Layout, data: Region): SizeSource[] {
   const columns = [
     ...spareColumns(layout, 4),
-    ...spareColumns(layout, 4, 0x0fffffff),
+    ...spareColumns(layout, 4, FLAGLESS_MASK),
     ...spareColumns(layout, 3),
     ...spareColumns(layout, 2),
   ];

@@ -16,7 +16,7 @@ import { cutNameBits } from './oddness.js';
 
 /** A size that includes its record's header includes at most this much. */
 const LONGEST_HEADER = 300;
-/** How many zeros may mark the end of the records. */
+/** How many bytes may mark the end of the records. */
 const END_MARKS = [1, 2, 4, 8];
 const MOST_DIRECTORY_BYTES = 2 ** 14;
 
@@ -28,7 +28,8 @@ export function settleRecords(draft: Draft): Layout | undefined {
   const known = slotsOf(rows, [size]);
   const [low, high] = spanOf(rows, known);
   const all = range(0, count);
-  const filledEnd = contentEnd(data);
+  const endsWithMinusOne = data.number(data.size - 4, numberType(4, false)) === 2 ** 32 - 1;
+  const filledEnd = endsWithMinusOne ? data.size - 4 : contentEnd(data);
   const lastEnd = (lead: number): number => rows.end(count - 1, lead) + valueAt(size, count - 1);
   const tag = rows.coding
     ? undefined
@@ -54,14 +55,14 @@ export function settleRecords(draft: Draft): Layout | undefined {
     const doubt = isExact ? 0 : !isPadding ? slack + 15 : END_MARKS.includes(slack) ? 3 : 15;
     return closenessBits(doubt, Math.min(data.size / count, 4000)) - 3 * Number(isBare);
   };
-  // Zeros that end the last entry and no other are a mark after it.
+  // Zeros or ones that end the last entry and no other are a mark after it.
   const markBits = (lead: number): number => {
-    const zeros = Math.min(lastEnd(lead) - filledEnd, 4);
+    const mark = Math.min(lastEnd(lead) - filledEnd, 4);
     const endsAlike = (row: number): boolean => {
       const end = rows.end(row, lead) + valueAt(size, row);
-      return data.byte(end - 1) === 0 && data.isFiller(end - zeros, end);
+      return data.byte(end - 1) === data.byte(data.size - 1) && data.isFiller(end - mark, end);
     };
-    const others = zeros > 0 ? sampleOf(all.slice(0, -1), 24) : [];
+    const others = mark > 0 ? sampleOf(all.slice(0, -1), 24) : [];
     return Math.log2((others.length + 1) / (others.filter(endsAlike).length + 1));
   };
   const fitOf = (each: number): number => {

@@ -99,8 +99,8 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     },
     ...[...content, ownSizeClue(ownSize)].map((clue) => ({ ...clue, isOfContent: true })),
     nameClue(names, entries.rows),
-    // A blank row before the first passes for an entry at 0, and moves every other one.
-    { bits: startsNameless(names, used) ? -15 : 0 },
+    // A blank row before the first passes for an entry, and moves every other one.
+    { bits: startsNameless(names, used) ? -15 : draft.kind === 'sizes' && used.sizes[0] === 0 ? -4 : 0 },
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
     { bits: isExact ? 7 + (fitBits >= 15 ? Math.min(ranges.length / 2, 8) : 0) : 0 },
     // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
@@ -123,7 +123,7 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     names,
     places,
     stream,
-    coverage: coverageOf(draft, ranges, tableRange, names),
+    coverage: coverageOf(draft, ranges, tableRange, names, ownSize !== undefined && extent.stop.bits >= 8),
     isExact: isExact || meetsBothEnds,
     clues,
   };
