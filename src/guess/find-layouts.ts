@@ -21,10 +21,9 @@ import { withOwnSizes, withParallelOffsets, withParallelSizes } from './settle/p
 import { settleRecords } from './settle/records.js';
 import { settleTable } from './settle/table.js';
 import type { Range, Subject } from './subject.js';
+import { BELIEVED_BITS } from './thresholds.js';
 
-/** The evidence from which a layout is believed. Searches of ordinary files find layouts with up to about this much. */
-export const BELIEVED_BITS = 40;
-/** How much of it must be about where the entries are. The rest may only show that there are rows. */
+/** How much of a layout's evidence must be about where the entries are. The rest may only show that there are rows. */
 const PLACING_BITS = 16;
 const LEAST_COVERAGE = 0.75;
 const UNPACKED_LAYOUTS = 4;

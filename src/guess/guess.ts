@@ -3,9 +3,9 @@ import { baseName, splitExtension } from '../io/index.js';
 import { lengthOfKnownFile } from '../scan/lengths/index.js';
 import { Peek } from '../scan/peek.js';
 import { describeLayout, evidenceFor } from './describe.js';
-import { BELIEVED_BITS, findLayouts, isBelievable, withoutSuperseded } from './find-layouts.js';
+import { findLayouts, isBelievable, withoutSuperseded } from './find-layouts.js';
 import { type Entries, type Layout, rankOf } from './layout.js';
-import { objectToRunnersUp, SURE_BITS } from './objections.js';
+import { objectToRunnersUp } from './objections.js';
 import { type Effort, Region } from './region.js';
 import { sampleOfKnownFiles } from './scanned.js';
 import { packedTables, xorTables } from './scrambled.js';
@@ -13,6 +13,7 @@ import { commonSignature, writeScript } from './script/index.js';
 import { fileNames, whatWasSeen } from './seen.js';
 import { isOnlyThisFile } from './settle/explain.js';
 import { Subject } from './subject.js';
+import { BELIEVED_BITS, SURE_BITS } from './thresholds.js';
 import { listsLayout, runScript, type Specimen, simplified, tilesFile } from './trial.js';
 
 export interface GuessedLayout {

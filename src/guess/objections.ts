@@ -1,36 +1,24 @@
+import { isDocument } from './documents.js';
 import { type Layout, rankOf, totalBits } from './layout.js';
-import { nameAt } from './names.js';
 import { numberType } from './region.js';
 import { type Column, range, sampleOf } from './rows.js';
 import { sampleOfKnownFiles } from './scanned.js';
-import { areFileNames, areReadable, haveExtensions } from './settle/clues.js';
+import { haveExtensions } from './settle/clues.js';
 import { overlapIn, rangesOf } from './settle/entries.js';
 import { knownEntry, MISSTATED_BYTES } from './settle/known-files.js';
 import type { Range } from './subject.js';
-import { isTag, textAt } from './text.js';
+import { ANONYMOUS_BITS, FIRM_CHAIN_BITS, SNUG_BITS, SURE_BITS } from './thresholds.js';
 
 // Evidence shows that some structure is real. It does not show that the structure is the whole table, read in the right
 // way. So a layout that is about to be believed is held against what the file shows by itself.
 
-export const SURE_BITS = 90;
-/** Joints with this much evidence place the entries, whatever the files in them say of their own lengths. */
-const FIRM_CHAIN_BITS = 100;
-
-/** Most of a document's own parts are smaller than this, and most files are larger. */
-const STRUCTURE_BYTES = 128;
 const LONGEST_USUAL_HEADER = 300;
-/** What a layout needs whose entries have neither names nor signatures. */
-const ANONYMOUS_BITS = 56;
-const MANY_NAMES = 32;
-const MANY_ENTRIES = 200;
+const MOST_GROUPED_RECORDS = 2048;
 
 /** Why a layout must not be believed, if there is a reason. */
 export async function objectionTo(layout: Layout): Promise<string | undefined> {
   const ranges = rangesOf(layout.entries);
-  // Rows that nothing counts may be only those that the search could follow.
-  const leastCoverage =
-    layout.stop.kind === 'count' && layout.stopBits < 4 ? 0.97 : rankOf(layout) >= SURE_BITS ? 0.85 : 0.95;
-  if (layout.coverage < leastCoverage) return 'it leaves too much of the file unexplained';
+  if (layout.coverage < leastCoverage(layout)) return 'it leaves too much of the file unexplained';
   if (isUnsupported(layout)) return 'nothing bears out its one column';
   if (isGroupedByTable(layout)) return 'a table behind its records puts several in one entry';
   if (isDocument(layout, ranges)) return 'nothing shows that its entries are files, and not the parts of one';
@@ -49,16 +37,20 @@ export function objectToRunnersUp(ranked: readonly Layout[]): void {
   for (const layout of ranked) if (rankOf(layout) < least) layout.objection ??= 'a better one was set aside';
 }
 
-const isUncounted = ({ stop }: Layout): boolean => stop.kind === 'count' && stop.count.terms.length === 0;
+function leastCoverage(layout: Layout): number {
+  // Rows that nothing counts may be only those that the search could follow.
+  if (layout.stop.kind === 'count' && layout.stopBits < 4) return 0.97;
+  return rankOf(layout) >= SURE_BITS ? 0.85 : 0.95;
+}
 
 /** One column cuts up any file. Unless the content agrees with the cuts, its data must meet the table and the file's end. */
 function isUnsupported({ kind, clues, packing, base, fitBits = 0, isExact, names, count }: Layout): boolean {
   const isBorneOut =
     packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
   if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
-  return (
-    (!names && count < 6) || (fitBits < (base <= 32 ? 12 : 15) && !(base === 0 && (isExact || kind === 'offsets')))
-  );
+  // A base that had to be chosen makes the data meet something, so it has more to prove.
+  const isUnshifted = base === 0 && (isExact || kind === 'offsets');
+  return (!names && count < 6) || (!isUnshifted && fitBits < SNUG_BITS - (base <= 32 ? 3 : 0));
 }
 
 /** Whether the bytes after the records hold the places of some of them, as a table of entries that have several chunks does. */
@@ -67,61 +59,15 @@ function isGroupedByTable({ kind, subject: { data }, size, rows, lead, count, ta
   const [start, end] = tableRange;
   const type = numberType(4, (size as Column).type.big);
   const numbers = new Set(range(end - 8, Math.min(end + 2 ** 14, data.size)).map((at) => data.number(at, type)));
-  const starts = range(0, count).map((row) => rows.start(row, lead));
+  const starts = range(0, Math.min(count, MOST_GROUPED_RECORDS)).map((row) => rows.start(row, lead));
   // The table may count from a base, which the first record's place gives away.
   return [...numbers]
     .filter((number) => number <= start)
     .some((first) => {
       const listed = starts.filter((each) => numbers.has(each - start + first)).length;
-      return listed >= 8 && listed < count * 0.8;
+      return listed >= 8 && listed < starts.length * 0.8;
     });
 }
-
-/**
- * Many a document has an index of its own parts, or is a chain of them. Where no names, signatures or streams show files,
- * the entries must be as large as files are, and one column alone must be counted and leave nothing else in the file.
- */
-function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
-  const { kind, subject, names, entries, packing, rows, isExact, chainBits } = layout;
-  const sample = sampleOf(ranges, 24);
-  const known = sample.filter(([start, end]) => (knownEntry(subject.data, start, end - start)?.bits ?? 0) > 6).length;
-  if (packing || known >= Math.max(sample.length / 8, 2)) return false;
-  const hasExtensions = haveExtensions(names, entries.rows);
-  const hasNames = areFileNames(names, rows, entries.rows);
-  if (hasExtensions && ranges.length >= 5 && rankOf(layout) >= ANONYMOUS_BITS) return false;
-  const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
-  const isMany = ranges.length >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
-  const isSnug = (layout.fitBits ?? 0) >= 15;
-  if (isExact && ranges.length >= 4 && (usualSize >= (isSnug ? 2 : 8) * STRUCTURE_BYTES || (isMany && isSnug)))
-    return false;
-  const isWeak = rankOf(layout) < 2 * SURE_BITS;
-  const isSmall =
-    sample.filter(([start, end]) => end - start < STRUCTURE_BYTES).length > sample.length / 2 &&
-    !hasExtensions &&
-    !(hasNames && ranges.length >= MANY_NAMES);
-  if (ranges.length < 5 && !hasExtensions && rankOf(layout) < ANONYMOUS_BITS) return true;
-  if (kind === 'pairs' || layout.hasOwnSizes) return isSmall && !isExact && chainBits < FIRM_CHAIN_BITS;
-  if (!names && rankOf(layout) < ANONYMOUS_BITS) return true;
-  if (kind === 'records') {
-    const isTagged = layout.tableRange[1] + layout.alignment > subject.data.size && areReadable(names, entries.rows);
-    const isFine = entries.sizes.filter((size) => size < 2 * STRUCTURE_BYTES).length > ranges.length / 3;
-    const labels = new Set(names ? sampleOf(entries.rows, 16).map((row) => nameAt(names, row)) : []);
-    // Text inside the entries names a database's records as well as it does files.
-    const isInHeader = names?.kind !== 'fixed' || names.slot.at < (layout.dataAt?.[0] ?? 0);
-    const isLabelled = isInHeader && areReadable(names, entries.rows) && labels.size > 3;
-    if (isFine && (!names || (ranges.length > 8 && !isLabelled))) return true;
-    if (isUncounted(layout) && !names && !hasTags(layout)) return true;
-    return isWeak && ((isSmall && !isTagged) || (rows.period > LONGEST_USUAL_HEADER && !hasExtensions));
-  }
-  return isUncounted(layout) || isSmall || !(isExact || hasNames || isNamedApart(layout));
-}
-
-const hasTags = ({ rows, entries }: Layout): boolean =>
-  sampleOf(entries.rows, 8).every((row) => isTag(textAt(rows.region, rows.head(row) - 4, 4)));
-
-/** Whether there is a row of its own with a name for each entry. Strings in a pool name much else than files. */
-const isNamedApart = ({ names, entries }: Layout): boolean =>
-  names !== undefined && names.kind !== 'pool' && entries.rows.length >= 6 && areReadable(names, entries.rows);
 
 /** A count that is too low leaves the rest of the rows to be taken for the first entry. */
 function runsOnIntoData({ kind, rows, first, count, subject }: Layout, ranges: readonly Range[]): boolean {

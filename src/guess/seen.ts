@@ -1,11 +1,11 @@
 import { type FileType, looksLikeText } from '../io/file-types.js';
 import { hex } from '../io/index.js';
 import { describeLayout } from './describe.js';
-import { BELIEVED_BITS } from './find-layouts.js';
 import { type Layout, rankOf } from './layout.js';
 import type { Region } from './region.js';
 import { range } from './rows.js';
 import { knownFilesIn } from './scanned.js';
+import { BELIEVED_BITS } from './thresholds.js';
 
 const SCANNED_BYTES = 2 ** 24;
 const FILE_NAME = /[\w/\\-]{3,}\.[a-z][a-z\d]{1,3}\0/gi;

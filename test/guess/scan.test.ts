@@ -38,6 +38,12 @@ describe.skipIf(!hasProgram('ffmpeg'))('what ffmpeg writes', () => {
   });
 });
 
+test('an XMI score is found with the list of its songs', () =>
+  expectFound(
+    bytesOf('FORM\0\0\0\x0eXDIRINFO\0\0\0\x02\x01\0', 'CAT \0\0\0\x14XMID', 'FORM\0\0\0\x08XMID', noise(4)),
+    'xmi',
+  ));
+
 describe('streams come out unpacked', () => {
   test('zlib', () => expectFound(deflateSync(TEXT), 'txt', TEXT));
   test('gzip', () => expectFound(gzipSync(TEXT), 'txt', TEXT));

@@ -5,14 +5,8 @@ import type { Field, Subject } from '../subject.js';
 import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
 import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
-import {
-  draftWithNeighbours,
-  draftWithOffsets,
-  draftWithPlainSizes,
-  draftWithSelfRelative,
-  draftWithShorterRows,
-  draftWithSizes,
-} from './partners.js';
+import { draftWithNeighbours, draftWithOffsets, draftWithSizes } from './partners.js';
+import { draftWithPlainSizes, draftWithSelfRelative, draftWithShorterRows } from './rereadings.js';
 import type { Run } from './run.js';
 
 const MOST_WAITING = 10_000;

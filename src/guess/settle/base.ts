@@ -1,13 +1,13 @@
 import { alignUp } from '../../io/index.js';
 import type { Draft } from '../layout.js';
-import { FLAGLESS_MASK, numberType, type Region } from '../region.js';
+import { numberType, type Region } from '../region.js';
 import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
 import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
-import { findOwnSize } from './entry-headers.js';
+import { findOwnSize, followOwnSizes, usualGap } from './entry-headers.js';
 import { signatureBits } from './known-files.js';
 
 export interface Base {
@@ -119,6 +119,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
   const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
   const sample = indices.map((index) => ranges[index]);
   const costs = baseCosts(draft, table, [low, high], opening, closing);
+  // An offset may lead to an entry's own header, or past it. Either way that header is no part of the entry.
   const header = draft.kind === 'pairs' ? usualGap(ranges, indices, draft.alignment) : 0;
   if (header > 0 && !costs.has(header)) costs.set(header, 6);
   const isSized = draft.kind === 'offsets' && low > 0 && findOwnSize(data, ranges, draft.alignment) !== undefined;
@@ -168,23 +169,6 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     );
   });
   return value === undefined ? undefined : { value, fitBits: fitOf(value) };
-}
-
-/** The length of what lies between any two entries, if that is more than padding. */
-function usualGap(ranges: readonly Range[], indices: readonly number[], alignment: number): number {
-  const gaps = indices.filter((index) => index > 0).map((index) => ranges[index][0] - ranges[index - 1][1]);
-  const least = Math.min(...gaps);
-  return gaps.length > 1 && least >= 4 && least <= MOST_SHIFTS && Math.max(...gaps) - least < alignment
-    ? least - (alignment > 1 ? least % 4 : 0)
-    : 0;
-}
-
-/** Whether the bytes between entries repeat the size of the one that follows, as its header would. */
-function followOwnSizes({ subject, size }: Draft, sample: readonly Range[], base: number, header: number): boolean {
-  const type = numberType(4, (size as Column).type.big, FLAGLESS_MASK);
-  return range(-header, -3).some((at) =>
-    sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
-  );
 }
 
 /** The bases that formats use, each with the bits that choosing it costs. A base that is made to fit proves nothing by fitting. */

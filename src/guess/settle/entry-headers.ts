@@ -1,8 +1,8 @@
 import { latin1Text } from '../../io/index.js';
-import type { Clue, Entries, EntryHeader, Names } from '../layout.js';
+import type { Clue, Draft, Entries, EntryHeader, Names } from '../layout.js';
 import { nameAt } from '../names.js';
 import { FLAGLESS_MASK, type NumberType, numberType, type Region } from '../region.js';
-import { best, range, sampleOf } from '../rows.js';
+import { best, type Column, range, sampleOf } from '../rows.js';
 import type { Range } from '../subject.js';
 import { isTag, textAt } from '../text.js';
 import { haveExtensions } from './clues.js';
@@ -13,7 +13,9 @@ import { signatureBits } from './known-files.js';
 
 const LONGEST_HEADER = 320;
 const SAMPLED_ENTRIES = 16;
-/** Narrow numbers match by chance, unless they come first. */
+/** Padding this short may hold whatever the writer's buffer did. */
+const LONGEST_JUNK = 16;
+/** Narrow and masked numbers match by chance, unless they come first. */
 const FARTHEST_NARROW_SIZE = 8;
 
 const SIZE_TYPES = [false, true].flatMap((big) => [
@@ -40,11 +42,8 @@ export function findOwnSize(data: Region, ranges: readonly Range[], alignment: n
   const shortest = Math.min(...sample.map(([start, end]) => end - start), LONGEST_HEADER);
   const found: OwnSize[] = [];
   for (const type of sample.length < 3 ? [] : SIZE_TYPES) {
-    for (
-      let at = 0;
-      at + type.bytes <= shortest && (at <= FARTHEST_NARROW_SIZE || (type.bytes === 4 && !type.mask));
-      at++
-    ) {
+    const farthest = type.bytes === 4 && !type.mask ? shortest : FARTHEST_NARROW_SIZE;
+    for (let at = 0; at <= farthest && at + type.bytes <= shortest; at++) {
       const slackOf = ([start, end]: Range): number => end - start - data.number(start + at, type);
       const isNear = (each: Range): boolean => {
         const slack = slackOf(each);
@@ -90,7 +89,7 @@ export function findEntryHeader(data: Region, ranges: readonly Range[], alignmen
       sample.map(([start]): Range => [start + bytes, start + bytes + data.number(start + at, type)]),
       0,
     ).signedBits;
-  // Padding leaves the header's length open. Its last filled byte and the content's signatures close it.
+  // Padding leaves the header's length open. Where that padding begins, and the content's signatures, close it.
   const isPaddedAfter = (bytes: number): boolean =>
     sample.slice(0, -1).every(([start, end]) => {
       const filled = start + bytes + data.number(start + at, type);
@@ -124,7 +123,7 @@ export function beginWithNames(data: Region, names: Names | undefined, { rows, o
   return haveExtensions(names, rows) && ends.filter((end) => data.byte(end) === 0).length < ends.length / 4;
 }
 
-/** The entries without their headers. Undefined if one does not fit. */
+/** The entries without their headers. Undefined if one does not fit, or would lose more than padding at its end. */
 export function withoutHeaders(data: Region, entries: Entries, header: EntryHeader): Entries | undefined {
   const offsets: number[] = [];
   const sizes: number[] = [];
@@ -138,9 +137,35 @@ export function withoutHeaders(data: Region, entries: Entries, header: EntryHead
       size = data.number(start + header.size.at, header.size.type);
       skipped = header.kind === 'fixed' ? header.bytes : length - size;
     }
-    if (!(skipped >= 0 && size >= 0 && skipped + size <= length)) return undefined;
+    const rest = length - skipped - size;
+    if (!(skipped >= 0 && size >= 0 && rest >= 0)) return undefined;
+    // The last entry was only taken to reach as far as it could.
+    const isLast = index === entries.offsets.length - 1;
+    if (!isLast && rest >= LONGEST_JUNK && !data.isFiller(start + length - rest, start + length)) return undefined;
     offsets.push(start + skipped);
     sizes.push(size);
   }
   return { rows: entries.rows, offsets, sizes };
+}
+
+/** The length of what lies between any two entries, if that is more than padding. */
+export function usualGap(ranges: readonly Range[], indices: readonly number[], alignment: number): number {
+  const gaps = indices.filter((index) => index > 0).map((index) => ranges[index][0] - ranges[index - 1][1]);
+  const least = Math.min(...gaps);
+  return gaps.length > 1 && least >= 4 && least <= LONGEST_HEADER && Math.max(...gaps) - least < alignment
+    ? least - (alignment > 1 ? least % 4 : 0)
+    : 0;
+}
+
+/** Whether the bytes between entries repeat the size of the one that follows, as its header would. */
+export function followOwnSizes(
+  { subject, size }: Draft,
+  sample: readonly Range[],
+  base: number,
+  header: number,
+): boolean {
+  const type = numberType(4, (size as Column).type.big, FLAGLESS_MASK);
+  return range(-header, -3).some((at) =>
+    sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
+  );
 }

@@ -252,7 +252,11 @@ function edgeBits(draft: Draft, names: Names | undefined, first: number, end: nu
   const dropped = Math.max(first - draft.first, 0) + Math.max(coreEnd - end, 0);
   const added = Math.max(draft.first - first, 0) + Math.max(end - coreEnd, 0);
   if (rows.coding) return Math.min(added, 4) - 7 * dropped;
-  if (names?.kind !== 'fixed') return -1.2 * Math.log2(1 + added) - 4.5 * dropped;
+  // A header may have zeros where a row has its numbers, but a free slot has nothing else either.
+  const start = rows.start(first, lead);
+  const isEmpty = first < draft.first && draft.kind === 'pairs' && pieceAt(draft, first)?.every((each) => each === 0);
+  const isHeader = isEmpty && rows.region.read(start, rows.period).filter((byte) => byte !== 0).length > 4;
+  if (names?.kind !== 'fixed') return -1.2 * Math.log2(1 + added) - 4.5 * dropped - (isHeader ? 5 : 0);
   // The same field, a whole row further on or back, so that it lies in the row that starts at `lead`.
   const at = lead + ((((names.slot.at - lead) % rows.period) + rows.period) % rows.period);
   const moved = { ...names, slot: { ...names.slot, at } };

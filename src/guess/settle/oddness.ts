@@ -1,4 +1,4 @@
-import type { Draft, Layout, Names } from '../layout.js';
+import type { Draft, Entries, Layout, Names } from '../layout.js';
 import { nameAt } from '../names.js';
 import { type Column, type Rows, range, sampleOf, valueAt } from '../rows.js';
 import { isUsualInName } from '../text.js';
@@ -46,6 +46,13 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
     (isNarrow ? 8 : 0) +
     (isIndex && base !== 0 ? 40 : 0)
   );
+}
+
+/** A blank row before the first passes for an entry, and moves every other one. This is what speaks for that. */
+export function falseStartBits({ kind }: Draft, names: Names | undefined, { rows, sizes }: Entries): number {
+  if (sizes[0] === 0) return kind === 'sizes' ? 4 : 0;
+  const isBlank = (row: number): boolean => names?.kind === 'fixed' && nameAt(names, row) === '';
+  return isBlank(rows[0]) && !sampleOf(rows.slice(1), 8).some(isBlank) ? 15 : 0;
 }
 
 function rowBits({ rows, offset, size, first, kind }: Draft, { lead, names }: Settled, sample: number[]): number {

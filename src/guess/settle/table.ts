@@ -10,27 +10,20 @@ import {
   totalBits,
 } from '../layout.js';
 import { findInlineNames, nameAt } from '../names.js';
-import { best, type Column, type Rows, range, sampleOf, slotsOf, valueAt } from '../rows.js';
+import { type Column, type Rows, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
-import { chooseBase, pointerBefore } from './base.js';
+import { SNUG_BITS } from '../thresholds.js';
+import { pointerBefore } from './base.js';
 import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
-import { entriesOf, leftovers, pieceAt, rangesOf, shifted } from './entries.js';
+import { entriesOf, leftovers, rangesOf, shifted } from './entries.js';
 import { findOwnSize, ownSizeClue } from './entry-headers.js';
+import { accountsForFile, SHORT_HEADER_BYTES } from './exactness.js';
 import { explainPlace, explainStart, explainStartAfterArrays, isOnlyThisFile, ofField } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
 import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
-import { oddnessOf } from './oddness.js';
-
-const SHORT_HEADER_BYTES = 128;
-const SHORT_FOOTER_BYTES = 32;
-
-interface Placed {
-  draft: Draft;
-  base: number;
-  fitBits: number;
-  ranges: Range[];
-}
+import { falseStartBits, oddnessOf } from './oddness.js';
+import { place } from './place.js';
 
 /** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
 export function settleTable(found: Draft, namePointer?: Column): Layout | undefined {
@@ -68,12 +61,7 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
   if (draft.kind === 'offsets' && extent.start.bits < 0 && extent.stop.bits <= 3) return undefined;
   const used = withoutUnused(draft, entries, names);
   const oddness = oddnessOf(draft, { lead, base, names, entries: used });
-  const fillsIndex = !subject.isOneSpace && tableRange[0] <= 16 && subject.table.size - tableRange[1] <= rows.period;
-  // Narrow numbers fit any file roughly, so they must be many and fit to the byte.
-  const isTelling = [draft.offset, size].every((each) => !each || each.bytes >= 4) || (count >= 16 && fitBits >= 16);
-  const isBounded = extent.stop.bits >= 5 || extent.stop.way.kind === 'first-data' || fillsIndex;
-  const isExact =
-    oddness <= 3 && isBounded && isTelling && leavesNothing(draft, subject.isOneSpace ? taken : ranges, tableRange);
+  const isExact = oddness <= 3 && accountsForFile(draft, extent, fitBits, subject.isOneSpace ? taken : ranges);
   const content = contentClues(subject.data, ranges, base > 0 && base < 64 && ranges[0][0] > base);
   const ownSize = draft.kind === 'offsets' ? findOwnSize(subject.data, ranges, draft.alignment) : undefined;
   // Compiled code is full of numbers and strings that fit some table, so something must also speak of files.
@@ -99,10 +87,9 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     },
     ...[...content, ownSizeClue(ownSize)].map((clue) => ({ ...clue, isOfContent: true })),
     nameClue(names, entries.rows),
-    // A blank row before the first passes for an entry, and moves every other one.
-    { bits: startsNameless(names, used) ? -15 : draft.kind === 'sizes' && used.sizes[0] === 0 ? -4 : 0 },
+    { bits: -falseStartBits(draft, names, used) },
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
-    { bits: isExact ? 7 + (fitBits >= 15 ? Math.min(ranges.length / 2, 8) : 0) : 0 },
+    { bits: isExact ? 7 + (fitBits >= SNUG_BITS ? Math.min(ranges.length / 2, 8) : 0) : 0 },
     // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
     { bits: subject.scrambling?.kind === 'xor' ? -4 - subject.scrambling.key.length : 0, isOfRows: true },
   ];
@@ -127,73 +114,6 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     isExact: isExact || meetsBothEnds,
     clues,
   };
-}
-
-/** Finds the base. A row at either end that was only taken for one, such as a header's own pair of numbers, may have to go. */
-function place(rough: Draft): Placed | undefined {
-  const found = withoutHeaderRows(withoutRowsInData(rough));
-  const whole = placeAll(found);
-  if (found.kind !== 'pairs' || found.count <= 2) return whole;
-  const isEdgeTiny = (row: number): boolean =>
-    (pieceAt(found, row)?.[1] ?? 0) < 256 && !endsAtAnother(found, row, Math.min(found.alignment, 16));
-  if (whole && (whole.base === 0 || ![found.first, found.first + found.count - 1].some(isEdgeTiny))) return whole;
-  const trimmed = [1, 0].flatMap(
-    (front) => placeAll({ ...found, first: found.first + front, count: found.count - 1 }) ?? [],
-  );
-  return best(
-    [...(whole ? [whole] : []), ...trimmed],
-    (each) => each.fitBits + (each.base === 0 ? 7 : each === whole ? 6 : 0),
-  );
-}
-
-/** Whether a row's entry ends where another starts, once that is rounded up. A header's numbers do not. */
-function endsAtAnother(draft: Draft, row: number, alignment: number): boolean {
-  const [offset, size] = pieceAt(draft, row) ?? [0, 0];
-  const end = offset + alignUp(size, alignment);
-  return (
-    size >= 16 && range(draft.first, draft.first + draft.count).some((other) => pieceAt(draft, other)?.[0] === end)
-  );
-}
-
-function placeAll(draft: Draft): Placed | undefined {
-  const entries = entriesOf(draft);
-  const ranges = rangesOf(entries);
-  if (ranges.length === 0 || entries.sizes.some((size) => !Number.isFinite(size))) return undefined;
-  const high = ranges.reduce((most, [, end]) => Math.max(most, end), 0);
-  const base = chooseBase(draft, ranges, high);
-  if (!base) return undefined;
-  const moved = ranges.map(([start, end]): Range => [start + base.value, end + base.value]);
-  const isZeroFree = base.value === 0 && draft.subject.isOneSpace && ranges[0][0] > draft.rows.head(draft.first);
-  return { draft: { ...draft, isZeroFree }, base: base.value, fitBits: base.fitBits, ranges: moved };
-}
-
-/** The first entry's small numbers may pass for more rows. The table ends where the offsets before them say the data begins. */
-function withoutRowsInData(draft: Draft): Draft {
-  const { kind, subject, rows, first, count, offset } = draft;
-  if (kind !== 'pairs' || !subject.isOneSpace || rows.coding) return draft;
-  const half = first + (count >> 1);
-  const starts = range(first, half).flatMap((row) => pieceAt(draft, row)?.[0] ?? []);
-  const dataStart = starts.reduce(
-    (least, start) => (start > rows.head(half) ? Math.min(least, start) : least),
-    subject.data.size,
-  );
-  const end = Math.ceil((dataStart - rows.position(0, (offset as Column).at)) / rows.period);
-  // Offsets from a base may lead into the table by chance, but then they start at 0.
-  const isAbsolute = starts.filter((start) => start < dataStart).length <= 2 && !starts.includes(0);
-  const extra = end >= first + count - 8 ? range(end, first + count) : [];
-  const isLinked = extra.filter((row) => endsAtAnother(draft, row, draft.alignment)).length > extra.length / 2;
-  return isAbsolute && extra.length > 0 && !isLinked ? { ...draft, count: end - first } : draft;
-}
-
-/** A header's small numbers may pass for the first rows. Their entries would lie in the header itself, apart from the rest. */
-function withoutHeaderRows(draft: Draft): Draft {
-  const { kind, subject, rows, first, count } = draft;
-  if (kind !== 'pairs' || !subject.isOneSpace || count < 6) return draft;
-  const tableEnd = rows.tail(first + count - 1);
-  const startOf = (row: number): number => pieceAt(draft, row)?.[0] ?? tableEnd;
-  const extra = range(0, 5).findIndex((index) => startOf(first + index) >= tableEnd);
-  const isAbsolute = extra > 0 && startOf(first + extra) - tableEnd < 4 * rows.period && startOf(first) > 0;
-  return isAbsolute ? { ...draft, first: first + extra, count: count - extra } : draft;
 }
 
 /** With no end row, the last entry runs to the table if that follows, or else to the end of the file. */
@@ -257,11 +177,6 @@ function ownNames({ rows, offset, size, skip }: Draft, lead: number, entries: En
   return findInlineNames(rows, filled, slotsOf(rows, [offset, size, skip?.column]), [lead, lead + rows.period]);
 }
 
-function startsNameless(names: Names | undefined, { rows, sizes }: Entries): boolean {
-  const isBlank = (row: number): boolean => names?.kind === 'fixed' && nameAt(names, row) === '';
-  return sizes[0] > 0 && isBlank(rows[0]) && !sampleOf(rows.slice(1), 8).some(isBlank);
-}
-
 /** A row with no offset, size or name is a free slot. */
 function withoutUnused({ kind, offset }: Draft, entries: Entries, names: Names | undefined): Entries {
   if (kind !== 'pairs') return entries;
@@ -312,33 +227,6 @@ function streamOf({ subject }: Draft, fields: Field[]): Layout['stream'] {
   const find = (value: number): Field | undefined =>
     [...before, ...outer].find((field) => field.value === value && field.type.bytes >= 4);
   return { start: way, storedSize: find(end - start), size: find(subject.table.size) };
-}
-
-/** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */
-function leavesNothing(
-  { subject, kind, alignment, count, hasEndRow, rows }: Draft,
-  taken: Range[],
-  table: Range,
-): boolean {
-  const { data } = subject;
-  const isExplained = ([start, end]: Range): boolean => {
-    if (start === 0 || (end === data.size && subject.isOneSpace))
-      return (
-        end - start <= (start === 0 ? SHORT_HEADER_BYTES : SHORT_FOOTER_BYTES) ||
-        data.isFiller(start || SHORT_HEADER_BYTES, end)
-      );
-    // A count may come before the rows, and an end or free slots after them.
-    return (
-      (start === table[1] && data.isFiller(start + rows.period, end - 1)) ||
-      end - start <= 8 + rows.period * Number(hasEndRow ?? false) ||
-      (end - start < alignment + 8 + rows.period && data.isFiller(start + 4, end - 8))
-    );
-  };
-  const gaps = leftovers(taken, data.size);
-  const odd = gaps.filter(
-    ([start, end]) => end - start >= alignment || (end - start >= 4 && !data.isFiller(start, end)),
-  );
-  return (kind !== 'offsets' || count >= 4) && odd.length <= 3 && odd.every(isExplained);
 }
 
 function chainText({ kind, joints }: Draft, ranges: Range[]): string | undefined {

@@ -1,0 +1,166 @@
+import { deflateSync } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { codecs } from '../../src/codecs/index.js';
+import { loadScript, openArchive, updateArchive } from '../../src/index.js';
+import { bytesOf, noise } from '../support/bytes.js';
+import { sandbox } from '../support/cli.js';
+import { dice, files, number } from './contents.js';
+
+const word = (value) => number(value, 4);
+const zeros = (length) => Buffer.alloc(length);
+const field = (name, bytes = 16) => name.padEnd(bytes, '\0');
+const padded = (bytes, step) => bytesOf(bytes, zeros((step - (bytes.length % step)) % step));
+const lz4 = await codecs.load('lz4');
+await lz4.loadEncoder?.();
+
+/** Where each of some bodies starts if they follow each other from `start`, and last where they end. */
+function placesOf(bodies, start) {
+  const places = [start];
+  for (const { length } of bodies) places.push(places.at(-1) + length);
+  return places;
+}
+
+/** A header, a row for each member, and what `bodyOf` stores for each. */
+function tabled(members, header, rowOf, bodyOf = ({ content }) => content) {
+  const bodies = members.map(bodyOf);
+  const rowsAt = (places) => bytesOf(...members.map((member, index) => rowOf(member, places[index], index)));
+  const start = bytesOf(header).length + rowsAt(placesOf(bodies, 2 ** 20)).length;
+  return bytesOf(header, rowsAt(placesOf(bodies, start)), ...bodies);
+}
+
+/** Slots with up to `most` free ones before each that is in use. */
+function slotted(members, most, slotOf) {
+  const roll = dice(most);
+  const free = members.map(() => roll.int(0, most));
+  const { length } = slotOf(members[0], 0);
+  const rowOf = (member, at, index) => bytesOf(zeros(length * free[index]), slotOf(member, at));
+  return tabled(members, word(free.reduce((total, each) => total + each, members.length)), rowOf);
+}
+
+const counted = (members) => bytesOf('PACK', word(members.length));
+
+const SHAPES = {
+  'offsets and nothing else': (members) => tabled(members, number(members.length, 2), (_, at) => word(at)),
+  'sizes and nothing else': (members) => tabled(members, word(members.length), ({ content }) => word(content.length)),
+  'offsets with flags in their top bits': (members) =>
+    tabled(members, counted(members), (_, at, index) => word(at + (index % 3) * 2 ** 30)),
+  'offsets among many free slots': (members) => slotted(members, 30, (_, at) => word(at)),
+  'offsets and sizes among many free slots': (members) =>
+    slotted(members, 200, ({ content }, at) => bytesOf(word(at), word(content.length))),
+  'offsets that count from their own place': (members) =>
+    tabled(members, counted(members), ({ name, content }, at, index) =>
+      bytesOf(field(name), word(at - (8 + 24 * index + 16)), word(content.length)),
+    ),
+  'offsets to padded entries that state their size': (members) =>
+    tabled(
+      members,
+      counted(members),
+      (_, at) => word(at),
+      ({ content }) => padded(bytesOf(word(7), word(content.length), content), 16),
+    ),
+  'offsets to headers that the sizes leave out': (members) =>
+    tabled(
+      members,
+      counted(members),
+      ({ name, content }, at) => bytesOf(field(name), word(at), word(content.length)),
+      ({ content }) => bytesOf('BLCK', word(content.length + 2 ** 31), content),
+    ),
+  'a stored size for packed entries only': (members) => {
+    const packed = members.map((member, index) => ({
+      ...member,
+      stream: index % 2 ? deflateSync(member.content) : undefined,
+    }));
+    return tabled(
+      packed,
+      counted(members),
+      ({ name, content, stream }, at) =>
+        bytesOf(field(name), word(at), word(content.length), word(stream?.length ?? 0)),
+      ({ content, stream }) => stream ?? content,
+    );
+  },
+  'names that start with a drive': (members) =>
+    tabled(members, counted(members), ({ name, content }, at) =>
+      bytesOf(field(`N:\\${name}`, 32), word(at), word(content.length)),
+    ),
+  'a packed table with no unpacked size': (members) => {
+    const places = placesOf(
+      members.map(({ content }) => content),
+      8,
+    );
+    const rows = members.map(({ name, content }, index) =>
+      bytesOf(field(name, 64), word(places[index]), word(content.length)),
+    );
+    const table = lz4.encode(bytesOf(...rows), { name: 'lz4' });
+    return bytesOf('PACK', word(places.at(-1)), ...members.map(({ content }) => content), word(table.length), table);
+  },
+  'records whose size includes their name': (members) =>
+    bytesOf(
+      ...members.map(({ name, content }) => bytesOf(word(name.length + 1 + content.length), name, '\0', content)),
+    ),
+  'records with a size of their own and one of their content': (members) =>
+    members.reduce((file, { name, content }) => {
+      const label = padded(bytesOf(file, zeros(8), name, '\0'), 64).subarray(file.length + 8);
+      return bytesOf(file, word(8 + label.length + content.length), word(content.length), label, content);
+    }, zeros(16)),
+  'records whose names are padded to a place in the file': (members) =>
+    members.reduce(
+      (file, { name, content }) => bytesOf(padded(bytesOf(file, word(content.length), name, '\0'), 4), content),
+      bytesOf('PACK'),
+    ),
+  'records with a mark after the last': (members) =>
+    bytesOf(
+      'PACK',
+      ...members.map(({ name, content }) => bytesOf(field(name), word(content.length), content)),
+      zeros(1),
+    ),
+};
+
+/** Bytes with no signature or text, so that only the structure can give the entries away. */
+function membersOf(seed) {
+  const roll = dice(seed);
+  return files(roll, roll.int(14, 24), 15, 4000, { only: ['bin'] }).map(({ name, content }) => ({
+    name,
+    content: bytesOf(content, roll.bytes(300), zeros(200), '!'),
+  }));
+}
+
+const guessAt = (bytes) => JSON.parse(sandbox({ 'a.dat': bytes }).grafs('guess', 'a.dat', '--json').out);
+
+async function contentsOf(archive) {
+  const contents = [];
+  for (const entry of archive.entries) contents.push(Buffer.from(await archive.read(entry)));
+  return contents;
+}
+
+const contentsIn = (members) => members.map(({ content }) => Buffer.from(content));
+
+describe.each(Object.entries(SHAPES))('%s', (_, build) => {
+  test('is found, and its script reads another archive and repacks as the format would', async () => {
+    const [members, others] = [membersOf(1), membersOf(2)];
+    const format = await loadScript(guessAt(build(members)).layout.script);
+    const archive = await openArchive(build(members), { format });
+    expect(await contentsOf(archive)).toEqual(contentsIn(members));
+    expect(await contentsOf(await openArchive(build(others), { format }))).toEqual(contentsIn(others));
+
+    const grown = members.with(2, { ...members[2], content: bytesOf(members[2].content, noise(4096)) });
+    const edited = await updateArchive(archive, { put: [[archive.entries[2].path, grown[2].content]] });
+    expect(Buffer.compare(edited.archive.read(), build(grown))).toBe(0);
+  });
+});
+
+test('entries of one size in sectors are found by their names', () => {
+  const members = membersOf(3).map(({ name }, index) => ({ name, content: noise(2500, index) }));
+  const rows = members.map(({ name }, index) => bytesOf(field(name, 32), word(1 + 2 * index), word(2500)));
+  const { layout } = guessAt(
+    bytesOf(padded(bytesOf(...rows), 2048), ...members.map(({ content }) => padded(content, 2048))),
+  );
+  expect(layout.summary).toMatch(`${members.length} entries: a little-endian table of offsets and sizes at 0x0`);
+});
+
+test('chunks that a table groups into entries are not listed by themselves', () => {
+  const chunk = ({ content }) => bytesOf('DATA', word(content.length), content);
+  const groups = membersOf(4).map((_, index) => bytesOf(...membersOf(index).slice(0, 3).map(chunk)));
+  const table = dice(4).shuffled(placesOf(groups, 8).slice(0, -1));
+  const { layout } = guessAt(bytesOf('PACK', word(1), ...groups, ...table.flatMap((at) => [noise(4, at), word(at)])));
+  expect(layout).toBeUndefined();
+});
