@@ -9,6 +9,7 @@ import { ANONYMOUS_BITS, FIRM_CHAIN_BITS, SNUG_BITS, SURE_BITS } from './thresho
 
 /** Most of a document's own parts are smaller than this, and most files are larger. */
 const STRUCTURE_BYTES = 128;
+const WORD_BYTES = 28;
 const LONGEST_RECORD_HEADER = 300;
 const MANY_NAMES = 32;
 const MANY_ENTRIES = 200;
@@ -20,7 +21,10 @@ const MANY_ENTRIES = 200;
 export function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   const { kind, names, entries, rows, isExact, chainBits } = layout;
   const sample = sampleOf(ranges, 24);
-  if (showsFiles(layout, sample) || isWholeFile(layout, ranges, sample)) return false;
+  const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
+  // Text can be cut into pieces as long as words by any of the small numbers in it.
+  if (kind !== 'pairs' && usualSize < WORD_BYTES) return true;
+  if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSize)) return false;
   const hasExtensions = haveExtensions(names, entries.rows);
   const hasNames = areFileNames(names, rows, entries.rows);
   const isSlight = rankOf(layout) < ANONYMOUS_BITS;
@@ -43,15 +47,10 @@ function showsFiles(layout: Layout, sample: readonly Range[]): boolean {
 }
 
 /** Whether the file is nothing but the table and its entries, and those are large or many. A loose fit needs larger ones. */
-function isWholeFile(
-  { isExact, names, fitBits = 0 }: Layout,
-  ranges: readonly Range[],
-  sample: readonly Range[],
-): boolean {
-  if (!isExact || ranges.length < 4) return false;
-  const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
+function isWholeFile({ isExact, names, fitBits = 0 }: Layout, count: number, usualSize: number): boolean {
+  if (!isExact || count < 4) return false;
   if (fitBits < SNUG_BITS) return usualSize >= 8 * STRUCTURE_BYTES;
-  return usualSize >= 2 * STRUCTURE_BYTES || ranges.length >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
+  return usualSize >= 2 * STRUCTURE_BYTES || count >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
 }
 
 function isChainOfParts(layout: Layout, ranges: readonly Range[], isSmall: boolean): boolean {

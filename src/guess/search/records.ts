@@ -268,7 +268,8 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const telling = alike === 4 && !coding && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
   const chainBits =
     distinct * Math.min(sizeBits, 1 + alike, rarityOfSizes(size, sizes) + alike) +
-    alike * Math.min(telling, sizeBits < 1 ? 24 : 8) +
+    // Narrow sizes prove nothing by fitting, so there the likeness of more headers has to.
+    alike * Math.max(Math.min(telling, 8), sizeBits < 1 ? Math.min(distinct, 24) : 0) +
     Math.log2(count) -
     (alignment > 1 ? 3 : 0) -
     // Within coarse padding, any length of header leads on.
