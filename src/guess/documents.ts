@@ -9,10 +9,10 @@ import { ANONYMOUS_BITS, FIRM_CHAIN_BITS, SNUG_BITS, SURE_BITS } from './thresho
 
 /** Most of a document's own parts are smaller than this, and most files are larger. */
 const STRUCTURE_BYTES = 128;
-const WORD_BYTES = 28;
+const WORD_BYTES = 32;
 const LONGEST_RECORD_HEADER = 300;
 const MANY_NAMES = 32;
-const MANY_ENTRIES = 200;
+const MANY_ENTRIES = 64;
 
 /**
  * Many a document has an index of its own parts, or is a chain of them. Where no names, signatures or streams show files,
@@ -23,7 +23,7 @@ export function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   const sample = sampleOf(ranges, 24);
   const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
   // Text can be cut into pieces as long as words by any of the small numbers in it.
-  if (kind !== 'pairs' && usualSize < WORD_BYTES) return true;
+  if (kind !== 'pairs' && layout.subject.data.size < WORD_BYTES * ranges.length) return true;
   if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSize)) return false;
   const hasExtensions = haveExtensions(names, entries.rows);
   const hasNames = areFileNames(names, rows, entries.rows);

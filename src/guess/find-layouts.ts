@@ -3,7 +3,7 @@ import { type Clue, type Draft, type Layout, rankOf, totalBits } from './layout.
 import { objectionTo } from './objections.js';
 import { outcounts, supersedes } from './prefer.js';
 import type { Region } from './region.js';
-import { sampleOf } from './rows.js';
+import { best, sampleOf } from './rows.js';
 import { xorView } from './scrambled.js';
 import { ColumnSearch } from './search/columns.js';
 import { Drafts } from './search/drafts.js';
@@ -114,7 +114,14 @@ function settleAll(found: Draft[], limit: number): Layout[] {
       if (layout) highest = Math.max(highest, rankOf(layout));
     }
   }
-  return layouts;
+  // The draft of the true sizes may promise little, and show its worth only once it is settled.
+  const bySizes = best(
+    layouts.filter(({ kind }) => kind === 'sizes'),
+    rankOf,
+  );
+  const isNew = bySizes && !bestSizes.some(({ size }) => size === bySizes.size);
+  const paired = isNew ? withParallelOffsets(bySizes) : undefined;
+  return layouts.concat((paired && settleTable(paired)) ?? []);
 }
 
 /** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */

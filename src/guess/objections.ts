@@ -49,7 +49,7 @@ function isUnsupported({ kind, clues, packing, base, fitBits = 0, isExact, names
     packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
   if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
   // A base that had to be chosen makes the data meet something, so it has more to prove.
-  const isUnshifted = base === 0 && (isExact || kind === 'offsets');
+  const isUnshifted = base === 0 && isExact;
   return (!names && count < 6) || (!isUnshifted && fitBits < SNUG_BITS - (base <= 32 ? 3 : 0));
 }
 

@@ -41,6 +41,8 @@ const counted = (members) => bytesOf('PACK', word(members.length));
 
 const SHAPES = {
   'offsets and nothing else': (members) => tabled(members, number(members.length, 2), (_, at) => word(at)),
+  'offsets from the end of the table': (members) =>
+    tabled(members, number(members.length, 2), (_, at) => word(at - 2 - 4 * members.length)),
   'sizes and nothing else': (members) => tabled(members, word(members.length), ({ content }) => word(content.length)),
   'offsets with flags in their top bits': (members) =>
     tabled(members, counted(members), (_, at, index) => word(at + (index % 3) * 2 ** 30)),
@@ -146,6 +148,21 @@ describe.each(Object.entries(SHAPES))('%s', (_, build) => {
     const edited = await updateArchive(archive, { put: [[archive.entries[2].path, grown[2].content]] });
     expect(Buffer.compare(edited.archive.read(), build(grown))).toBe(0);
   });
+});
+
+test('a count that equals the length of the header is not taken for a pointer too', () => {
+  const members = membersOf(5).slice(0, 12);
+  const archive = tabled(members, bytesOf('PACK', word(1), word(12)), ({ content }, at) =>
+    bytesOf(word(at), word(content.length)),
+  );
+  expect(guessAt(archive).layout.script).toMatch(/^math TABLE = 12$/m);
+});
+
+test('zeros after a table are the start of the first entry, where the offsets count from there', async () => {
+  const members = membersOf(6).map(({ content }) => ({ content: bytesOf(zeros(2), content) }));
+  const bytes = SHAPES['offsets from the end of the table'](members);
+  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  expect(await contentsOf(archive)).toEqual(contentsIn(members));
 });
 
 test('entries of one size in sectors are found by their names', () => {

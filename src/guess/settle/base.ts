@@ -157,6 +157,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     return (
       fitOf(base) +
       8 * Number(isConfirmed) +
+      5 * Number(low === 0 && table?.play === 0 && base === table.range[1]) +
       16 * Number(base === 0 && isSized) +
       40 * Number(header > 0 && (base === 0 || base === header) && followOwnSizes(draft, sample, base, header)) -
       luck +
@@ -225,6 +226,8 @@ function baseCosts(
   let afterNames = end + table.play;
   for (let at = afterNames; at < end + MOST_NAME_BYTES && (data.byte(at) === 0 || isUsualInName(data.byte(at))); at++)
     if (data.byte(at) === 0) afterNames = at + 1;
+  // A few zeros or letters there are the start of the first entry.
+  if (afterNames - end < 2 * count) afterNames = end + table.play;
   if (low === 0) for (const step of [1, alignment]) offer(alignUp(afterNames, step), 1);
   const afterTable = (base: number, cost: number): void => {
     offer(base, low === 0 ? Math.max(opening(base), 3) + cost - 3 : 6 + cost);

@@ -1,4 +1,5 @@
 import type { Draft } from '../layout.js';
+import { sampleOf } from '../rows.js';
 import type { Range } from '../subject.js';
 import { SNUG_BITS } from '../thresholds.js';
 import { leftovers } from './entries.js';
@@ -20,6 +21,15 @@ export function accountsForFile(
   // Narrow numbers fit any file roughly, so they must be many and fit to the byte.
   const isTelling = [offset, size].every((each) => !each || each.bytes >= 4) || (count >= 16 && fitBits > SNUG_BITS);
   return isBounded && isTelling && leavesNothing(draft, taken, table);
+}
+
+/** What that is worth. Many entries, and large ones, meet the file's bounds by chance less often. */
+export function exactnessBits(ranges: readonly Range[], fitBits: number): number {
+  const sizes = sampleOf(ranges, 24)
+    .map(([start, end]) => end - start)
+    .sort((a, b) => a - b);
+  const largeness = Math.min(Math.max(Math.log2(sizes[sizes.length >> 1] / 1024), 0), 6);
+  return 7 + largeness + (fitBits >= SNUG_BITS ? Math.min(ranges.length / 2, 8) : 0);
 }
 
 /** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */

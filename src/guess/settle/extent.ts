@@ -100,7 +100,8 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
       const before = (field: Field): boolean => field.at + field.type.bytes <= tableStart;
       const start = explainStart(
         tableStart,
-        pointers.filter((field) => before(field) || field.from === 'end'),
+        // A count may happen to equal the header's length, and is then no pointer as well.
+        pointers.filter((field) => (before(field) || field.from === 'end') && field.value !== coreCount),
         subject.table.size,
       );
       const prelude = nearby.filter((field) => before(field) && field.at >= tableStart - PRELUDE_BYTES);
@@ -161,11 +162,19 @@ function reach(draft: Draft, base: number, ranges: readonly Range[], step: numbe
   const edge = step < 0 ? draft.first : draft.first + draft.count;
   if (rows.coding ? draft.kind !== 'pairs' : draft.hasEndRow && step > 0) return edge;
   const placing = (draft.offset ?? draft.size) as Column;
+  const keepsOrder = (row: number): boolean => {
+    const [place, nearer] = [row, row - step].map((each) => valueAt(placing, each) * draft.offsetUnit + base);
+    const least = subject.isOneSpace ? rows.tail(draft.first + draft.count) : 0;
+    return (
+      (place - nearer) * step > 0 && place >= Math.max(least, base + 1) && place < subject.data.size && nearer > base
+    );
+  };
   const fits = (row: number): boolean => {
     const at = rows.position(row, placing.at);
     if (!(at >= 0 && at < rows.region.size) || (subject.isOneSpace && overlapIn(ranges, at, at + 1) >= 0)) return false;
-    // One column alone goes on only through free slots.
+    // One column alone goes on only through free slots, and offsets that keep to their order.
     if (draft.kind === 'sizes') return valueAt(placing, row) === 0;
+    if (draft.kind === 'offsets' && keepsOrder(row)) return true;
     if (draft.kind === 'offsets')
       return (
         isAllOnes(placing, valueAt(placing, row)) ||

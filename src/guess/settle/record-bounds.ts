@@ -66,6 +66,12 @@ export function findRecordBounds(draft: Draft): RecordBounds | undefined {
     const others = mark > 0 ? sampleOf(all.slice(0, -1), 24) : [];
     return Math.log2((others.length + 1) / (others.filter(endsAlike).length + 1));
   };
+  // A byte that comes before every record, the first too, is the header's and not the end of some data.
+  const leavesSignature = (lead: number): boolean =>
+    range(lead - 4, lead).some((at) => {
+      const bytes = new Set(sampleOf(all, 12).map((row) => data.byte(rows.start(row, at))));
+      return count > 4 && bytes.size === 1 && !bytes.has(0);
+    });
   const fitOf = (each: number): number => {
     const isOnGrid = alignment > 1 && rows.start(1, each) % alignment === 0;
     const cutsName = tagAt !== undefined && each > tagAt;
@@ -76,7 +82,8 @@ export function findRecordBounds(draft: Draft): RecordBounds | undefined {
     const isOfWords = !rows.coding && rows.period % 4 === 0 && each % 4 === 0;
     return (
       closingBits(each) -
-      markBits(each) +
+      markBits(each) -
+      6 * Number(leavesSignature(each)) +
       2 * Number(isOfWords) +
       Number(alignsData) +
       bonus -

@@ -13,12 +13,11 @@ import { findInlineNames, nameAt } from '../names.js';
 import { type Column, type Rows, sampleOf, slotsOf, valueAt } from '../rows.js';
 import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
-import { SNUG_BITS } from '../thresholds.js';
 import { pointerBefore } from './base.js';
 import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
 import { entriesOf, leftovers, rangesOf, shifted } from './entries.js';
 import { findOwnSize, ownSizeClue } from './entry-headers.js';
-import { accountsForFile, SHORT_HEADER_BYTES } from './exactness.js';
+import { accountsForFile, exactnessBits, SHORT_HEADER_BYTES } from './exactness.js';
 import { explainPlace, explainStart, explainStartAfterArrays, isOnlyThisFile, ofField } from './explain.js';
 import { chooseExtent, type Extent, usableFields } from './extent.js';
 import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
@@ -89,7 +88,7 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     nameClue(names, entries.rows),
     { bits: -falseStartBits(draft, names, used) },
     { bits: -oddness - (extent.stop.bits <= 0 && draft.count < 8 ? 8 : 0) },
-    { bits: isExact ? 7 + (fitBits >= SNUG_BITS ? Math.min(ranges.length / 2, 8) : 0) : 0 },
+    { bits: isExact ? exactnessBits(ranges, fitBits) : 0 },
     // A key that is fitted to the bytes makes zeros, and so small numbers, where there were none.
     { bits: subject.scrambling?.kind === 'xor' ? -4 - subject.scrambling.key.length : 0, isOfRows: true },
   ];
