@@ -47,10 +47,16 @@ function showsFiles(layout: Layout, sample: readonly Range[]): boolean {
 }
 
 /** Whether the file is nothing but the table and its entries, and those are large or many. A loose fit needs larger ones. */
-function isWholeFile({ isExact, names, fitBits = 0 }: Layout, count: number, usualSize: number): boolean {
-  if (!isExact || count < 4) return false;
+function isWholeFile(layout: Layout, count: number, usualSize: number): boolean {
+  const { kind, entries, isExact, names, fitBits = 0, stopBits } = layout;
+  // A few sizes among zeros are a header's own fields.
+  const isHeader = kind === 'sizes' && count < 12 && count < entries.rows.length * 0.7;
+  if (!isExact || count < 4 || isHeader) return false;
   if (fitBits < SNUG_BITS) return usualSize >= 8 * STRUCTURE_BYTES;
-  return usualSize >= 2 * STRUCTURE_BYTES || count >= (names ? MANY_NAMES / 2 : MANY_ENTRIES);
+  return (
+    usualSize >= 2 * STRUCTURE_BYTES ||
+    count >= (names || (kind === 'sizes' && stopBits >= 10) ? MANY_NAMES / 2 : MANY_ENTRIES)
+  );
 }
 
 function isChainOfParts(layout: Layout, ranges: readonly Range[], isSmall: boolean): boolean {

@@ -3,7 +3,7 @@ import { type Clue, type Draft, type Layout, rankOf, totalBits } from './layout.
 import { objectionTo } from './objections.js';
 import { outcounts, supersedes } from './prefer.js';
 import type { Region } from './region.js';
-import { best, sampleOf } from './rows.js';
+import { best, Rows, sampleOf } from './rows.js';
 import { xorView } from './scrambled.js';
 import { ColumnSearch } from './search/columns.js';
 import { Drafts } from './search/drafts.js';
@@ -21,10 +21,12 @@ import { withOwnSizes, withParallelOffsets, withParallelSizes } from './settle/p
 import { settleRecords } from './settle/records.js';
 import { settleTable } from './settle/table.js';
 import type { Range, Subject } from './subject.js';
-import { BELIEVED_BITS } from './thresholds.js';
+import { BELIEVED_BITS, FIRM_CHAIN_BITS } from './thresholds.js';
 
 /** How much of a layout's evidence must be about where the entries are. The rest may only show that there are rows. */
 const PLACING_BITS = 16;
+/** With this much for its rows alone, a layout has found the table. */
+const KNOWN_ROWS_BITS = 18;
 const LEAST_COVERAGE = 0.75;
 const UNPACKED_LAYOUTS = 4;
 const COMPARED_LAYOUTS = 10;
@@ -66,7 +68,8 @@ export function findDrafts(subject: Subject, reads: number): Draft[] {
 /** The layouts that a search with about this many reads finds in a subject, the best first. */
 export async function findLayouts(subject: Subject, reads: number): Promise<Layout[]> {
   const drafts = findDrafts(subject, reads);
-  const layouts = settleAll(drafts, subject.table.effort.spent + reads * 0.2).sort((a, b) => rankOf(b) - rankOf(a));
+  const settled = settleAll(drafts, subject.table.effort.spent + reads * 0.2);
+  const layouts = [...settled, ...otherPairsInRows(settled, reads * 0.1)].sort((a, b) => rankOf(b) - rankOf(a));
   // The entries of the true layout may show nothing until they are unpacked, so the best of each kind is looked into.
   const hopeOf = (layout: Layout): number => rankOf({ ...layout, clues: withoutStrangeness(layout) });
   const hopeful = [...layouts].sort((a, b) => hopeOf(b) - hopeOf(a));
@@ -122,6 +125,25 @@ function settleAll(found: Draft[], limit: number): Layout[] {
   const isNew = bySizes && !bestSizes.some(({ size }) => size === bySizes.size);
   const paired = isNew ? withParallelOffsets(bySizes) : undefined;
   return layouts.concat((paired && settleTable(paired)) ?? []);
+}
+
+/** Names, a count and a pointer may leave no doubt of the rows, though the wrong numbers in them were picked. */
+function otherPairsInRows(layouts: readonly Layout[], reads: number): Layout[] {
+  const rowBits = ({ clues }: Layout): number => totalBits({ clues: clues.filter(({ isOfRows }) => isOfRows) });
+  const known = best(
+    layouts.filter(({ kind }) => kind !== 'records'),
+    rowBits,
+  );
+  if (!known || rowBits(known) < KNOWN_ROWS_BITS || layouts.some(({ chainBits }) => chainBits >= FIRM_CHAIN_BITS))
+    return [];
+  const { subject, rows, first, count, lead } = known;
+  const own = rows.coding ? rows : Rows.evenlySpaced(rows.region, rows.period, rows.start(0, lead));
+  const drafts = new Drafts();
+  new ColumnSearch(subject, drafts).pairAll(own, [first, first + count], [4, 3, 2], subject.table.effort.spent + reads);
+  return drafts
+    .of('pairs')
+    .slice(0, 5)
+    .flatMap((draft) => settleTable(draft) ?? []);
 }
 
 /** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */

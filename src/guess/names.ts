@@ -59,7 +59,7 @@ export function findInlineNames(
       ? [at]
       : range(
           at,
-          Math.min(at + (share(at + 5, isUsualInName) < 1 && share(at + 8, isUsualInName) === 1 ? 9 : 5), end - 1),
+          Math.min(at + (share(at + 5, isUsualInName) < 1 && share(at + 8, isUsualInName) === 1 ? 9 : 6), end - 1),
         );
     const options = starts.map((start): FixedNames => {
       const slot = { rows, at: start, bytes: end - start };

@@ -1,5 +1,6 @@
 import { isDocument } from './documents.js';
 import { type Layout, rankOf, totalBits } from './layout.js';
+import { endsAlike } from './prefer.js';
 import { numberType } from './region.js';
 import { type Column, range, sampleOf } from './rows.js';
 import { sampleOfKnownFiles } from './scanned.js';
@@ -24,6 +25,7 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
   if (isDocument(layout, ranges)) return 'nothing shows that its entries are files, and not the parts of one';
   const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
   if (overlaps > Math.max(ranges.length / 16, 1)) return 'its entries overlap';
+  if (cutsIntoTable(layout, ranges)) return 'an entry begins or ends inside its table';
   if (runsOnIntoData(layout, ranges)) return 'its rows go on where its data would begin';
   if (hasUnevenGaps(layout, ranges)) return 'bytes of varying length lie between its entries';
   if (await missesKnownFiles(layout, ranges)) return 'its entries do not match the known files in them';
@@ -32,9 +34,14 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
 
 /** Where the best reading of a file is set aside, a worse one on slight evidence is no likelier to be right. */
 export function objectToRunnersUp(ranked: readonly Layout[]): void {
-  if (!ranked[0]?.objection) return;
-  const least = Math.min(Math.max(rankOf(ranked[0]) * 0.9, ANONYMOUS_BITS), SURE_BITS);
-  for (const layout of ranked) if (rankOf(layout) < least) layout.objection ??= 'a better one was set aside';
+  const [top] = ranked;
+  if (!top?.objection) return;
+  const least = Math.min(Math.max(rankOf(top) * 0.9, ANONYMOUS_BITS), SURE_BITS);
+  // A chain shows no more than a document's parts would. A table of the same entries is borne out by it.
+  const isTableOfTop = (layout: Layout): boolean =>
+    top.kind === 'records' && layout.kind !== 'records' && endsAlike(layout, top);
+  for (const layout of ranked)
+    if (rankOf(layout) < least && !isTableOfTop(layout)) layout.objection ??= 'a better one was set aside';
 }
 
 function leastCoverage(layout: Layout): number {
@@ -44,12 +51,15 @@ function leastCoverage(layout: Layout): number {
 }
 
 /** One column cuts up any file. Unless the content agrees with the cuts, its data must meet the table and the file's end. */
-function isUnsupported({ kind, clues, packing, base, fitBits = 0, isExact, names, count }: Layout): boolean {
+function isUnsupported(layout: Layout): boolean {
+  const { kind, clues, packing, base, fitBits = 0, isExact, names, count } = layout;
   const isBorneOut =
     packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
   if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
   // A base that had to be chosen makes the data meet something, so it has more to prove.
   const isUnshifted = base === 0 && isExact;
+  if (isExact && base <= layout.tableRange[1] && layout.stopBits >= 6 && haveExtensions(names, layout.entries.rows))
+    return false;
   return (!names && count < 6) || (!isUnshifted && fitBits < SNUG_BITS - (base <= 32 ? 3 : 0));
 }
 
@@ -58,15 +68,25 @@ function isGroupedByTable({ kind, subject: { data }, size, rows, lead, count, ta
   if (kind !== 'records') return false;
   const [start, end] = tableRange;
   const type = numberType(4, (size as Column).type.big);
-  const numbers = new Set(range(end - 8, Math.min(end + 2 ** 14, data.size)).map((at) => data.number(at, type)));
+  // A table may keep flags in the top byte of its offsets.
+  const highest = data.size < 2 ** 24 ? 2 ** 24 : 2 ** 32;
+  const places = range(end - 8, Math.min(end + 2 ** 14, data.size));
+  const numbers = new Set(places.map((at) => data.number(at, type) % highest));
   const starts = range(0, Math.min(count, MOST_GROUPED_RECORDS)).map((row) => rows.start(row, lead));
-  // The table may count from a base, which the first record's place gives away.
+  // The table may count from a base, which the first record's place gives away. Its name may have been misread a little.
   return [...numbers]
     .filter((number) => number <= start)
+    .flatMap((number) => (rows.coding ? range(number - 3, number + 4) : number))
     .some((first) => {
       const listed = starts.filter((each) => numbers.has(each - start + first)).length;
       return listed >= 8 && listed < starts.length * 0.8;
     });
+}
+
+/** An entry may be the table, or hold it. It cannot share only some of its bytes. */
+function cutsIntoTable({ kind, subject, tableRange: [start, end] }: Layout, ranges: readonly Range[]): boolean {
+  const cutsAt = (place: number): boolean => place > start && place < end;
+  return kind !== 'records' && subject.isOneSpace && ranges.some((each) => each.some(cutsAt));
 }
 
 /** A count that is too low leaves the rest of the rows to be taken for the first entry. */
@@ -112,5 +132,7 @@ async function missesKnownFiles(layout: Layout, ranges: readonly Range[]): Promi
     const [previous, next] = [files[index - 1], files[index + 1]];
     return mayBeLumped && (previous?.offset === start || (offset === start && next !== undefined && next.offset < end));
   });
-  return misses.length >= 2 && misses.length > files.length / 4;
+  // One folder's rows are counted and lie end to end too, with the other folders' files around them.
+  const outside = files.filter(({ offset }) => overlapIn(ranges, offset, offset + 1) < 0);
+  return (misses.length >= 2 && misses.length > files.length / 4) || outside.length >= Math.max(files.length / 10, 5);
 }

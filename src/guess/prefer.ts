@@ -22,7 +22,7 @@ export function supersedes(better: Layout, other: Layout): boolean {
     );
   if (rankOf(better) < rankOf(other) * 0.6) return false;
   if (better.kind === 'records' && other.kind === 'records') {
-    if ((count === otherCount && wraps(better, other)) || needsNoPadding(better, other)) return true;
+    if ((count === otherCount && wraps(better, other)) || hasShorterHeader(better, other)) return true;
   }
   if (count < otherCount || shareOf(ends(other), ends(better)) < 0.98) return false;
   if (count > otherCount)
@@ -71,12 +71,15 @@ function listsNamesToo(bare: Layout, { names, entries }: Layout): boolean {
   );
 }
 
-/** Whether a chain goes through the same sizes as another, with a shorter header and no padding to make it fit. */
-function needsNoPadding(plain: Layout, padded: Layout): boolean {
+/**
+ * Whether a chain goes through the same sizes as another, with a shorter header. The other makes up for that with its
+ * padding, or takes padding for a part of the header and cuts the names that have none before them.
+ */
+function hasShorterHeader(short: Layout, long: Layout): boolean {
   const sizesAt = ({ rows, size, entries }: Layout): number[] =>
     entries.rows.map((row) => rows.position(row, size?.at ?? 0));
-  const isSimpler = plain.alignment === 1 && padded.alignment > 1 && plain.rows.period < padded.rows.period;
-  return isSimpler && shareOf(sizesAt(padded), sizesAt(plain)) === 1;
+  const makesUp = short.alignment === 1 ? long.alignment > 1 : long.alignment === 1 && long.rows.coding !== undefined;
+  return makesUp && short.rows.period < long.rows.period && shareOf(sizesAt(long), sizesAt(short)) === 1;
 }
 
 /** A name with its length before it passes for a record too, so a chain with no names may have twice as many. */
@@ -94,6 +97,9 @@ function wraps(outer: Layout, inner: Layout): boolean {
   const isInside = innerStart >= outer.entries.offsets[0] && outerStart < innerStart && outerEnd >= innerEnd;
   return isInside && inner.rows.period > outer.rows.period;
 }
+
+export const endsAlike = (a: Layout, b: Layout): boolean =>
+  Math.min(shareOf(ends(a), ends(b)), shareOf(ends(b), ends(a))) > 0.9;
 
 function ends({ entries: { offsets, sizes } }: Layout): number[] {
   return offsets.flatMap((offset, index) => (sizes[index] > 0 ? offset + sizes[index] : []));

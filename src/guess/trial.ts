@@ -45,12 +45,12 @@ export function listsLayout(all: readonly RawEntry[], { entries: found, packing,
     const skipped = offset - entries.offsets[index];
     return (skipped === 0 || skipped === packing?.skip) && storedSize + skipped === entries.sizes[index];
   };
-  // A script drops a drive, and replaces the characters that a path cannot have.
+  // A script drops a drive, keeps a scheme such as `res:`, and replaces the characters that a path cannot have.
   const letters = (name: string): string => name.replace(/^.*:|[^a-z\d]/gi, '');
   const hasName = (index: number): boolean => {
     const name = names ? nameAt(names, entries.rows[index]).trim() : '';
     // Other bytes are read in the user's encoding, and a name that ends like this is given an extension.
-    return !/^[ -~]*\w$/.test(name) || letters(listed[index].name) === letters(name);
+    return !/^[ -~]*\w$/.test(name) || letters(listed[index].name).endsWith(letters(name));
   };
   return (
     listed.length === entries.rows.length &&

@@ -1,7 +1,7 @@
 import { SECTOR_BYTES } from '../priors.js';
 import { type NumberType, numberType } from '../region.js';
 import { type Column, column, freeAddresses, type Rows, range, sampleOf, valueAt } from '../rows.js';
-import type { Field, Subject } from '../subject.js';
+import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName } from '../text.js';
 import type { Drafts } from './drafts.js';
 import { draftOffsetsAlone, draftSizesAlone } from './lone-columns.js';
@@ -144,14 +144,15 @@ export class ColumnSearch {
   }
 
   /** Takes as many numbers as a field says, if they add up to most of the data. What follows them may be small too. */
-  takeCountedSizes(sizes: Column, first: number, count: number): void {
+  takeCountedSizes(sizes: Column, first: number, count: number, mayBeSparse: boolean): void {
     const limit = this.subject.data.size;
     let [sum, filled] = [0, 0];
     for (let row = first; row < first + count; row++) {
       const size = valueAt(sizes, row);
       sum += size;
       filled += Number(size > 8);
-      if (sum > limit || row - first > 2 * filled + 2 || (row - first === 16 && sum * count < limit)) return;
+      const isSparse = row - first > 2 * filled + 2 || (row - first === 16 && sum * count < limit);
+      if (sum > limit || (isSparse && !mayBeSparse)) return;
     }
     if (sum + Math.min(count * 1024, limit * 0.3) > limit * 0.8)
       this.take(sizes, first, first + count - 1, filled, 'sizes', sum > limit * 0.8 ? 4 : 3);
@@ -169,20 +170,25 @@ export class ColumnSearch {
     }
   }
 
-  /** For rows that are known from first to last, looks for the offsets of each wide column that could be their sizes. */
-  pairAll(rows: Rows, limit: number): void {
+  /** For rows that are known from first to last, looks for the offsets of each column that could be their sizes. */
+  pairAll(rows: Rows, [from, to]: Range, widths: readonly number[], limit: number): void {
     const { subject, drafts, fitted } = this;
-    const inner = range(1, rows.length - 1);
+    const inner = range(from + 1, to - 1);
     const misfitOf = (sizes: Column): number => {
       const fits = sampleOf(inner, 12).every((row) => valueAt(sizes, row) <= subject.data.size);
       const total = fits ? inner.reduce((sum, row) => sum + valueAt(sizes, row), 0) : 0;
       return Math.abs(Math.log2(total / subject.data.size));
     };
-    const columns = TYPES.slice(0, 2).flatMap((type) => freeAddresses(rows, [], 4).map((at) => column(rows, at, type)));
+    const addresses = (bytes: number): number[] =>
+      rows.coding ? freeAddresses(rows, [], bytes) : range(0, rows.period);
+    const columns = TYPES.filter(({ bytes }) => widths.includes(bytes)).flatMap((type) =>
+      addresses(type.bytes).map((at) => column(rows, at, type)),
+    );
     const rated = inner.length < 6 ? [] : columns.map((sizes) => ({ sizes, misfit: misfitOf(sizes) }));
     for (const { sizes } of rated.filter(({ misfit }) => misfit < 3).sort((a, b) => a.misfit - b.misfit)) {
-      const run: Run = { column: sizes, from: 0, to: rows.length, filled: rows.length, role: 'sizes' };
-      draftWithOffsets({ subject, drafts, fitted, isThorough: true, limit }, run);
+      const run: Run = { column: sizes, from, to, filled: to - from, role: 'sizes' };
+      if (subject.table.effort.spent < limit && !isText(run))
+        draftWithOffsets({ subject, drafts, fitted, isThorough: true, limit }, run);
     }
   }
 
@@ -302,6 +308,7 @@ export class ColumnSearch {
 /** Two letters make a number too. */
 export function isText({ column: { rows, at, bytes }, from, to }: Run): boolean {
   const isLetter = (byte: number): boolean => (byte >= 0x20 && byte < 0x7f) || byte === 0x0a || byte === 0x0d;
+  let hasLetters = false;
   for (let row = from; row < Math.min(to, from + 6); row++) {
     const start = rows.position(row, at);
     let [first, last] = [start, start + bytes - 1];
@@ -312,8 +319,9 @@ export function isText({ column: { rows, at, bytes }, from, to }: Run): boolean 
     const goesOn = (place: number, step: number): boolean =>
       isUsualInName(rows.region.byte(place + step)) && isUsualInName(rows.region.byte(place + 2 * step));
     if (first <= last && last - first + 1 < bytes && !goesOn(first, -1) && !goesOn(last, 1)) return false;
+    hasLetters ||= first <= last;
   }
-  return true;
+  return hasLetters;
 }
 
 /** Every second or third row of rising offsets rises too. This is whether a step passes `least` such rows or more. */

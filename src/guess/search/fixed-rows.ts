@@ -96,6 +96,7 @@ function searchCountedSizes(subject: Subject, drafts: Drafts, reads: number): vo
   const tried = new Set<number>();
   for (const {
     value: count,
+    at: countAt,
     type: { big },
   } of drafts.isConclusive ? [] : counts.slice(0, 6)) {
     if (tried.has(count)) continue;
@@ -105,7 +106,12 @@ function searchCountedSizes(subject: Subject, drafts: Drafts, reads: number): vo
         const rows = Rows.evenlySpaced(table, period);
         for (const start of starts)
           for (let at = start; at < start + period + (start === 0 ? 64 : 8); at++)
-            search.takeCountedSizes(column(rows, at % period, type), Math.floor(at / period), count);
+            search.takeCountedSizes(
+              column(rows, at % period, type),
+              Math.floor(at / period),
+              count,
+              period === 4 && at > countAt && at <= countAt + 4,
+            );
       }
   }
   search.finish(limit + reads / 2, ARRAY_MERIT);

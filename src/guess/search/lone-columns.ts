@@ -127,7 +127,8 @@ export function draftOffsetsAlone(subject: Subject, drafts: Drafts, run: Run): v
           );
           const bits = opening + (hasEndRow ? closing : 0) + countedBits + steadiness - crumbs;
           // The last entry may be most of the file, if the header and the first offset leave no doubt of the rows.
-          const promise = bits * (countedBits >= 8 && opening >= 8 && !hasEndRow ? 1 : Math.min(share, 1));
+          const isPlaced = opening >= 8 || (start < tableStart && subject.pointers.includes(tableStart));
+          const promise = bits * (countedBits >= 6 && isPlaced && !hasEndRow ? 1 : Math.min(share, 1));
           if (promise > 8)
             options.push({
               ...blank,
@@ -225,8 +226,10 @@ export function draftSizesAlone(subject: Subject, drafts: Drafts, run: Run): voi
         const counted = countPromise(subject, rows, first, last - first, column.type.big);
         const chainBits = (column.bytes === 4 ? 0.5 : -2) - (alignment > 1 ? 2.5 : 0);
         const endsOnGrid = alignment >= 512 && dataEnd % alignment === 0 && slack < 2 * alignment;
-        const promise =
-          closenessBits(endsOnGrid ? 32 : tolerance, size / 4) + counted + chainBits + Math.min(run.filled, 16) / 4;
+        const exactness =
+          column.bytes >= 4 && slack <= Math.min(rows.period - column.bytes, 16) && alignment <= 16 ? 4 : 0;
+        const fit = closenessBits(endsOnGrid ? 32 : tolerance, size / 4) + exactness;
+        const promise = fit + counted + chainBits + Math.min(run.filled, 16) / 4;
         if (promise > 5) options.push({ ...blank, first, count: last - first, alignment, chainBits, promise });
       }
     }

@@ -30,7 +30,8 @@ export function searchNamedRows(subject: Subject, places: Range[], search: Colum
   }
   // Among long names, many gaits go on for a few steps, so the longest chains come first.
   chains.sort((a, b) => b.length - a.length);
-  for (const rows of chains.slice(0, SURE_CHAINS)) search.pairAll(rows, effort.spent + 100_000 + 2000 * rows.length);
+  for (const rows of chains.slice(0, SURE_CHAINS))
+    search.pairAll(rows, [0, rows.length], [4], effort.spent + 100_000 + 2000 * rows.length);
   const last = effort.spent + budget / 2;
   for (const rows of chains) {
     if (effort.spent > last) return;

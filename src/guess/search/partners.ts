@@ -124,6 +124,7 @@ export function draftWithOffsets(search: PairSearch, run: Run): void {
     .sort((a, b) => b.size - a.size)
     .slice(0, SAMPLED_ROWS);
   const allowedMisses = sample.length >= 5 ? 1 : 0;
+  const spread = [0, 0.25, 0.75, 1].map((share) => run.from + Math.floor(share * (run.to - run.from - 1)));
   eachPartner(search, size, (at, type) => {
     if (type.bytes === 1) return;
     let [highest, misses] = [0, 0];
@@ -133,8 +134,10 @@ export function draftWithOffsets(search: PairSearch, run: Run): void {
       else if (++misses > allowedMisses) return;
     }
     if (highest === 0) return;
+    const reach = Math.max(highest, ...spread.map((row) => rows.region.number(rows.position(row, at), type)));
     // The first unit at which the entries do not overlap is the only one at which they can touch.
     for (let ratio = 1; ratio <= 4096 && highest * ratio <= dataSize; ratio *= 2) {
+      if (ratio > 1 && reach * ratio + sample[0].size < dataSize / 4) continue;
       rows.region.effort.spent += sample.length * 2;
       if (overlapsIn(sample, ratio, allowedMisses)) continue;
       fitOnce(search, run, column(rows, at, type), size, false, ratio);

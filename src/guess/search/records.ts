@@ -34,11 +34,15 @@ const PADDINGS: Pick<Gait, 'alignment' | 'pads'>[] = [
 ];
 const PERIODS = [...range(0, 300), ...range(75, 136).map((words) => 4 * words)];
 const SHORT_PERIODS = range(0, 33);
+/** Headers that are only the size, or that and a tag or two. */
+const BARE_PERIODS = [4, 8, 12];
 /** Headers of whole words that are long enough for a name. */
 const WORD_PERIODS = range(9, 72).map((words) => 4 * words);
 const FIRST_RECORD_BYTES = 640;
 const NONE: readonly number[] = [];
 const NAMED_REACH = 48;
+/** With this much, hardly any number in the content would pass for a size, so each one that does is evidence. */
+const RARE_SIZE_BITS = 3;
 /** Where BMP, RIFF and the sound in a WAV have their sizes. */
 const OWN_SIZE_PLACES = [2, 4, 40, 42];
 
@@ -68,6 +72,7 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
   const stages = [
     { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
+    { openings: wide(fixed).filter(({ head }) => head >= 100), periods: BARE_PERIODS, share: 0.05 },
     { openings: wide(fixed).filter(({ head }) => head < 300), periods: WORD_PERIODS, share: 0.2 },
     { openings: narrow(fixed).filter(({ head }) => head < 24), periods: SHORT_PERIODS, share: 0.05 },
     { openings: wide(fixed).filter(({ head }) => head < 32), periods: PERIODS, share: 0.15 },
@@ -85,7 +90,7 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
       const limit = data.effort.spent + (last - data.effort.spent) * (alignment === 1 ? 0.5 : 0.3);
       for (const opening of openings) {
         const { head, tail, size, coding, at, type } = opening;
-        if (data.effort.spent > limit || (alignment > 1 && isFound)) break;
+        if (data.effort.spent > limit || (alignment > (coding ? 4 : 1) && isFound)) break;
         if (alignment > 16 && type.bytes < 4) continue;
         const least = coding ? Math.max(at + type.bytes, 0) - Math.min(at, coding.length?.at ?? 0, 0) : 0;
         const most = coding ? least + NAMED_REACH : type.bytes < 4 ? 40 : alignment > 1 && alignment < 512 ? 300 : 600;
@@ -221,6 +226,8 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
       if (head >= contentEnd) break;
       tiny += 2;
     } else if (size < 8 && !coding) tiny++;
+    // What a header points to after many records is a table, whose first numbers may lead on for a step or two.
+    if (sizes.length > 4 && head > data.size / 2 && isPointedTo(subject, head, gait)) break;
     heads.push(head);
     tails.push(tail);
     sizes.push(size);
@@ -234,6 +241,7 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const count = sizes.length;
   const reached = tails[count - 1] + sizes[count - 1];
   if (count < 2 || reached < contentEnd * 0.5) return undefined;
+  if (!coding && type.bytes < 4 && likeness(data, heads, type) < 1.5) return undefined;
   // Padding that is always as long is a part of the header, which a simpler gait finds.
   const between = (row: number): number => heads[row + 1] - tails[row] - sizes[row];
   if (alignment > 1 && range(0, count - 1).every((row) => between(row) === between(0))) return undefined;
@@ -266,8 +274,9 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const alike = coding ? nameLikeness(rows) : Math.round(likeness(data, heads, type));
   // Records of one size prove as much as any, if each has a tag and is too long to be the row of a table.
   const telling = alike === 4 && !coding && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
+  const rarity = rarityOfSizes(size, sizes);
   const chainBits =
-    distinct * Math.min(sizeBits, 1 + alike, rarityOfSizes(size, sizes) + alike) +
+    distinct * Math.min(sizeBits, alike + (rarity >= RARE_SIZE_BITS ? rarity : Math.min(rarity, 1))) +
     // Narrow sizes prove nothing by fitting, so there the likeness of more headers has to.
     alike * Math.max(Math.min(telling, 8), sizeBits < 1 ? Math.min(distinct, 24) : 0) +
     Math.log2(count) -
@@ -279,6 +288,11 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
   const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;
   const numbers = { first: 0, count, offsetUnit: 1, sizeUnit: 1, alignment, chainBits, joints: count - 1, promise };
   return { kind: 'records', subject, rows, size, pads, ...numbers };
+}
+
+/** Only a bare size is known to be where its record starts. */
+function isPointedTo({ pointers }: Subject, head: number, { coding, period, type }: Gait): boolean {
+  return !coding && period === type.bytes && pointers.includes(head);
 }
 
 /** Whether the first records are the chunks inside one that comes just before them, and is like those that follow. */

@@ -90,7 +90,9 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
   const opening = (base: number): number => {
     const start = low + base;
     if (!table || start < table.range[1]) return Math.min(gapBits(data, 0, start, table ? 32 : 0), table ? 6 : 12);
-    if (poolEnd === undefined) return gapBits(data, table.range[1], start, table.play);
+    // An offset that leads right behind the rows shows that the strings there are an entry's.
+    if (poolEnd === undefined || (base === 0 && start === table.range[1]))
+      return gapBits(data, table.range[1], start, table.play);
     return start < poolEnd - POOL_PLAY ? -6 : gapBits(data, poolEnd - POOL_PLAY, start, 2 * POOL_PLAY);
   };
   const pointed = (table && pointerBefore(draft.subject, table.range[0])?.value) ?? 0;
@@ -157,7 +159,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     return (
       fitOf(base) +
       8 * Number(isConfirmed) +
-      5 * Number(low === 0 && table?.play === 0 && base === table.range[1]) +
+      5 * Number(isOpenEnded && low === 0 && table?.play === 0 && base === table.range[1]) +
       16 * Number(base === 0 && isSized) +
       40 * Number(header > 0 && (base === 0 || base === header) && followOwnSizes(draft, sample, base, header)) -
       luck +

@@ -76,7 +76,7 @@ export function areFileNames(names: Names | undefined, table: Rows, rows: readon
 
 /** The share of the data's file that entries, padding and a table's worth of other bytes account for. */
 export function coverageOf(
-  { subject, alignment, count, kind, hasEndRow, chainBits }: Draft,
+  { subject, rows, alignment, count, kind, hasEndRow, chainBits }: Draft,
   ranges: Range[],
   table: Range,
   names: Names | undefined,
@@ -103,6 +103,8 @@ export function coverageOf(
   const longest = lengths.slice(0, -1).reduce((most, length) => Math.max(most, length), 0);
   const windfall =
     kind === 'offsets' && !hasEndRow && !hasOwnSizes ? Math.max(lengths[lengths.length - 1] - 4 * longest, 0) : 0;
-  const allowance = Math.min(300 + count * (names ? 96 : 32), data.size * (names ? 0.5 : 0.15));
+  // Other arrays and names may lie beside a table. One column with its names in its own rows has no such excuse.
+  const isSelfContained = kind !== 'pairs' && names?.kind === 'fixed' && names.slot.rows === rows;
+  const allowance = Math.min(300 + count * (isSelfContained ? 8 : names ? 96 : 32), data.size * (names ? 0.5 : 0.15));
   return 1 - Math.max(unknown + windfall - (subject.index === data ? allowance : 0), 0) / data.size;
 }

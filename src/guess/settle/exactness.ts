@@ -17,7 +17,10 @@ export function accountsForFile(
 ): boolean {
   const { subject, rows, count, offset, size } = draft;
   const fillsIndex = !subject.isOneSpace && table[0] <= 16 && subject.table.size - table[1] <= rows.period;
-  const isBounded = stop.bits >= 5 || stop.way.kind === 'first-data' || fillsIndex;
+  // Many wide sizes that add up to the very byte need no count.
+  const [dataStart, dataEnd] = [taken.find(([start]) => start >= table[1])?.[0], taken.at(-1)?.[1]];
+  const addsUp = draft.kind === 'sizes' && count >= 12 && dataStart === table[1] && dataEnd === subject.data.size;
+  const isBounded = (addsUp && size?.bytes === 4) || stop.bits >= 5 || stop.way.kind === 'first-data' || fillsIndex;
   // Narrow numbers fit any file roughly, so they must be many and fit to the byte.
   const isTelling = [offset, size].every((each) => !each || each.bytes >= 4) || (count >= 16 && fitBits > SNUG_BITS);
   return isBounded && isTelling && leavesNothing(draft, taken, table);
@@ -25,11 +28,14 @@ export function accountsForFile(
 
 /** What that is worth. Many entries, and large ones, meet the file's bounds by chance less often. */
 export function exactnessBits(ranges: readonly Range[], fitBits: number): number {
+  return 7 + largenessBits(ranges) + (fitBits >= SNUG_BITS ? Math.min(ranges.length / 2, 8) : 0);
+}
+
+export function largenessBits(ranges: readonly Range[]): number {
   const sizes = sampleOf(ranges, 24)
     .map(([start, end]) => end - start)
     .sort((a, b) => a - b);
-  const largeness = Math.min(Math.max(Math.log2(sizes[sizes.length >> 1] / 1024), 0), 6);
-  return 7 + largeness + (fitBits >= SNUG_BITS ? Math.min(ranges.length / 2, 8) : 0);
+  return Math.min(Math.max(Math.log2(sizes[sizes.length >> 1] / 1024), 0), 6);
 }
 
 /** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */

@@ -49,7 +49,10 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
 }
 
 /** A blank row before the first passes for an entry, and moves every other one. This is what speaks for that. */
-export function falseStartBits({ kind }: Draft, names: Names | undefined, { rows, sizes }: Entries): number {
+export function falseStartBits(draft: Draft, names: Names | undefined, { rows, sizes }: Entries): number {
+  const { kind, offset, first, isZeroFree } = draft;
+  if (kind === 'offsets' && !isZeroFree && [first, first + 1].every((row) => valueAt(offset as Column, row) === 0))
+    return 8;
   if (sizes[0] === 0) return kind === 'sizes' ? 4 : 0;
   const isBlank = (row: number): boolean => names?.kind === 'fixed' && nameAt(names, row) === '';
   return isBlank(rows[0]) && !sampleOf(rows.slice(1), 8).some(isBlank) ? 15 : 0;

@@ -48,6 +48,7 @@ export function findRecordBounds(draft: Draft): RecordBounds | undefined {
     const padding = draft.pads === 'record' ? padded - end : alignUp(lastSize, alignment) - lastSize;
     const isExact =
       slack === 0 ||
+      (end < filledEnd && subject.pointers.includes(end)) ||
       (slack === padding && data.isFiller(end, data.size) && (slack > 1 || isPadding || data.byte(end) >= 0xcd)) ||
       (isPadding && slack === rows.period);
     if (slack < 0) return Number.NEGATIVE_INFINITY;

@@ -7,6 +7,7 @@ import type { Field, Range } from '../subject.js';
 import { isTag } from '../text.js';
 import { contentClues, nameClue } from './clues.js';
 import { findEntryHeader } from './entry-headers.js';
+import { largenessBits } from './exactness.js';
 import { explainStop } from './explain.js';
 import { signatureBits } from './known-files.js';
 import { cutNameBits } from './oddness.js';
@@ -97,6 +98,7 @@ export function settleRecords(draft: Draft): Layout | undefined {
         text: `each of ${count} records leads to the next`,
       },
       { bits: closingBits, text: left === 0 ? 'the last record ends with the file' : undefined },
+      { bits: left === 0 && stop.bits > 3 ? largenessBits(ranges) : 0 },
       { bits: stop.bits, text: stop.bits > 3 ? 'a field gives their count or size' : undefined },
       ...contentClues(data, ranges),
       nameClue(names, all),
@@ -160,12 +162,14 @@ function tagNames(draft: Draft, lead: number, header: number): Names | undefined
   return at === undefined ? undefined : tagField(draft.rows, at);
 }
 
-/** Whether the first record is the directory of the others: it holds their places, or a name for each. */
+/** Whether the first record is the directory of the others: it holds their places or sizes, or a name for each. */
 function isDirectory({ rows, count, size }: Draft, lead: number, { offsets, sizes }: Entries): boolean {
   if (count < 4 || sizes[0] > MOST_DIRECTORY_BYTES || sizes[0] > 300 * count) return false;
   const type = numberType(4, (size as Column).type.big);
   const numbers = new Set(range(offsets[0], offsets[0] + sizes[0] - 3).map((at) => rows.region.number(at, type)));
-  const placed = range(1, count).filter((row) => numbers.has(rows.start(row, lead)) || numbers.has(offsets[row]));
+  const placed = range(1, count).filter((row) =>
+    [rows.start(row, lead), offsets[row], sizes[row]].some((each) => each > 0 && numbers.has(each)),
+  );
   const strings = latin1Text(rows.region.read(offsets[0], sizes[0])).match(/[\w./\\-]{4,}\0/g) ?? [];
   return placed.length > count * 0.6 || (strings.length === count - 1 && !rows.coding);
 }

@@ -15,6 +15,7 @@ import { endInBlankRow } from '../search/lone-columns.js';
 import { type Field, fieldsIn, type Range } from '../subject.js';
 import { pointerBefore } from './base.js';
 import { areFileNames, contentClues, coverageOf, nameClue } from './clues.js';
+import { contentEvidence } from './content.js';
 import { entriesOf, leftovers, rangesOf, shifted } from './entries.js';
 import { findOwnSize, ownSizeClue } from './entry-headers.js';
 import { accountsForFile, exactnessBits, SHORT_HEADER_BYTES } from './exactness.js';
@@ -22,14 +23,15 @@ import { explainPlace, explainStart, explainStartAfterArrays, isOnlyThisFile, of
 import { chooseExtent, type Extent, usableFields } from './extent.js';
 import { findSeparateNames, pointerInOwnRow } from './name-tables.js';
 import { falseStartBits, oddnessOf } from './oddness.js';
-import { place } from './place.js';
+import { type Placed, place } from './place.js';
 
 /** Turns a draft of a table into a whole hypothesis, with its evidence. Undefined if its entries fit nowhere. */
 export function settleTable(found: Draft, namePointer?: Column): Layout | undefined {
   const placed = place(found);
   if (!placed) return undefined;
-  const { base, fitBits } = placed;
-  const extent = chooseExtent(placed.draft, base, placed.ranges, namePointer);
+  const { fitBits } = placed;
+  const extent = chooseExtent(placed.draft, placed.base, placed.ranges, namePointer);
+  const base = baseAtTableEnd(placed, extent) ?? placed.base;
   const draft = { ...placed.draft, first: extent.first, count: extent.count };
   const { subject, rows } = draft;
   const { lead, range: tableRange } = extent;
@@ -113,6 +115,18 @@ export function settleTable(found: Draft, namePointer?: Column): Layout | undefi
     isExact: isExact || meetsBothEnds,
     clues,
   };
+}
+
+/**
+ * A base is chosen before it is known where a row ends, so it may lie a part of a row past the table. With offsets alone
+ * nothing else holds it there, unless the entries start with signatures or padding comes before them.
+ */
+function baseAtTableEnd({ draft, base, ranges }: Placed, { range: [, end] }: Extent): number | undefined {
+  const { kind, hasEndRow, subject, rows } = draft;
+  const isLoose = kind === 'offsets' && !hasEndRow && subject.isOneSpace && ranges[0][0] === base;
+  if (!isLoose || base <= end || base - end >= rows.period || subject.data.isFiller(end, base)) return undefined;
+  const { signedBits, edgeBits } = contentEvidence(subject.data, sampleOf(ranges, 20), 0);
+  return signedBits + edgeBits < 16 ? end : undefined;
 }
 
 /** With no end row, the last entry runs to the table if that follows, or else to the end of the file. */
