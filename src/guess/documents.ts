@@ -43,7 +43,8 @@ function showsFiles(layout: Layout, sample: readonly Range[]): boolean {
   const { subject, packing, names, entries } = layout;
   const known = sample.filter(([start, end]) => (knownEntry(subject.data, start, end - start)?.bits ?? 0) > 6).length;
   const isNamed = haveExtensions(names, entries.rows) && sample.length >= 5 && rankOf(layout) >= ANONYMOUS_BITS;
-  return packing !== undefined || known >= Math.max(sample.length / 8, 2) || isNamed;
+  const isPacked = packing !== undefined && (packing.unpacked > 1 || packing.size !== undefined);
+  return isPacked || known >= Math.max(sample.length / 8, 2) || isNamed;
 }
 
 /** Whether the file is nothing but the table and its entries, and those are large or many. A loose fit needs larger ones. */
@@ -51,7 +52,7 @@ function isWholeFile(layout: Layout, count: number, usualSize: number): boolean 
   const { kind, entries, isExact, names, fitBits = 0, stopBits } = layout;
   // A few sizes among zeros are a header's own fields.
   const isHeader = kind === 'sizes' && count < 12 && count < entries.rows.length * 0.7;
-  if (!isExact || count < 4 || isHeader) return false;
+  if (!isExact || count < 4 || isHeader || (!names && usualSize < WORD_BYTES)) return false;
   if (fitBits < SNUG_BITS) return usualSize >= 8 * STRUCTURE_BYTES;
   return (
     usualSize >= 2 * STRUCTURE_BYTES ||
@@ -69,7 +70,8 @@ function isChainOfParts(layout: Layout, ranges: readonly Range[], isSmall: boole
   const isInHeader = names?.kind !== 'fixed' || names.slot.at < (dataAt?.[0] ?? 0);
   const isLabelled = isInHeader && isReadable && labels.size > 3;
   if (isFine && (!names || (ranges.length > 8 && !isLabelled))) return true;
-  if (isUncounted(layout) && !names && !hasTags(layout)) return true;
+  if (isUncounted(layout) && (names ? ranges.length < 8 && !haveExtensions(names, entries.rows) : !hasTags(layout)))
+    return true;
   const hasLongHeaders = rows.period > LONGEST_RECORD_HEADER && !haveExtensions(names, entries.rows);
   return rankOf(layout) < 2 * SURE_BITS && ((isSmall && !isTagged) || hasLongHeaders);
 }

@@ -111,7 +111,8 @@ function settleAll(found: Draft[], limit: number): Layout[] {
     const isSpent = draft.subject.table.effort.spent > limit;
     if ((before >= 3 && isSpent) || (before >= 1 && draft.promise + 150 < highest / 3)) continue;
     settled.set(draft.kind, before + 1);
-    for (const each of bestSizes.includes(draft) ? [draft, ...withOtherAlignments(draft)] : [draft]) {
+    const variants = bestSizes.includes(draft) ? withOtherAlignments(draft) : before < 2 ? withoutEndRow(draft) : [];
+    for (const each of [draft, ...variants]) {
       const layout = each.kind === 'records' ? settleRecords(each) : settleTable(each);
       if (layout) layouts.push(layout);
       if (layout) highest = Math.max(highest, rankOf(layout));
@@ -144,6 +145,11 @@ function otherPairsInRows(layouts: readonly Layout[], reads: number): Layout[] {
     .of('pairs')
     .slice(0, 5)
     .flatMap((draft) => settleTable(draft) ?? []);
+}
+
+/** The last offset may seem to be the end only because its entry is short. */
+function withoutEndRow(draft: Draft): Draft[] {
+  return draft.hasEndRow ? [{ ...draft, hasEndRow: false, count: draft.count + 1 }] : [];
 }
 
 /** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */

@@ -40,8 +40,11 @@ export function objectToRunnersUp(ranked: readonly Layout[]): void {
   // A chain shows no more than a document's parts would. A table of the same entries is borne out by it.
   const isTableOfTop = (layout: Layout): boolean =>
     top.kind === 'records' && layout.kind !== 'records' && endsAlike(layout, top);
+  const isOtherIndex = ({ subject, isExact }: Layout): boolean =>
+    subject.index !== top.subject.index && Boolean(isExact);
   for (const layout of ranked)
-    if (rankOf(layout) < least && !isTableOfTop(layout)) layout.objection ??= 'a better one was set aside';
+    if (rankOf(layout) < least && !isTableOfTop(layout) && !isOtherIndex(layout))
+      layout.objection ??= 'a better one was set aside';
 }
 
 function leastCoverage(layout: Layout): number {

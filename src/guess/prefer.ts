@@ -10,7 +10,11 @@ export function supersedes(better: Layout, other: Layout): boolean {
   if (namesHalf(better, other) || listsNamesToo(other, better)) return true;
   const [count, otherCount] = [better, other].map((layout) => ends(layout).length);
   if (better.kind === 'pairs' && other.kind === 'offsets' && better.joints >= count * 0.8 - 1)
-    return count >= otherCount - 1 && shareOf(storedOffsets(other), storedOffsets(better)) > 0.9;
+    return (
+      count >= otherCount - 1 &&
+      // Ends pass for offsets too, and then each entry has the name of the one before.
+      (shareOf(storedOffsets(other), storedOffsets(better)) > 0.9 || shareOf(storedOffsets(other), ends(better)) > 0.9)
+    );
   // Entries that state their own sizes pass for records. A table of the same entries says more.
   const saysMore = better.names !== undefined || (better.hasOwnSizes && !other.names);
   if (other.kind === 'records' && !other.rows.coding && better.offset && saysMore && count >= otherCount)

@@ -4,6 +4,7 @@ import { nameAt } from '../names.js';
 import { type NumberType, numberType, type Region } from '../region.js';
 import { type Column, column, type NameCoding, Rows, range, sampleOf, valueAt } from '../rows.js';
 import { signatureBits } from '../settle/known-files.js';
+import { cutNameBits } from '../settle/oddness.js';
 import type { Range, Subject } from '../subject.js';
 import { isTag, isUsualInName, type NameStart, nameBits, nameEnd, nameStarts, textAt } from '../text.js';
 import { closenessBits, countPromise, type Drafts } from './drafts.js';
@@ -285,7 +286,9 @@ function walk(subject: Subject, start: number, second: number, gait: Gait, conte
     (alignment > 32 ? Math.log2(period + 1) / 2 : 0) -
     (type.bytes === 3 ? 2 : 0);
   const closing = closenessBits(Math.max(data.size - reached - period - alignment, 0) + 8, data.size / count);
-  const promise = (chainBits + closing + countPromise(subject, rows, 0, count, type.big)) * (reached / data.size) ** 2;
+  const misreading = coding ? cutNameBits(rows, sampleOf(range(0, count), 12)) : 0;
+  const counted = countPromise(subject, rows, 0, count, type.big);
+  const promise = (chainBits + closing + counted - misreading) * (reached / data.size) ** 2;
   const numbers = { first: 0, count, offsetUnit: 1, sizeUnit: 1, alignment, chainBits, joints: count - 1, promise };
   return { kind: 'records', subject, rows, size, pads, ...numbers };
 }

@@ -145,7 +145,7 @@ function nameRows(
     const bonus =
       (surplus === 0 ? 2 + Number(isTight) : -2 * surplus) -
       rows.period / 100 -
-      cutNameBits(rows, sampleOf(range(0, count), 12));
+      3 * cutNameBits(rows, sampleOf(range(0, count), 12));
     if (surplus >= 0 && surplus <= 1 && isInside)
       options.push({ names: { kind: 'varying', rows: rows.renumbered(first) }, bonus });
   }

@@ -158,7 +158,7 @@ function tagNames(draft: Draft, lead: number, header: number): Names | undefined
     const tags = at >= lead && at + 4 <= header ? tagsOf(draft, at) : [];
     return tags.every(isTag) && new Set(tags).size > 1;
   };
-  const at = [-4, 4, -8, 8, -12, 12].find(isField);
+  const at = [-4, 4, -8, 8, -12, 12, ...range(lead, Math.min(header, 32))].find(isField);
   return at === undefined ? undefined : tagField(draft.rows, at);
 }
 
