@@ -24,8 +24,9 @@ export function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
   // Text can be cut into pieces as long as words by any of the small numbers in it.
   if (kind !== 'pairs' && layout.subject.data.size < WORD_BYTES * ranges.length) return true;
-  if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSize)) return false;
   const hasExtensions = haveExtensions(names, entries.rows);
+  if (ranges.length < 3 && !hasExtensions) return true;
+  if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSize)) return false;
   const hasNames = areFileNames(names, rows, entries.rows);
   const isSlight = rankOf(layout) < ANONYMOUS_BITS;
   const isSmall =
@@ -43,8 +44,7 @@ function showsFiles(layout: Layout, sample: readonly Range[]): boolean {
   const { subject, packing, names, entries } = layout;
   const known = sample.filter(([start, end]) => (knownEntry(subject.data, start, end - start)?.bits ?? 0) > 6).length;
   const isNamed = haveExtensions(names, entries.rows) && sample.length >= 5 && rankOf(layout) >= ANONYMOUS_BITS;
-  const isPacked = packing !== undefined && (packing.unpacked > 1 || packing.size !== undefined);
-  return isPacked || known >= Math.max(sample.length / 8, 2) || isNamed;
+  return (packing?.unpacked ?? 0) > 1 || known >= Math.max(sample.length / 8, 2) || isNamed;
 }
 
 /** Whether the file is nothing but the table and its entries, and those are large or many. A loose fit needs larger ones. */

@@ -56,7 +56,7 @@ export function findInlineNames(
     region.effort.spent += 1000;
     // Digits or flags just before a name would otherwise hide where it starts.
     const starts = isWide
-      ? [at]
+      ? [at - 2 * Number(at - 2 >= low && !isTaken(at - 2) && share(at - 2, isUsualInName) === 1)]
       : range(
           at,
           Math.min(at + (share(at + 5, isUsualInName) < 1 && share(at + 8, isUsualInName) === 1 ? 9 : 6), end - 1),

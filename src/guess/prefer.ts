@@ -1,5 +1,6 @@
+import { latin1Text } from '../io/index.js';
 import { type Layout, rankOf } from './layout.js';
-import { type Column, sampleOf, valueAt } from './rows.js';
+import { type Column, range, sampleOf, valueAt } from './rows.js';
 
 /**
  * Whether `better` explains all that `other` does, and more. Their evidence is then mostly the same evidence, and the
@@ -26,7 +27,7 @@ export function supersedes(better: Layout, other: Layout): boolean {
     );
   if (rankOf(better) < rankOf(other) * 0.6) return false;
   if (better.kind === 'records' && other.kind === 'records') {
-    if ((count === otherCount && wraps(better, other)) || hasShorterHeader(better, other)) return true;
+    if ((count === otherCount && wraps(better, other)) || isPaddedRightly(better, other)) return true;
   }
   if (count < otherCount || shareOf(ends(other), ends(better)) < 0.98) return false;
   if (count > otherCount)
@@ -76,14 +77,20 @@ function listsNamesToo(bare: Layout, { names, entries }: Layout): boolean {
 }
 
 /**
- * Whether a chain goes through the same sizes as another, with a shorter header. The other makes up for that with its
- * padding, or takes padding for a part of the header and cuts the names that have none before them.
+ * Whether two chains go through the same sizes, one with padding and one without, and the first is the likelier. The
+ * wrong one of two makes up for its padding with a longer header, or by cutting the first letters off some names.
  */
-function hasShorterHeader(short: Layout, long: Layout): boolean {
+function isPaddedRightly(better: Layout, other: Layout): boolean {
   const sizesAt = ({ rows, size, entries }: Layout): number[] =>
     entries.rows.map((row) => rows.position(row, size?.at ?? 0));
-  const makesUp = short.alignment === 1 ? long.alignment > 1 : long.alignment === 1 && long.rows.coding !== undefined;
-  return makesUp && short.rows.period < long.rows.period && shareOf(sizesAt(long), sizesAt(short)) === 1;
+  if (better.alignment > 1 === other.alignment > 1 || shareOf(sizesAt(other), sizesAt(better)) < 1) return false;
+  if (!better.rows.coding || !other.rows.coding)
+    return better.alignment === 1 && better.rows.period < other.rows.period;
+  const lost = range(1, other.count).map((row) =>
+    latin1Text(better.rows.region.read(better.rows.head(row), other.rows.head(row) - better.rows.head(row))),
+  );
+  const isCutToo = range(1, other.count).some((row) => other.rows.head(row) < better.rows.head(row));
+  return !isCutToo && /^[\w./\\]+$/.test(lost.join(''));
 }
 
 /** A name with its length before it passes for a record too, so a chain with no names may have twice as many. */

@@ -63,8 +63,8 @@ export function listsLayout(all: readonly RawEntry[], { entries: found, packing,
 export function simplified(layout: Layout): Layout | undefined {
   const { stop, names, count, places } = layout;
   if (stop.kind !== 'count') return { ...layout, stop: { kind: 'count', count: constant(count) } };
-  if (names?.kind !== 'fixed' || places.size > 0 || layout.header?.kind === 'name') return undefined;
-  return { ...layout, names: undefined };
+  if (names?.kind !== 'fixed' || layout.header?.kind === 'name') return undefined;
+  return { ...layout, names: undefined, places: new Map([...places].filter(([rows]) => rows === layout.size?.rows)) };
 }
 
 /** Whether what a script lists in a further file lies inside it, does not overlap, and leaves little of it. */

@@ -62,7 +62,7 @@ function isNameAt(region: Region, at: number, room: number): boolean {
   return name.trimEnd().length < room && isUsualInName(region.byte(at)) && nameBits(name.slice(0, 8)) >= 1.5;
 }
 
-function nameHeads(region: Region, [start, end]: Range): number[] {
+export function nameHeads(region: Region, [start, end]: Range): number[] {
   const heads: number[] = [];
   for (let at = Math.max(start, 0); at < end && heads.length < MOST_STARTS; at++) {
     if (!range(at, at + 3).every((each) => isUsualInName(region.byte(each)) && region.byte(each) !== 0x20)) continue;

@@ -4,7 +4,7 @@ import { numberType, type Region } from '../region.js';
 import { best, type Column, range, sampleOf, slotsOf, spanOf } from '../rows.js';
 import { closenessBits } from '../search/drafts.js';
 import type { Field, Range, Subject } from '../subject.js';
-import { isUsualInName, LONGEST_NAME, mayBeInName } from '../text.js';
+import { isUsualInName, LONGEST_NAME, mayBeInName, textAt } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
 import { findOwnSize, followOwnSizes, usualGap } from './entry-headers.js';
@@ -20,6 +20,8 @@ export interface Base {
 interface Obstacle {
   range: Range;
   play: number;
+  /** A pointer leads to its very start. */
+  isPointedTo?: boolean;
 }
 
 const SAMPLED_ENTRIES = 10;
@@ -35,7 +37,8 @@ function obstacleOf({ subject, rows, first, count, offset, size, hasEndRow }: Dr
   if (subject.scrambling?.kind === 'packed') {
     // Its sizes may come before the stream, unless a pointer leads right to it.
     const { stored } = subject.scrambling;
-    return { range: stored, play: subject.fieldsWith(stored[0]).some(({ type }) => type.bytes >= 4) ? 0 : 8 };
+    const isPointedTo = subject.fieldsWith(stored[0]).some(({ type }) => type.bytes >= 4);
+    return { range: stored, play: isPointedTo ? 0 : 8, isPointedTo };
   }
   const [low, high] = spanOf(rows, slotsOf(rows, [offset, size]));
   const last = first + count - Number(!hasEndRow);
@@ -95,7 +98,9 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       return gapBits(data, table.range[1], start, table.play);
     return start < poolEnd - POOL_PLAY ? -6 : gapBits(data, poolEnd - POOL_PLAY, start, 2 * POOL_PLAY);
   };
-  const pointed = (table && pointerBefore(draft.subject, table.range[0])?.value) ?? 0;
+  const pointed = table?.isPointedTo
+    ? table.range[0]
+    : ((table && pointerBefore(draft.subject, table.range[0])?.value) ?? 0);
   const closing = (base: number): number => {
     const isBeforeTable = table !== undefined && high + base <= table.range[0];
     const isBeforePointed = isBeforeTable && high + base <= pointed;
@@ -121,6 +126,8 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
   const indices = sampleOf(range(0, ranges.length), SAMPLED_ENTRIES);
   const sample = indices.map((index) => ranges[index]);
   const costs = baseCosts(draft, table, [low, high], opening, closing);
+  const signedEnd = isOpenEnded && low === 0 && table && table.range[0] > high ? endOfSignature(data, sample) : 0;
+  if (signedEnd > 0) costs.set(0, 14).set(signedEnd, Math.min(costs.get(signedEnd) ?? 4, 4));
   // An offset may lead to an entry's own header, or past it. Either way that header is no part of the entry.
   const header = draft.kind === 'pairs' ? usualGap(ranges, indices, draft.alignment) : 0;
   if (header > 0 && !costs.has(header)) costs.set(header, 6);
@@ -145,7 +152,8 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     fitOf(likeliest[0]) < 8 ||
     Math.abs(base - likeliest[0]) > 16 ||
     meeting(base) > meeting(likeliest[0]) - 1;
-  const shifts = likeliest.length > 0 ? tellingShifts(data, sample, likeliest[0], isPossible) : [];
+  const telling = likeliest.length > 0 ? tellingShifts(data, sample, likeliest[0], isPossible) : [];
+  const shifts = telling.filter((base) => base > 16 || low === 0 || !isPossible(0) || base % 4 === 0);
   const value = best(new Set([...likeliest, ...shifts].filter(isNoWorse)), (base) => {
     const { signedBits, edgeBits } = contentEvidence(data, sample, base);
     // Data seldom starts with a zero, and what comes before it often ends with one.
@@ -155,7 +163,9 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     // A stated base at which the data also ends with the file is hardly ever chance.
     const isStated =
       base > 0 && base + high === data.size && draft.subject.fieldsWith(base).some(({ type }) => type.bytes >= 4);
-    const isConfirmed = isStated || (base === 0 && isAbsolute);
+    // Nor is one that takes the data from the zeros after the table to the file's very end.
+    const isSeated = base <= 64 && base + high === data.size && startsClean && data.byte(low) === 0;
+    const isConfirmed = isStated || isSeated || (base === 0 && isAbsolute);
     return (
       fitOf(base) +
       8 * Number(isConfirmed) +
@@ -190,6 +200,8 @@ function baseCosts(
     if (cost < (costs.get(base) ?? Number.POSITIVE_INFINITY)) costs.set(base, cost);
   };
   offer(0, headerEnd ? 14 : kind === 'sizes' && table ? 6 : 0);
+  // Offsets that count from the end of a header are off the file's grid by its length, or by its sector.
+  if (alignment >= 64) offer(alignUp(low + Number(low === 0), alignment) - low, 5);
   if (headerEnd) {
     let zeros = 0;
     while (zeros < 256 && data.number(headerEnd + zeros, numberType(4, false)) === 0) zeros += 4;
@@ -263,6 +275,14 @@ function endOfHeader(subject: Subject, { range: [start, end], play }: Obstacle, 
     ({ value, type }) => sizes.includes(value) && type.bytes === 4 && type.big === pointer?.type.big,
   );
   return pointer && Math.max(...[pointer, counted ?? pointer, ...stated].map(({ at, type }) => at + type.bytes));
+}
+
+/** Where a header ends that is a tag and some small numbers. 0 if the file starts otherwise, or as its other entries do. */
+function endOfSignature(data: Region, sample: readonly Range[]): number {
+  const isTagged = ([start]: Range): boolean => /^[A-Z]{3}[A-Z\d ]/.test(textAt(data, start, 4));
+  if (!isTagged(sample[0]) || signatureBits(data, 0) > 0 || sample.slice(1).some(isTagged)) return 0;
+  const isSmall = (at: number): boolean => [false, true].some((big) => data.number(at, numberType(4, big)) < 256);
+  return 4 * (range(1, 32).find((word) => !isSmall(4 * word)) ?? 0);
 }
 
 /** The bases near one at which entries start with a signature, or begin to be alike. */

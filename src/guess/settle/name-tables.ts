@@ -111,8 +111,12 @@ function pools(draft: Draft, lead: number, sample: number[], landmarks: number[]
 export function pointerInOwnRow(names: PoolNames, rows: readonly number[]): Column | undefined {
   const { pointer } = names;
   const edges = [...new Set([...rows.slice(0, 3), ...rows.slice(-3)])];
-  const named = (each: Column): number =>
-    new Set(edges.map((row) => nameAt({ ...names, pointer: each }, row)).filter((name) => nameBits(name) > 0)).size;
+  // A header's zero leads to the file's signature, which reads like a name.
+  const isPointer = (each: Column, row: number): boolean => names.pool + valueAt(each, row) > 0;
+  const named = (each: Column): number => {
+    const texts = edges.filter((row) => isPointer(each, row)).map((row) => nameAt({ ...names, pointer: each }, row));
+    return new Set(texts.filter((name) => nameBits(name) > 0)).size;
+  };
   const { period } = pointer.rows;
   return [period, -period]
     .map((shift) => ({ ...pointer, at: pointer.at + shift }))

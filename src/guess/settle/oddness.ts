@@ -24,9 +24,9 @@ export function oddnessOf(draft: Draft, settled: Settled): number {
   // A writer that counts in sectors aligns to them. Far coarser steps come from a field that is read at the wrong byte.
   const misreading = draft.offsetUnit > 1 && alignment >= 128 * draft.offsetUnit ? 12 : 0;
   // Narrow numbers that are read a byte early have a low byte of zero, and fit as long as the true ones are below 256.
-  const lacksLowByte = (each?: Column): boolean =>
-    each !== undefined && each.bytes < 4 && sample.every((row) => valueAt(each, row) % 256 === 0);
-  const isReadEarly = lacksLowByte(draft.offset) && lacksLowByte(draft.size);
+  const isReadEarly =
+    (draft.size?.bytes ?? 4) < 4 &&
+    [draft.offset, draft.size].every((each) => each && sample.every((row) => valueAt(each, row) % 256 === 0));
   // Free slots at even distances are the other fields of longer rows.
   const steps = new Set(
     sampleOf(range(2, entries.rows.length), 12).map((index) => entries.rows[index] - entries.rows[index - 1]),
