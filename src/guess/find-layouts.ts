@@ -111,21 +111,24 @@ function settleAll(found: Draft[], limit: number): Layout[] {
     const isSpent = draft.subject.table.effort.spent > limit;
     if ((before >= 3 && isSpent) || (before >= 1 && draft.promise + 150 < highest / 3)) continue;
     settled.set(draft.kind, before + 1);
-    const variants = bestSizes.includes(draft) ? withOtherAlignments(draft) : before < 2 ? withoutEndRow(draft) : [];
-    for (const each of [draft, ...variants]) {
+    for (const each of bestSizes.includes(draft) ? [draft, ...withOtherAlignments(draft)] : [draft]) {
       const layout = each.kind === 'records' ? settleRecords(each) : settleTable(each);
       if (layout) layouts.push(layout);
       if (layout) highest = Math.max(highest, rankOf(layout));
     }
   }
+  const bestOf = (wanted: Draft['kind']): Layout | undefined =>
+    best(
+      layouts.filter(({ kind }) => kind === wanted),
+      rankOf,
+    );
+  const [bySizes, byOffsets] = [bestOf('sizes'), bestOf('offsets')];
   // The draft of the true sizes may promise little, and show its worth only once it is settled.
-  const bySizes = best(
-    layouts.filter(({ kind }) => kind === 'sizes'),
-    rankOf,
-  );
   const isNew = bySizes && !bestSizes.some(({ size }) => size === bySizes.size);
   const paired = isNew ? withParallelOffsets(bySizes) : undefined;
-  return layouts.concat((paired && settleTable(paired)) ?? []);
+  // The last offset may seem to be the end only because its entry is short.
+  const open = byOffsets?.hasEndRow ? { ...byOffsets, hasEndRow: false, count: byOffsets.count + 1 } : undefined;
+  return layouts.concat([paired, open].flatMap((draft) => (draft && settleTable(draft)) ?? []));
 }
 
 /** Names, a count and a pointer may leave no doubt of the rows, though the wrong numbers in them were picked. */
@@ -145,11 +148,6 @@ function otherPairsInRows(layouts: readonly Layout[], reads: number): Layout[] {
     .of('pairs')
     .slice(0, 5)
     .flatMap((draft) => settleTable(draft) ?? []);
-}
-
-/** The last offset may seem to be the end only because its entry is short. */
-function withoutEndRow(draft: Draft): Draft[] {
-  return draft.hasEndRow ? [{ ...draft, hasEndRow: false, count: draft.count + 1 }] : [];
 }
 
 /** A sum of sizes cannot tell a little padding from a longer header. The entries' content can. */

@@ -6,6 +6,7 @@ import { type Column, range, sampleOf } from './rows.js';
 import { sampleOfKnownFiles } from './scanned.js';
 import { haveExtensions } from './settle/clues.js';
 import { overlapIn, rangesOf } from './settle/entries.js';
+import { SHORT_HEADER_BYTES } from './settle/exactness.js';
 import { knownEntry, MISSTATED_BYTES } from './settle/known-files.js';
 import type { Range } from './subject.js';
 import { ANONYMOUS_BITS, FIRM_CHAIN_BITS, SNUG_BITS, SURE_BITS } from './thresholds.js';
@@ -26,6 +27,7 @@ export async function objectionTo(layout: Layout): Promise<string | undefined> {
   const overlaps = ranges.filter(([start], index) => index > 0 && start < ranges[index - 1][1]).length;
   if (overlaps > Math.max(ranges.length / 16, 1)) return 'its entries overlap';
   if (cutsIntoTable(layout, ranges)) return 'an entry begins or ends inside its table';
+  if (hasMoreNamedRows(layout)) return 'rows with names go on beyond it';
   if (runsOnIntoData(layout, ranges)) return 'its rows go on where its data would begin';
   if (hasUnevenGaps(layout, ranges)) return 'bytes of varying length lie between its entries';
   if (await missesKnownFiles(layout, ranges)) return 'its entries do not match the known files in them';
@@ -55,14 +57,14 @@ function leastCoverage(layout: Layout): number {
 
 /** One column cuts up any file. Unless the content agrees with the cuts, its data must meet the table and the file's end. */
 function isUnsupported(layout: Layout): boolean {
-  const { kind, clues, packing, base, fitBits = 0, isExact, names, count } = layout;
+  const { kind, clues, packing, base, fitBits = 0, isExact, names, count, entries } = layout;
   const isBorneOut =
     packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
   if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
   // A base that had to be chosen makes the data meet something, so it has more to prove.
   const isUnshifted = base === 0 && isExact;
-  if (isExact && base <= layout.tableRange[1] && layout.stopBits >= 6 && haveExtensions(names, layout.entries.rows))
-    return false;
+  const startsInPlace = isExact ? base <= layout.tableRange[1] : base === 0 && entries.offsets[0] <= SHORT_HEADER_BYTES;
+  if (startsInPlace && layout.stopBits >= 6 && haveExtensions(names, entries.rows)) return false;
   return (!names && count < 6) || (!isUnshifted && fitBits < SNUG_BITS - (base <= 32 ? 3 : 0));
 }
 
@@ -90,6 +92,13 @@ function isGroupedByTable({ kind, subject: { data }, size, rows, lead, count, ta
 function cutsIntoTable({ kind, subject, tableRange: [start, end] }: Layout, ranges: readonly Range[]): boolean {
   const cutsAt = (place: number): boolean => place > start && place < end;
   return kind !== 'records' && subject.isOneSpace && ranges.some((each) => each.some(cutsAt));
+}
+
+/** Where nothing counts the rows, some of a longer table may fit by chance. */
+function hasMoreNamedRows({ kind, names, rows, first, count, stopBits }: Layout): boolean {
+  const isInRows = names?.kind === 'fixed' && names.slot.rows === rows;
+  const beside = [range(first - 2, first), range(first + count, first + count + 2)];
+  return kind !== 'records' && isInRows && stopBits < 4 && beside.some((some) => haveExtensions(names, some));
 }
 
 /** A count that is too low leaves the rest of the rows to be taken for the first entry. */

@@ -85,6 +85,18 @@ test('sections that each hold several known files are not listed as entries', ()
   expect(seen.join('\n')).toMatch(/set aside, as its entries do not match the known files/);
 });
 
+test("one folder's counted rows are not listed as the whole archive", () => {
+  const roll = dice(5);
+  const pictures = range(0, 60).map(() => png(roll, roll.int(300, 900)));
+  let at = 8 + 60 * 8 + 11;
+  const rows = pictures.map(({ length }) => {
+    at += length;
+    return bytesOf(number(at - length, 4), number(length, 4));
+  });
+  const bytes = bytesOf('PACK', number(53, 4), ...rows.slice(0, 53), 'sub\0', noise(7), ...rows.slice(53), ...pictures);
+  expect(guessAt(bytes).layout).toBeUndefined();
+});
+
 test('a walk through small numbers that ends nowhere is no chain of records', () => {
   expect(guessAt(noise(3_000_000, 2).map((byte, at) => (at % 4 < 2 ? byte : 0))).layout).toBeUndefined();
 });

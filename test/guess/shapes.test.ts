@@ -84,6 +84,10 @@ const SHAPES = {
     tabled(members, counted(members), ({ name, content }, at) =>
       bytesOf(field(`N:\\${name}`, 32), word(at), word(content.length)),
     ),
+  'names that start with a scheme': (members) =>
+    tabled(members, counted(members), ({ name, content }, at) =>
+      bytesOf(field(`res://${name}`, 32), word(at), word(content.length)),
+    ),
   'a packed table with no unpacked size': (members) => {
     const places = placesOf(
       members.map(({ content }) => content),
@@ -163,6 +167,40 @@ test('zeros after a table are the start of the first entry, where the offsets co
   const bytes = SHAPES['offsets from the end of the table'](members);
   const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
   expect(await contentsOf(archive)).toEqual(contentsIn(members));
+});
+
+test('sizes are found behind many that are zero', () => {
+  const members = [...Array(200).fill({ content: zeros(0) }), ...membersOf(7)];
+  const { layout } = guessAt(tabled(members, counted(members), ({ content }) => word(content.length)));
+  expect(layout.summary).toMatch(`${members.length} entries: a little-endian table of sizes at 0x8`);
+});
+
+test('records with nothing but a size end where the header points', async () => {
+  const members = [...membersOf(8), ...membersOf(9)].map(({ content }, index) => ({
+    content: noise(content.length, index),
+  }));
+  const records = bytesOf(...members.map(({ content }) => bytesOf(word(content.length), content)));
+  const header = padded(bytesOf(word(256), word(256 + records.length), word(records.length)), 256);
+  const bytes = bytesOf(header, records, word(40), noise(40), word(30), noise(300));
+  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  expect(await contentsOf(archive)).toEqual(contentsIn(members));
+});
+
+test("a zero in the header is not taken for the place of the first entry's name", async () => {
+  const members = membersOf(10);
+  const names = members.map(({ name }) => bytesOf(name, '\0'));
+  const nameAt = placesOf(names, 24 + 20 * members.length);
+  const at = placesOf(
+    members.map(({ content }) => content),
+    nameAt.at(-1),
+  );
+  const rows = members.map(({ content }, index) =>
+    bytesOf(word(64), word(content.length), word(at[index]), word(index), word(nameAt[index])),
+  );
+  const header = bytesOf('PACKAGE\0', word(members.length), zeros(12));
+  const bytes = bytesOf(header, ...rows, ...names, ...members.map(({ content }) => content));
+  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  expect(archive.entries.map(({ path }) => path)).toEqual(members.map(({ name }) => name));
 });
 
 test('entries of one size in sectors are found by their names', () => {

@@ -196,6 +196,9 @@ export class ColumnSearch {
   followUpAll(runs: readonly Run[], reads: number): void {
     const { effort } = this.subject.table;
     const limit = effort.spent + reads;
+    // One column alone is cheap to draft, and must not wait behind the search for other runs' partners.
+    for (const run of runs)
+      if (run.role === 'sizes' && effort.spent < limit - reads / 2) draftSizesAlone(this.subject, this.drafts, run);
     for (const run of runs)
       if (effort.spent < limit && !this.drafts.isConclusive) this.followUp(run, effort.spent + reads / runs.length);
   }

@@ -118,7 +118,8 @@ function followNames(region: Region, start: number, period: number, coding: Name
     return undefined;
   const first = coding.length ? heads[0] : trueFirstHead(region, heads, tails[0], period, coding);
   // Only the numbers beside it show for sure where the first name starts.
-  return [...new Set([first, heads[0]])].map((head) =>
+  const afterSign = heads[0] + Number(!coding.length && !coding.isWide && /^\W\w\w/.test(textAt(region, heads[0], 3)));
+  return [...new Set([first, afterSign, heads[0]])].map((head) =>
     Rows.listed(region, period, [head, ...heads.slice(1)], tails, coding),
   );
 }

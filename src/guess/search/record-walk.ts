@@ -110,10 +110,14 @@ export function walk(
 
   const sizeBits = Math.min(Math.max(8 * type.bytes - Math.log2(data.size), 0), 5);
   const distinct = new Set(sizes.slice(1).filter((size) => size >= 24)).size;
-  const alike = coding ? nameLikeness(rows) : Math.round(likenessOf(heads));
+  const inside = placesInside(size, sizes);
+  // Content with zeros at even distances is alike wherever it is entered.
+  const chance = nameAt === undefined && inside.length >= 8 ? likeness(data, inside, type) : 0;
+  const alike = coding ? nameLikeness(rows) : Math.round(Math.max(likenessOf(heads) - chance, 0));
   // Records of one size prove as much as any, if each has a tag and is too long to be the row of a table.
-  const telling = alike === 4 && !coding && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
-  const rarity = rarityOfSizes(size, sizes);
+  const telling =
+    alike === 4 && !coding && nameAt === undefined && Math.min(...sampleOf(sizes, 8)) >= 256 ? count - 1 : distinct;
+  const rarity = rarityOfSizes(size, sizes, inside);
   const chainBits =
     distinct * Math.min(sizeBits, alike + (rarity >= RARE_SIZE_BITS ? rarity : Math.min(rarity, 1))) +
     // Narrow sizes prove nothing by fitting, so there the likeness of more headers has to.
@@ -144,19 +148,22 @@ function startsInsideRecord(data: Region, heads: number[], gait: Gait): boolean 
   return next > 0 && isTag(tagOf(outer)) && tagOf(outer) === tagOf(heads[next]);
 }
 
-/** In bits, how seldom the records' own content has a number that would have passed for a size as well. */
-function rarityOfSizes({ rows, at, type }: Column, sizes: number[]): number {
-  const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
+/** Places in the records' content, a whole number of words from their sizes. */
+function placesInside({ rows, at }: Column, sizes: number[]): number[] {
   const sample = sampleOf(
     range(0, sizes.length).filter((row) => sizes[row] >= 64),
     12,
   );
-  const inside = (row: number, share: number): number =>
-    rows.region.number(rows.position(row, at) + alignUp(rows.period + Math.floor(sizes[row] * share), 4), type);
-  const passing = sample
-    .flatMap((row) => [inside(row, 0.3), inside(row, 0.6)])
-    .filter((value) => value <= largest && value > 0);
-  return Math.max(-Math.log2((passing.length + 0.5) / (2 * sample.length + 1)) - 1, 0);
+  return sample.flatMap((row) =>
+    [0.3, 0.6].map((share) => rows.position(row, at) + alignUp(rows.period + Math.floor(sizes[row] * share), 4)),
+  );
+}
+
+/** In bits, how seldom the records' own content has a number that would have passed for a size as well. */
+function rarityOfSizes({ rows, type }: Column, sizes: number[], inside: number[]): number {
+  const largest = sizes.reduce((most, size) => Math.max(most, size), 0);
+  const passing = inside.map((at) => rows.region.number(at, type)).filter((value) => value <= largest && value > 0);
+  return Math.max(-Math.log2((passing.length + 0.5) / (inside.length + 1)) - 1, 0);
 }
 
 /** Up to 4: how much what lies before each record's data reads as a name of its own. */
@@ -184,5 +191,8 @@ function isRunOfKnownFiles({ rows, at }: Column): boolean {
   const data = rows.region;
   const sample = sampleOf(range(1, rows.length - 1), 4).map((row) => rows.position(row, at));
   const startsFile = (place: number): boolean => OWN_SIZE_PLACES.some((back) => signatureBits(data, place - back) > 7);
+  // The first entry's own size leads to the second record as well as its header's does.
+  const first = rows.position(0, at);
+  if (!rows.coding && first > 12 && signatureBits(data, first - 4) > 7) return true;
   return sample.length > 0 && sample.filter(startsFile).length > sample.length / 2;
 }
