@@ -94,11 +94,11 @@ function cutsIntoTable({ kind, subject, tableRange: [start, end] }: Layout, rang
   return kind !== 'records' && subject.isOneSpace && ranges.some((each) => each.some(cutsAt));
 }
 
-/** Where nothing counts the rows, some of a longer table may fit by chance. */
+/** Some rows of a longer table may fit by chance. Counted rows of a fixed size may be followed by stale ones. */
 function hasMoreNamedRows({ kind, names, rows, first, count, stopBits }: Layout): boolean {
-  const isInRows = names?.kind === 'fixed' && names.slot.rows === rows;
-  const beside = [range(first - 2, first), range(first + count, first + count + 2)];
-  return kind !== 'records' && isInRows && stopBits < 4 && beside.some((some) => haveExtensions(names, some));
+  const isInRows = rows.coding !== undefined || (names?.kind === 'fixed' && names.slot.rows === rows && stopBits < 4);
+  const beside = [range(first - 3, first), range(first + count, first + count + 3)];
+  return kind !== 'records' && isInRows && beside.some((some) => haveExtensions(names, some));
 }
 
 /** A count that is too low leaves the rest of the rows to be taken for the first entry. */

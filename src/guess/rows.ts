@@ -1,4 +1,4 @@
-import type { NumberType, Region } from './region.js';
+import { type NumberType, numberType, type Region } from './region.js';
 
 /** How a name of no fixed length is stored. */
 export interface NameCoding {
@@ -100,6 +100,11 @@ export interface Column extends Slot {
 
 export function column(rows: Rows, at: number, type: NumberType): Column {
   return { rows, at, bytes: type.bytes, type };
+}
+
+/** The 32 bits whose low bytes a column reads. */
+export function widened({ rows, at, type }: Column): Column {
+  return column(rows, type.big ? at + type.bytes - 4 : at, numberType(4, type.big));
 }
 
 export function valueAt({ rows, at, type, isSelfRelative }: Column, row: number): number {

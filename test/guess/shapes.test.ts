@@ -132,6 +132,8 @@ function membersOf(seed) {
 
 const guessAt = (bytes) => JSON.parse(sandbox({ 'a.dat': bytes }).grafs('guess', 'a.dat', '--json').out);
 
+const openGuessed = async (bytes) => openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+
 async function contentsOf(archive) {
   const contents = [];
   for (const entry of archive.entries) contents.push(Buffer.from(await archive.read(entry)));
@@ -165,8 +167,27 @@ test('a count that equals the length of the header is not taken for a pointer to
 test('zeros after a table are the start of the first entry, where the offsets count from there', async () => {
   const members = membersOf(6).map(({ content }) => ({ content: bytesOf(zeros(2), content) }));
   const bytes = SHAPES['offsets from the end of the table'](members);
-  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  const archive = await openGuessed(bytes);
   expect(await contentsOf(archive)).toEqual(contentsIn(members));
+});
+
+test('a stored size of all ones marks a plain entry', async () => {
+  const members = membersOf(1);
+  const bytes = tabled(
+    members.map((member, index) => ({ ...member, stream: index % 5 ? deflateSync(member.content) : undefined })),
+    counted(members),
+    ({ content, stream }, at) => bytesOf(word(at), word(content.length), word(stream?.length ?? 2 ** 32 - 1)),
+    ({ content, stream }) => stream ?? content,
+  );
+  expect(await contentsOf(await openGuessed(bytes))).toEqual(contentsIn(members));
+});
+
+test('the first row is kept where its hash reads as the start of the second name', async () => {
+  const members = membersOf(11);
+  const bytes = tabled(members, counted(members), ({ name, content }, at, index) =>
+    bytesOf(name, '\0', word(at), word(content.length), index === 0 ? 'aX9k' : word(index)),
+  );
+  expect((await openGuessed(bytes)).entries.map(({ path }) => path)).toEqual(members.map(({ name }) => name));
 });
 
 test('sizes are found behind many that are zero', () => {
@@ -182,7 +203,7 @@ test('records with nothing but a size end where the header points', async () => 
   const records = bytesOf(...members.map(({ content }) => bytesOf(word(content.length), content)));
   const header = padded(bytesOf(word(256), word(256 + records.length), word(records.length)), 256);
   const bytes = bytesOf(header, records, word(40), noise(40), word(30), noise(300));
-  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  const archive = await openGuessed(bytes);
   expect(await contentsOf(archive)).toEqual(contentsIn(members));
 });
 
@@ -199,7 +220,7 @@ test("a zero in the header is not taken for the place of the first entry's name"
   );
   const header = bytesOf('PACKAGE\0', word(members.length), zeros(12));
   const bytes = bytesOf(header, ...rows, ...names, ...members.map(({ content }) => content));
-  const archive = await openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
+  const archive = await openGuessed(bytes);
   expect(archive.entries.map(({ path }) => path)).toEqual(members.map(({ name }) => name));
 });
 

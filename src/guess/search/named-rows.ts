@@ -63,7 +63,9 @@ export function* nameChains(
       const tail = nameEnd(region, head, coding);
       for (let period = least; period <= MOST_FIXED_BYTES; period++) {
         const next = tail + period;
-        if (nameEnd(region, next, coding) < 0 || isInsideName(region, next, period, coding)) continue;
+        const third = nameEnd(region, next, coding) + period;
+        // A hash before one name may read as letters, but seldom before two.
+        if (third < period || [next, third].every((each) => isInsideName(region, each, period, coding))) continue;
         const key = (end: number): string =>
           `${end} ${period} ${alignment} ${plain.length?.at} ${plain.length?.type.bytes}`;
         if (seen.has(key(tail))) continue;

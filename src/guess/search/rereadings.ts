@@ -1,5 +1,5 @@
 import type { Draft } from '../layout.js';
-import { type Column, column, freeAddresses, Rows, range, sampleOf, valueAt } from '../rows.js';
+import { type Column, column, freeAddresses, Rows, range, sampleOf, valueAt, widened } from '../rows.js';
 import { isAllOnes } from '../settle/entries.js';
 import { fitOnce, overlapsIn, type PairSearch, SAMPLED_ROWS } from './partners.js';
 import type { Run } from './run.js';
@@ -22,8 +22,10 @@ export function draftWithShorterRows(search: PairSearch, draft: Draft): void {
 
 /** Where only packed entries have a stored size, neither it nor the unpacked size beside it fits all rows. */
 export function draftWithPlainSizes({ subject, drafts }: PairSearch, draft: Draft): void {
-  const { rows, first, count, offset, size, sizeIsEnd, offsetUnit, sizeUnit } = draft;
-  if (!offset || size?.rows !== rows || size.bytes !== 4 || sizeIsEnd || draft.plainSize) return;
+  const { rows, first, count, offset, size: read, sizeIsEnd, offsetUnit, sizeUnit } = draft;
+  if (!offset || read?.rows !== rows || read.bytes > 4 || sizeIsEnd || draft.plainSize) return;
+  // With all ones in some rows, only the low half of a size may have fitted.
+  const size = read.bytes < 4 ? widened(read) : read;
   const sample = sampleOf(range(first, first + count), 200).filter((row) => valueAt(offset, row) > 0);
   const isBlank = (each: Column, row: number): boolean =>
     valueAt(each, row) === 0 || isAllOnes(each, valueAt(each, row));
