@@ -159,6 +159,7 @@ test.each([
   ['offsets from the end of a header, with the table last', inventFormat, 61109],
   ['offsets behind zeros that pass for empty rows', inventFormat, 61053],
   ['a first entry whose own size leads to the second record', inventFormat, 61147],
+  ['a first entry whose chunks lead to the second record', inventFormat, 72192],
   ['a list of names that could be padded', inventFormat, 63039],
   ['ends that pass for offsets', inventFormat, 63291],
   ['a first name behind a number that reads as a sign', inventFormat, 65010],

@@ -191,8 +191,8 @@ function isRunOfKnownFiles({ rows, at }: Column): boolean {
   const data = rows.region;
   const sample = sampleOf(range(1, rows.length - 1), 4).map((row) => rows.position(row, at));
   const startsFile = (place: number): boolean => OWN_SIZE_PLACES.some((back) => signatureBits(data, place - back) > 7);
-  // The first entry's own size leads to the second record as well as its header's does.
+  // The first entry's own size, or those of its chunks, lead to the second record as well as its header's does.
   const first = rows.position(0, at);
-  if (!rows.coding && first > 12 && signatureBits(data, first - 4) > 7) return true;
+  if (!rows.coding && [first - 4, first - 16].some((place) => place > 8 && signatureBits(data, place) > 7)) return true;
   return sample.length > 0 && sample.filter(startsFile).length > sample.length / 2;
 }
