@@ -212,8 +212,7 @@ export function writeRecords(writer: Writer): void {
     const padded = alignment > 1 && pads === 'data' ? `(SIZE && ${numeral(alignment)})` : 'SIZE';
     lines.add(`xmath NEXT "OFFSET + ${padded}${beyond === 0 ? '' : ` ${beyond < 0 ? '-' : '+'} ${Math.abs(beyond)}`}"`);
     lines.shift('SIZE', dataEnd - dataStart, 'the size includes the header');
-    if (hasDirectory)
-      lines.open('if RECORDS > 0', 'the first record lists the others, and a repack leaves it as it is');
+    if (hasDirectory) lines.open('if RECORDS > 0', 'the first record lists the others');
     logEntry(lines, layout, '');
     if (hasDirectory) lines.close('endif');
     if (hasDirectory) lines.add('math RECORDS + 1');
