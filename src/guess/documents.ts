@@ -2,6 +2,7 @@ import { type Layout, rankOf } from './layout.js';
 import { nameAt } from './names.js';
 import { sampleOf } from './rows.js';
 import { areFileNames, areReadable, haveExtensions } from './settle/clues.js';
+import { usualSizeOf } from './settle/entries.js';
 import { knownEntry } from './settle/known-files.js';
 import type { Range } from './subject.js';
 import { isTag, textAt } from './text.js';
@@ -21,12 +22,11 @@ const MANY_ENTRIES = 64;
 export function isDocument(layout: Layout, ranges: readonly Range[]): boolean {
   const { kind, names, entries, rows, isExact, chainBits } = layout;
   const sample = sampleOf(ranges, 24);
-  const usualSize = sample.map(([start, end]) => end - start).sort((a, b) => a - b)[sample.length >> 1];
   // Text can be cut into pieces as long as words by any of the small numbers in it.
   if (kind !== 'pairs' && layout.subject.data.size < WORD_BYTES * ranges.length) return true;
   const hasExtensions = haveExtensions(names, entries.rows);
   if (ranges.length < 3 && !hasExtensions) return true;
-  if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSize)) return false;
+  if (showsFiles(layout, sample) || isWholeFile(layout, ranges.length, usualSizeOf(ranges))) return false;
   const hasNames = areFileNames(names, rows, entries.rows);
   const isSlight = rankOf(layout) < ANONYMOUS_BITS;
   const isSmall =

@@ -32,7 +32,7 @@ const UNPACKED_LAYOUTS = 4;
 const COMPARED_LAYOUTS = 10;
 
 export function isBelievable(layout: Layout): boolean {
-  const placing = totalBits({ clues: layout.clues.filter(({ isOfRows }) => !isOfRows) });
+  const placing = totalBits(layout, ({ isOfRows }) => !isOfRows);
   return (
     !layout.objection &&
     layout.coverage >= LEAST_COVERAGE &&
@@ -133,7 +133,7 @@ function settleAll(found: Draft[], limit: number): Layout[] {
 
 /** Names, a count and a pointer may leave no doubt of the rows, though the wrong numbers in them were picked. */
 function otherPairsInRows(layouts: readonly Layout[], reads: number): Layout[] {
-  const rowBits = ({ clues }: Layout): number => totalBits({ clues: clues.filter(({ isOfRows }) => isOfRows) });
+  const rowBits = (layout: Layout): number => totalBits(layout, ({ isOfRows }) => isOfRows);
   const known = best(
     layouts.filter(({ kind }) => kind !== 'records'),
     rowBits,

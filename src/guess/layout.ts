@@ -145,8 +145,11 @@ export interface Layout extends Draft {
   objection?: string;
 }
 
-export function totalBits({ clues }: Pick<Layout, 'clues'>): number {
-  return clues.reduce((total, { bits }) => total + bits, 0);
+export function totalBits(
+  { clues }: Pick<Layout, 'clues'>,
+  counts: (clue: Clue) => boolean | undefined = () => true,
+): number {
+  return clues.reduce((total, clue) => (counts(clue) ? total + clue.bits : total), 0);
 }
 
 /** What accounts for more of the file is better, unless the other has far more evidence. */

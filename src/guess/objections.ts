@@ -57,9 +57,8 @@ function leastCoverage(layout: Layout): number {
 
 /** One column cuts up any file. Unless the content agrees with the cuts, its data must meet the table and the file's end. */
 function isUnsupported(layout: Layout): boolean {
-  const { kind, clues, packing, base, fitBits = 0, isExact, names, count, entries } = layout;
-  const isBorneOut =
-    packing !== undefined || totalBits({ clues: clues.filter(({ isOfContent }) => isOfContent) }) >= 12;
+  const { kind, packing, base, fitBits = 0, isExact, names, count, entries } = layout;
+  const isBorneOut = packing !== undefined || totalBits(layout, ({ isOfContent }) => isOfContent) >= 12;
   if (kind === 'pairs' || kind === 'records' || isBorneOut) return false;
   // A base that had to be chosen makes the data meet something, so it has more to prove.
   const isUnshifted = base === 0 && isExact;
@@ -79,13 +78,13 @@ function isGroupedByTable({ kind, subject: { data }, size, rows, lead, count, ta
   const numbers = new Set(places.map((at) => data.number(at, type) % highest));
   const starts = range(0, Math.min(count, MOST_GROUPED_RECORDS)).map((row) => rows.start(row, lead));
   // The table may count from a base, which the first record's place gives away. Its name may have been misread a little.
-  return [...numbers]
+  const firsts = [...numbers]
     .filter((number) => number <= start)
-    .flatMap((number) => (rows.coding ? range(number - 3, number + 4) : number))
-    .some((first) => {
-      const listed = starts.filter((each) => numbers.has(each - start + first)).length;
-      return listed >= 8 && listed < starts.length * 0.8;
-    });
+    .flatMap((number) => (rows.coding ? range(number - 3, number + 4) : number));
+  return [...new Set(firsts)].some((first) => {
+    const listed = starts.filter((each) => numbers.has(each - start + first)).length;
+    return listed >= 8 && listed < starts.length * 0.8;
+  });
 }
 
 /** An entry may be the table, or hold it. It cannot share only some of its bytes. */

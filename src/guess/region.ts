@@ -18,6 +18,11 @@ export function numberType(bytes: number, big: boolean, mask = 0, radix = 0): Nu
 export const FLAGLESS_MASK = 0x0fffffff;
 
 export const BYTE: NumberType = numberType(1, false);
+/** 32 and 16 bits, in either byte order. */
+export const USUAL_TYPES: readonly NumberType[] = [4, 2].flatMap((bytes) => [
+  numberType(bytes, false),
+  numberType(bytes, true),
+]);
 
 /** Counts reads, so that a search stops after the same work on any machine. */
 export interface Effort {

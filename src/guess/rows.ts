@@ -103,7 +103,7 @@ export function column(rows: Rows, at: number, type: NumberType): Column {
 }
 
 /** The 32 bits whose low bytes a column reads. */
-export function widened({ rows, at, type }: Column): Column {
+export function asWord({ rows, at, type }: Column): Column {
   return column(rows, type.big ? at + type.bytes - 4 : at, numberType(4, type.big));
 }
 

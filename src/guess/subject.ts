@@ -1,4 +1,4 @@
-import { BYTE, type NumberType, numberType, type Region } from './region.js';
+import { BYTE, type NumberType, numberType, type Region, USUAL_TYPES } from './region.js';
 
 /** A number outside the table, such as a header's count. */
 export interface Field {
@@ -19,7 +19,6 @@ export type Scrambling = { kind: 'xor'; key: Uint8Array } | { kind: 'packed'; co
 
 const HEADER_BYTES = 400;
 const FOOTER_BYTES = 96;
-const TYPES = [4, 2].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
 const LONG_TYPES = [numberType(8, false), numberType(8, true)];
 
 /** What one search looks at: where a table may be, and where its entries would be. */
@@ -70,7 +69,7 @@ export class Subject {
 
 /** Every reading of a range as numbers. They are the more doubtful the farther they lie from `landmark`. */
 export function fieldsIn(region: Region, [start, end]: Range, from: Field['from'], landmark: number): Field[] {
-  const types = region.size < 2 ** 32 ? [...TYPES, BYTE] : [...LONG_TYPES, ...TYPES, BYTE];
+  const types = region.size < 2 ** 32 ? [...USUAL_TYPES, BYTE] : [...LONG_TYPES, ...USUAL_TYPES, BYTE];
   const fields: Field[] = [];
   // A title or reserved zeros in a header are one field, however long, so they hardly make the next ones doubtful.
   let [run, passed] = [0, 0];

@@ -1,5 +1,5 @@
 import { alignUp } from '../io/index.js';
-import { numberType, type Region } from './region.js';
+import { BYTE, type Region, USUAL_TYPES } from './region.js';
 import type { NameCoding } from './rows.js';
 
 export const LONGEST_NAME = 260;
@@ -67,8 +67,7 @@ export interface NameStart {
   coding: NameCoding;
 }
 
-const LENGTH_TYPES = [4, 2].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
-LENGTH_TYPES.push(numberType(1, false));
+const LENGTH_TYPES = [...USUAL_TYPES, BYTE];
 /** Other fields may lie between a name and its length. */
 const FARTHEST_LENGTH = 60;
 const TERMINATORS = [0, 0x0a];

@@ -7,6 +7,7 @@ import { Subject } from '../../src/guess/subject.js';
 import { MemorySource } from '../../src/io/index.js';
 import { bytesOf, noise } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
+import { guessAt } from './command.js';
 import { dice, number, png } from './contents.js';
 
 const WORD = numberType(4, false);
@@ -55,8 +56,6 @@ test.each([
   const { out } = box.grafs('guess', 'a.dat', '--json');
   expect(JSON.parse(out).layout?.entries).toBe(entries);
 });
-
-const guessAt = (bytes) => JSON.parse(sandbox({ 'a.dat': bytes }).grafs('guess', 'a.dat', '--json').out);
 
 /** A count, a row for each piece, and the pieces. */
 function withTable(pieces, rowOf) {

@@ -4,6 +4,7 @@ import { openArchiveFile } from '../../src/node/index.js';
 import { bytesOf, noise } from '../support/bytes.js';
 import { sandbox } from '../support/cli.js';
 import { sha256 } from '../support/samples.js';
+import { byCommand } from './command.js';
 import { dice, files, number, png, wav } from './contents.js';
 import { inventVariedFormat } from './habits.js';
 import { givesContents, guessAndList, specimenOf, verdict } from './judge.js';
@@ -80,11 +81,6 @@ const LAYOUTS = {
   'a compressed table': { place: 'pointer', scrambling: 'zlib' },
   'a table under a key': { scrambling: 'xor' },
 };
-
-/** The search is several times as fast in the built command as under the test runner. */
-function byCommand(given) {
-  return JSON.parse(sandbox(given).grafs('guess', Object.keys(given)[0], '--json').out);
-}
 
 async function contentsOf(archive) {
   const contents = [];

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { codecs } from '../../src/codecs/index.js';
 import { loadScript, openArchive, updateArchive } from '../../src/index.js';
 import { bytesOf, noise } from '../support/bytes.js';
-import { sandbox } from '../support/cli.js';
+import { guessAt } from './command.js';
 import { dice, files, number } from './contents.js';
 
 const word = (value) => number(value, 4);
@@ -129,8 +129,6 @@ function membersOf(seed) {
     content: bytesOf(content, roll.bytes(300), zeros(200), '!'),
   }));
 }
-
-const guessAt = (bytes) => JSON.parse(sandbox({ 'a.dat': bytes }).grafs('guess', 'a.dat', '--json').out);
 
 const openGuessed = async (bytes) => openArchive(bytes, { format: await loadScript(guessAt(bytes).layout.script) });
 

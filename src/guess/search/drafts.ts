@@ -1,6 +1,6 @@
 import type { Draft } from '../layout.js';
 import { findInlineNames, namesBits } from '../names.js';
-import { type Column, type Rows, range, type Slot, sampleOf, slotsOf, spanOf, valueAt, widened } from '../rows.js';
+import { asWord, type Column, type Rows, range, type Slot, sampleOf, slotsOf, spanOf, valueAt } from '../rows.js';
 import type { Subject } from '../subject.js';
 
 const KEPT_OF_EACH_KIND = 14;
@@ -70,7 +70,7 @@ export function isNeedlesslyNarrow(numbers: Numbers, first: number, count: numbe
   const sample = sampleOf(range(first, first + count), 200);
   const readsSame = (narrow: Column | undefined): boolean => {
     if (!narrow || (narrow.bytes >= 4 && narrow.type.mask === 0) || narrow.bytes === 1) return false;
-    const whole = widened(narrow);
+    const whole = asWord(narrow);
     const crossesName = narrow.rows.coding !== undefined && whole.at < 0 && whole.at + 4 > 0;
     if (crossesName || !fitsRow({ ...numbers, [narrow === numbers.offset ? 'offset' : 'size']: whole })) return false;
     return sample.every((row) => valueAt(whole, row) === valueAt(narrow, row));

@@ -1,4 +1,4 @@
-import { numberType, type Region } from '../region.js';
+import { type Region, USUAL_TYPES } from '../region.js';
 import { type Column, column, Rows, range, sampleOf, valueAt } from '../rows.js';
 import type { Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, nameBits, textAt } from '../text.js';
@@ -11,7 +11,6 @@ const MOST_STARTS = 12;
 const LEAST_ROWS = 4;
 const MOST_ROWS = 2 ** 12;
 const MOST_TABLES = 3;
-const TYPES = [4, 2].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
 
 /** Names at even distances show where the rows are and how many, so each of their fields can be tried whatever it holds. */
 export function searchNameFields(subject: Subject, places: Range[], drafts: Drafts, reads: number): void {
@@ -51,7 +50,7 @@ function fittingColumns(rows: Rows, count: number, dataSize: number): Run[] {
     const run: Run = { column: found, from: 0, to: count, filled: count, role: isRising ? 'rising' : 'sizes' };
     return isRising || !isText(run) ? [run] : [];
   };
-  return TYPES.flatMap((type) =>
+  return USUAL_TYPES.flatMap((type) =>
     range(1 - rows.period, rows.period).flatMap((at) => runOf(column(rows, at, type))),
   ).sort((a, b) => Number(b.role === 'rising') - Number(a.role === 'rising'));
 }

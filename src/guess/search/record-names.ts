@@ -1,5 +1,5 @@
 import { alignUp } from '../../io/index.js';
-import { type NumberType, numberType, type Region } from '../region.js';
+import { type NumberType, type Region, USUAL_TYPES } from '../region.js';
 import { range } from '../rows.js';
 import type { Range, Subject } from '../subject.js';
 import { isUsualInName, nameBits, textAt } from '../text.js';
@@ -8,7 +8,6 @@ import { nameHeads } from './name-fields.js';
 import { contentEnd } from './places.js';
 import { type Gait, PADDINGS, walk } from './record-walk.js';
 
-const TYPES = [4, 2].flatMap((bytes) => [numberType(bytes, false), numberType(bytes, true)]);
 const NAME_FIELD_BYTES = [4, 12, 16, 20, 24, 32, 40, 48, 56, 64, 128, 256];
 /** Where a size may be, from the start of the name. */
 const SIZE_DISTANCES = [
@@ -27,7 +26,7 @@ export function searchRecordsByNames(subject: Subject, firstRecord: Range, draft
     const name = text + Math.max(textAt(data, text, 4).search(/\w/), 0);
     const limit = data.effort.spent + reads / MOST_NAMES;
     for (const head of SIZE_DISTANCES.map((distance) => name + distance))
-      for (const type of data.effort.spent < limit ? TYPES : [])
+      for (const type of data.effort.spent < limit ? USUAL_TYPES : [])
         for (const { second, gait } of waysOn(data, head, name - head, type)) {
           const draft = walk(subject, head, second, gait, end);
           if (draft) drafts.offer(draft);

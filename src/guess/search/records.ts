@@ -25,6 +25,7 @@ const WORD_PERIODS = range(9, 72).map((words) => 4 * words);
 const FIRST_RECORD_BYTES = 640;
 const NONE: readonly number[] = [];
 const NAMED_REACH = 48;
+
 /** Where a first record may have its size. */
 interface Opening extends Pick<Gait, 'coding' | 'at' | 'type'> {
   head: number;
@@ -49,8 +50,8 @@ export function searchRecords(subject: Subject, drafts: Drafts, reads: number): 
   const narrow = (openings: Opening[]): Opening[] => openings.filter(({ type }) => type.bytes < 4);
   const near = (openings: Opening[]): Opening[] => openings.filter(({ at }) => Math.abs(at) <= 20);
   const byDistance = (a: Opening, b: Opening): number => Math.abs(a.at) - Math.abs(b.at);
-  // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
   searchRecordsByNames(subject, [0, FIRST_RECORD_BYTES], drafts, reads * 0.3);
+  // Each stage has its own share, so that the usual gaits are tried in both byte orders before any odd one.
   const stages = [
     { openings: wide(fixed).filter(({ head }) => head < 100), periods: SHORT_PERIODS, share: 0.15 },
     { openings: wide(fixed).filter(({ head }) => head >= 100), periods: BARE_PERIODS, share: 0.05 },

@@ -1,5 +1,5 @@
 import type { Draft } from '../layout.js';
-import { type Column, column, freeAddresses, Rows, range, sampleOf, valueAt, widened } from '../rows.js';
+import { asWord, type Column, column, freeAddresses, Rows, range, sampleOf, valueAt } from '../rows.js';
 import { isAllOnes } from '../settle/entries.js';
 import { fitOnce, overlapsIn, type PairSearch, SAMPLED_ROWS } from './partners.js';
 import type { Run } from './run.js';
@@ -25,7 +25,7 @@ export function draftWithPlainSizes({ subject, drafts }: PairSearch, draft: Draf
   const { rows, first, count, offset, size: read, sizeIsEnd, offsetUnit, sizeUnit } = draft;
   if (!offset || read?.rows !== rows || read.bytes > 4 || sizeIsEnd || draft.plainSize) return;
   // With all ones in some rows, only the low half of a size may have fitted.
-  const size = read.bytes < 4 ? widened(read) : read;
+  const size = read.bytes < 4 ? asWord(read) : read;
   const sample = sampleOf(range(first, first + count), 200).filter((row) => valueAt(offset, row) > 0);
   const isBlank = (each: Column, row: number): boolean =>
     valueAt(each, row) === 0 || isAllOnes(each, valueAt(each, row));

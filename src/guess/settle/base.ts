@@ -153,6 +153,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
     Math.abs(base - likeliest[0]) > 16 ||
     meeting(base) > meeting(likeliest[0]) - 1;
   const telling = likeliest.length > 0 ? tellingShifts(data, sample, likeliest[0], isPossible) : [];
+  // Offsets that fit as they are were not moved by part of a word. A signature there is one inside packed data.
   const shifts = telling.filter((base) => base > 16 || low === 0 || !isPossible(0) || base % 4 === 0);
   const value = best(new Set([...likeliest, ...shifts].filter(isNoWorse)), (base) => {
     const { signedBits, edgeBits } = contentEvidence(data, sample, base);

@@ -1,6 +1,6 @@
 import { alignUp } from '../../io/index.js';
 import type { Draft, Entries, Flag } from '../layout.js';
-import { type Column, valueAt } from '../rows.js';
+import { type Column, sampleOf, valueAt } from '../rows.js';
 import type { Range } from '../subject.js';
 
 export function hasFlag({ column: flags, mask, isSet }: Flag, row: number): boolean {
@@ -69,6 +69,12 @@ export function rangesOf({ offsets, sizes }: Entries): Range[] {
   );
   ranges.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   return ranges.filter(([start, end], index) => start !== ranges[index - 1]?.[0] || end !== ranges[index - 1][1]);
+}
+
+/** The median length of a sample of some ranges. */
+export function usualSizeOf(ranges: readonly Range[]): number {
+  const sizes = sampleOf(ranges, 24).map(([start, end]) => end - start);
+  return sizes.sort((a, b) => a - b)[sizes.length >> 1];
 }
 
 /** The index of the one among ordered ranges that reaches into another, or -1. */

@@ -1,8 +1,7 @@
 import type { Draft } from '../layout.js';
-import { sampleOf } from '../rows.js';
 import type { Range } from '../subject.js';
 import { SNUG_BITS } from '../thresholds.js';
-import { leftovers } from './entries.js';
+import { leftovers, usualSizeOf } from './entries.js';
 import type { Extent } from './extent.js';
 
 export const SHORT_HEADER_BYTES = 128;
@@ -32,10 +31,7 @@ export function exactnessBits(ranges: readonly Range[], fitBits: number): number
 }
 
 export function largenessBits(ranges: readonly Range[]): number {
-  const sizes = sampleOf(ranges, 24)
-    .map(([start, end]) => end - start)
-    .sort((a, b) => a - b);
-  return Math.min(Math.max(Math.log2(sizes[sizes.length >> 1] / 1024), 0), 6);
+  return Math.min(Math.max(Math.log2(usualSizeOf(ranges) / 1024), 0), 6);
 }
 
 /** Whether the entries leave nothing of the file but the table, a short header or footer, and padding. */
