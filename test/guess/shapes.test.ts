@@ -99,6 +99,13 @@ const SHAPES = {
     const table = lz4.encode(bytesOf(...rows), { name: 'lz4' });
     return bytesOf('PACK', word(places.at(-1)), ...members.map(({ content }) => content), word(table.length), table);
   },
+  'offsets that count from the end of a wrapper': (members) => {
+    const contents = members.map(({ content }) => content);
+    const places = placesOf(contents, 96);
+    const rows = contents.map(({ length }, index) => bytesOf(word(places[index]), word(length)));
+    const header = bytesOf(field('Levels', 64), word(places.at(-1)), word(members.length));
+    return bytesOf(field('Wrapped', 128), padded(header, 96), ...contents, ...rows);
+  },
   'records whose size includes their name': (members) =>
     bytesOf(
       ...members.map(({ name, content }) => bytesOf(word(name.length + 1 + content.length), name, '\0', content)),
@@ -168,6 +175,17 @@ test('zeros after a table are the start of the first entry, where the offsets co
   const archive = await openGuessed(bytes);
   expect(await contentsOf(archive)).toEqual(contentsIn(members));
 });
+
+test.each([1, 2, 3])(
+  'chunks start at their tags, though they could be moved to end with the file (%i)',
+  async (seed) => {
+    const chunks = membersOf(seed).map(({ content }) => bytesOf('@TAB', word(content.length), content));
+    const places = placesOf(chunks, 0);
+    const rows = chunks.map(({ length }, index) => bytesOf(word(places[index]), word(length)));
+    const archive = await openGuessed(bytesOf(counted(chunks), ...rows, noise(900, seed), ...chunks, noise(80)));
+    expect(await contentsOf(archive)).toEqual(chunks.map((chunk) => Buffer.from(chunk)));
+  },
+);
 
 test('a stored size of all ones marks a plain entry', async () => {
   const members = membersOf(1);

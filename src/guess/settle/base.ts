@@ -7,7 +7,7 @@ import type { Field, Range, Subject } from '../subject.js';
 import { isUsualInName, LONGEST_NAME, mayBeInName, textAt } from '../text.js';
 import { contentEvidence, paddingBits, wordAt } from './content.js';
 import { overlapIn } from './entries.js';
-import { findOwnSize, followOwnSizes, usualGap } from './entry-headers.js';
+import { areChunks, findOwnSize, followOwnSizes, usualGap } from './entry-headers.js';
 import { signatureBits } from './known-files.js';
 
 export interface Base {
@@ -144,6 +144,10 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       .slice(0, most)
       .map(([base]) => base);
   const likeliest = [...top(fitOf, 18), ...top(closing, 6), ...top(opening, 6), ...[0, header].filter(isPossible)];
+  const ofChunks = [...likeliest.slice(0, 1), data.size - high]
+    .flatMap((near) => range(near - MOST_SHIFTS, near + MOST_SHIFTS))
+    .find((base) => isPossible(base) && areChunks(data, sample, base));
+  if (ofChunks !== undefined) return { value: ofChunks, fitBits: fitOf(ofChunks) };
   // Packed data shows its content's signature a few bytes in, which is no reason to leave a base that fits well.
   const meeting = (base: number): number => opening(base) + closing(base);
   const isNoWorse = (base: number): boolean =>
@@ -172,6 +176,7 @@ export function chooseBase(draft: Draft, ranges: readonly Range[], high: number)
       8 * Number(isConfirmed) +
       5 * Number(isOpenEnded && low === 0 && table?.play === 0 && base === table.range[1]) +
       16 * Number(base === 0 && isSized) +
+      32 * Number(table !== undefined && isWrapperLength(base, draft.subject, table, [low, high])) +
       40 * Number(header > 0 && (base === 0 || base === header) && followOwnSizes(draft, sample, base, header)) -
       luck +
       signedBits +
@@ -276,6 +281,13 @@ function endOfHeader(subject: Subject, { range: [start, end], play }: Obstacle, 
     ({ value, type }) => sizes.includes(value) && type.bytes === 4 && type.big === pointer?.type.big,
   );
   return pointer && Math.max(...[pointer, counted ?? pointer, ...stated].map(({ at, type }) => at + type.bytes));
+}
+
+/** Behind a wrapper, an archive's header lies where its first entry would, and its pointer to the table counts from the base too. */
+function isWrapperLength(base: number, subject: Subject, table: Obstacle, [low, high]: Range): boolean {
+  const gap = table.range[0] - base - high;
+  const isInHeader = ({ at, type }: Field): boolean => type.bytes >= 4 && at >= Math.max(low, base) && at < low + base;
+  return gap >= 0 && gap <= table.play && subject.fieldsWith(high).some(isInHeader);
 }
 
 /** Where a header ends that is a tag and some small numbers. 0 if the file starts otherwise, or as its other entries do. */

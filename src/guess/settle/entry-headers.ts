@@ -169,3 +169,10 @@ export function followOwnSizes(
     sample.every(([start, end]) => subject.data.number(start + base + at, type) === end - start),
   );
 }
+
+/** Whether entries are chunks, each with a tag and then the size of the rest. That leaves no doubt of where they start. */
+export function areChunks(data: Region, sample: readonly Range[], base: number): boolean {
+  const isChunk = ([start, end]: Range, big: boolean): boolean =>
+    data.number(start + base + 4, numberType(4, big)) === end - start - 8 && textAt(data, start + base, 4).length === 4;
+  return sample.length >= 3 && [false, true].some((big) => sample.every((each) => isChunk(each, big)));
+}

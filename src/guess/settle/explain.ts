@@ -25,8 +25,8 @@ export function isOnlyThisFile({ terms, add }: Formula): boolean {
   return terms.length === 0 && add > HEAD_BYTES && !(add <= 2 ** 16 && add % 2048 === 0);
 }
 
-/** The ways in which `fields` may point to a place, in a file of `size` bytes. */
-function pointersTo(place: number, fields: readonly Field[], size: number): Explanation<Formula>[] {
+/** The ways in which `fields` may point to a place, in a file of `size` bytes. They may count from the entries' `base`. */
+function pointersTo(place: number, fields: readonly Field[], size: number, base = 0): Explanation<Formula>[] {
   const options: Explanation<Formula>[] = [];
   const rarity = (value: number): number => Math.min(Math.log2(value) + 1, 16);
   const addedCost = (add: number): number => (add === 0 ? 0 : 3 + Math.log2(Math.abs(add)) / 2 + Number(add % 4 !== 0));
@@ -36,7 +36,7 @@ function pointersTo(place: number, fields: readonly Field[], size: number): Expl
     const doubt = field.doubt + Number(type.bytes === 2);
     if (type.bytes < 2) continue;
     const add = place - value;
-    if (add === 0 || (add > 0 && value > 128 && (add <= MOST_ADDED || add === field.at + type.bytes)))
+    if (add === 0 || (add > 0 && value > 128 && (add <= MOST_ADDED || add === base || add === field.at + type.bytes)))
       options.push({ way: ofField(field, add), bits: rarity(value) - doubt - addedCost(add) });
     if (SECTORS.includes(place / value))
       options.push({ way: ofField(field, 0, place / value), bits: rarity(value) - doubt - 2 });
@@ -57,10 +57,10 @@ function pointersTo(place: number, fields: readonly Field[], size: number): Expl
   return options;
 }
 
-export function explainStart(place: number, fields: readonly Field[], size: number): Explanation<Formula> {
+export function explainStart(place: number, fields: readonly Field[], size: number, base = 0): Explanation<Formula> {
   const fixed = constant(place);
   const bits = isOnlyThisFile(fixed) ? -6 : Math.max(4 - Math.log2(place / 32 + 1), 0);
-  return likeliest([{ way: fixed, bits }, ...pointersTo(place, fields, size)]);
+  return likeliest([{ way: fixed, bits }, ...pointersTo(place, fields, size, base)]);
 }
 
 /** For a place other than the table's start, which may also be given by where the table is. */

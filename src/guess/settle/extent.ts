@@ -103,6 +103,7 @@ export function chooseExtent(draft: Draft, base: number, ranges: readonly Range[
         // A count may happen to equal the header's length, and is then no pointer as well.
         pointers.filter((field) => (before(field) || field.from === 'end') && field.value !== coreCount),
         subject.table.size,
+        base,
       );
       const prelude = nearby.filter((field) => before(field) && field.at >= tableStart - PRELUDE_BYTES);
       const fieldsWith = (value: number, tableEnd: number): Field[] => [
